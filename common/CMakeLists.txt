@@ -1,0 +1,7 @@
+# Code that the core and the shipped plugins share. It is a static archive, so each of them takes
+# only the objects and libraries that it uses.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(matevo_common STATIC ${sources})
+mv_strict(matevo_common)
+target_link_libraries(matevo_common PUBLIC PkgConfig::GLIB PkgConfig::GIO PkgConfig::JANSSON
+                      PkgConfig::ZIP ${CSV_LIBRARY} Threads::Threads m)

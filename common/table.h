@@ -1,0 +1,32 @@
+/* Tables of numbers, as people and spreadsheets save them. */
+#ifndef MV_COMMON_TABLE_H
+#define MV_COMMON_TABLE_H
+
+#include <glib.h>
+#include <matevo/status.h>
+
+typedef struct mv_table_query {
+    /* The columns wanted, in this order and in any letter case, ending with NULL; other columns may
+     * hold anything. NULL takes every column, and then the header is optional. */
+    const char *const *names;
+    /* The last column wanted may hold two class words in place of numbers; they become 0 and 1. */
+    bool last_may_be_words;
+    /* NULL, or the word that is class 1. */
+    const char *positive_word;
+} mv_table_query;
+
+typedef struct mv_table {
+    size_t rows, columns; /* at least one of each */
+    double *cells;        /* rows x columns, all finite */
+    uint32_t *lines;      /* the line of the file that each row is on, for messages */
+    char **names;         /* one a column, as in the file; NULL without a header */
+    char *words[2];       /* the words of class 0 and class 1, or NULL */
+} mv_table;
+
+mv_status mv_table_read(const char *path, const mv_table_query *query, mv_table **table,
+                        mv_error *error);
+void mv_table_free(mv_table *table);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_table, mv_table_free)
+
+#endif

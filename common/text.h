@@ -1,0 +1,21 @@
+/* Numbers and names as text, whatever the locale. */
+#ifndef MV_COMMON_TEXT_H
+#define MV_COMMON_TEXT_H
+
+#include <glib.h>
+#include <matevo/status.h>
+
+typedef struct mv_real_text {
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+} mv_real_text;
+
+/* Short text that reads back as the same double: printf("%s", mv_format_real(x).text). */
+mv_real_text mv_format_real(double value);
+
+/* Appends ",VALUE" for each value, and an empty cell for one that is not finite. */
+void mv_append_cells(GString *row, const double *values, size_t count);
+
+/* "; did you mean 'x'? (choices: ...)" for a mistyped name. `names` ends with NULL. */
+char *mv_suggest(const char *typed, const char *const *names);
+
+#endif

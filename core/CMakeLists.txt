@@ -1,0 +1,17 @@
+file(GLOB sources CONFIGURE_DEPENDS */*.c config/sections/*.c)
+list(FILTER sources EXCLUDE REGEX "/core/cli/[^/]*$")
+set(needs matevo_common PkgConfig::YAML PkgConfig::SQLITE ${CMAKE_DL_LIBS})
+
+add_library(matevo_objects OBJECT ${sources})
+mv_strict(matevo_objects)
+target_link_libraries(matevo_objects PRIVATE ${needs})
+
+add_library(matevo SHARED $<TARGET_OBJECTS:matevo_objects>)
+target_link_libraries(matevo PRIVATE ${needs})
+set_target_properties(matevo PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
+
+# The same code with its internals in reach, for the tests and the core's own helper programs.
+add_library(matevo_internal STATIC $<TARGET_OBJECTS:matevo_objects>)
+target_link_libraries(matevo_internal PUBLIC ${needs})
+
+mv_add_folders(*)

@@ -1,0 +1,64 @@
+/* The device as the core's jobs use it: genomes and points, the cache, and the journal. */
+#ifndef MV_DEVICE_DEVICE_H
+#define MV_DEVICE_DEVICE_H
+
+#include "core/config/config.h"
+#include <matevo/device.h>
+#include <matevo/state.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_device, mv_device_free)
+
+typedef enum mv_device_use {
+    MV_DEVICE_AS_CONFIGURED, /* what mv_device_open does */
+    MV_DEVICE_ON_EVERY_RANK, /* no rank serves: each evaluates on its own local backend */
+    MV_DEVICE_MODEL_ONLY     /* the model on the default backend, whatever the config names */
+} mv_device_use;
+
+mv_status mv_device_open_for(mv_runtime *runtime, mv_config *config, mv_device_use use,
+                             mv_device **device, mv_error *error);
+
+/* Whether the config's backend is hardware. */
+bool mv_config_is_hardware(mv_runtime *runtime, const mv_config *config);
+
+const mv_instance *mv_device_model(const mv_device *device); /* NULL on hardware */
+const mv_instance *mv_device_backend(const mv_device *device);
+struct mv_rig *mv_device_rig(const mv_device *device); /* NULL in simulation */
+bool mv_device_is_noisy(const mv_device *device);
+
+/* The layout that `device.inputs` gives, or why it is impossible. */
+mv_status mv_device_layout(mv_device *device, mv_layout *layout, mv_error *error);
+
+/* How many readings of each point are scored: 1, unless plateaus are not averaged. */
+size_t mv_device_samples_per_point(const mv_device *device);
+
+typedef struct mv_request {
+    mv_batch batch; /* its first_evaluation and `seed` key the noise */
+    uint64_t seed;
+    bool fresh;       /* pass the cache by */
+    double *currents; /* rows x readouts */
+    double *samples;  /* NULL, or rows x samples_per_point x readouts, if that is above 1 */
+} mv_request;
+
+/* Neighbouring requests with the same points reach a simulation backend as one batch. */
+mv_status mv_device_evaluate(mv_device *device, const mv_request *requests, size_t count,
+                             mv_error *error);
+
+/* Empties the cache and gives it to requests whose `inputs` is this very pointer. It stays off on
+ * a noisy device. */
+void mv_device_cache(mv_device *device, const mv_instance *hasher, const double *inputs,
+                     size_t points);
+
+typedef struct mv_device_counts {
+    uint64_t measurements; /* points that reached the backend */
+    uint64_t cache_hits;   /* genomes that did not */
+} mv_device_counts;
+
+mv_device_counts mv_device_count(const mv_device *device);
+
+/* On hardware, keeps every reading in the folder's measurements.sqlite. Call it after claiming the
+ * folder, and before restoring a checkpoint. */
+mv_status mv_device_keep_journal(mv_device *device, const char *folder, mv_error *error);
+/* The counts, the noise of mv_device_measure and the place in the journal. */
+void mv_device_transfer(mv_device *device, mv_state *state);
+
+#endif

@@ -1,0 +1,109 @@
+#include "core/plugin/descriptor.h"
+
+#include <dlfcn.h>
+#include <glib.h>
+#include <matevo/runtime.h>
+
+static mv_status explain_dlopen(const char *path, mv_error *error) {
+    const char *cause = dlerror();
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        return mv_fail(error, MV_BAD_INPUT, "no such file");
+    }
+    const size_t length = strlen(path);
+    const bool about_itself = strncmp(cause, path, length) == 0 && cause[length] == ':';
+    if (!about_itself || strstr(cause, "undefined symbol")) {
+        return mv_fail(error, MV_BAD_INPUT, "a dependency of this plugin is missing: %s",
+                       about_itself ? cause + length + 2 : cause);
+    }
+    return mv_fail(error, MV_BAD_INPUT,
+                   "not a matevo plugin: it is no shared object for this machine (%s)",
+                   cause + length + 2);
+}
+
+static const char *missing_slot(const mv_descriptor *copy) {
+    const bool hardware = mv_plugin_extension(&copy->plugin, MV_HARDWARE_EXTENSION);
+    switch (copy->plugin.kind) {
+    case MV_MODEL:
+        return !copy->ops.model.describe   ? "describe"
+               : !copy->ops.model.evaluate ? "evaluate"
+                                           : NULL;
+    case MV_BACKEND:
+        if (hardware) {
+            return copy->ops.backend.describe ? NULL : "describe";
+        }
+        return copy->ops.backend.evaluate ? NULL : "evaluate";
+    case MV_CRITERION:
+        if (abs(copy->ops.criterion.direction) != 1) {
+            return "direction";
+        }
+        return copy->ops.criterion.score ? NULL : "score";
+    case MV_OPTIMIZER:
+        return !copy->ops.optimizer.ask ? "ask" : !copy->ops.optimizer.tell ? "tell" : NULL;
+    case MV_HASHER:
+        return copy->ops.hasher.hash ? NULL : "hash";
+    default:
+        return copy->ops.loop.run ? NULL : "run";
+    }
+}
+
+static mv_status check_options(const mv_option *options, size_t depth, mv_error *error) {
+    for (const mv_option *option = options; option && option->name; option++) {
+        const bool nested = option->type == MV_OPTION_GROUP || option->type == MV_OPTION_VARIANT;
+        if (option->type < MV_OPTION_BOOL || option->type > MV_OPTION_PLUGIN || depth > 8 ||
+            (option->type == MV_OPTION_CHOICE && !option->choices) || (nested && !option->fields) ||
+            (option->type == MV_OPTION_PLUGIN && !mv_kind_name(option->kind))) {
+            return mv_fail(error, MV_BAD_INPUT,
+                           "its option '%s' lacks a known type, or the choices, fields or kind "
+                           "that its type needs",
+                           option->name);
+        }
+        MV_TRY(check_options(nested ? option->fields : NULL, depth + 1, error));
+    }
+    return MV_OK;
+}
+
+static mv_status copy_descriptor(const mv_plugin *plugin, mv_descriptor *copy, mv_error *error) {
+    if (plugin->abi_version != MV_ABI_VERSION) {
+        return mv_fail(error, MV_BAD_INPUT,
+                       "built for %s plugin ABI (%u), and this matevo has ABI %d; rebuild the "
+                       "plugin or upgrade matevo",
+                       plugin->abi_version > MV_ABI_VERSION ? "a newer" : "an unknown",
+                       plugin->abi_version, MV_ABI_VERSION);
+    }
+    memset(copy, 0, sizeof *copy);
+    memcpy(&copy->plugin, plugin, MIN(plugin->size, sizeof *plugin));
+    if (!mv_kind_name(copy->plugin.kind) || !copy->plugin.name || !copy->plugin.ops) {
+        return mv_fail(error, MV_BAD_INPUT, "its descriptor lacks a kind, a name or the ops");
+    }
+    const size_t ops_size = *(const size_t *)plugin->ops;
+    if (ops_size == 0) {
+        return mv_fail(error, MV_BAD_INPUT, "its ops have no size; set `.size = sizeof ops`");
+    }
+    memcpy(&copy->ops, plugin->ops, MIN(ops_size, sizeof copy->ops));
+    copy->plugin.ops = &copy->ops;
+    const char *slot = missing_slot(copy);
+    if (slot) {
+        return mv_fail(error, MV_BAD_INPUT, "a %s needs `%s` in its ops",
+                       mv_kind_name(plugin->kind), slot);
+    }
+    return check_options(copy->plugin.options, 0, error);
+}
+
+static mv_status load(const char *path, mv_descriptor *descriptor, mv_error *error) {
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        return explain_dlopen(path, error);
+    }
+    const mv_plugin *plugin = dlsym(library, MV_PLUGIN_SYMBOL);
+    if (!plugin) {
+        return mv_fail(error, MV_BAD_INPUT,
+                       "not a matevo plugin: it does not export '" MV_PLUGIN_SYMBOL
+                       "', which MV_PLUGIN(...) defines");
+    }
+    return copy_descriptor(plugin, descriptor, error);
+}
+
+mv_status mv_descriptor_load(const char *path, mv_descriptor *descriptor, mv_error *error) {
+    const mv_status status = load(path, descriptor, error);
+    return status == MV_OK ? MV_OK : mv_fail(error, status, "%s: %s", path, error->message);
+}

@@ -1,0 +1,27 @@
+/* The runtime as the rest of the core uses it. */
+#ifndef MV_PLUGIN_RUNTIME_H
+#define MV_PLUGIN_RUNTIME_H
+
+#include <glib.h>
+#include <matevo/runtime.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_runtime, mv_runtime_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_instance, mv_instance_close)
+
+#define mv_note(runtime, ...) mv_log(mv_runtime_host(runtime), MV_NOTE, __VA_ARGS__)
+#define mv_warn(runtime, ...) mv_log(mv_runtime_host(runtime), MV_WARNING, __VA_ARGS__)
+
+/* Call it as often as is convenient: the observer decides how often to draw. */
+void mv_runtime_progress(mv_runtime *runtime, const mv_progress *progress);
+MV_PRINTF(2, 3) void mv_runtime_summary(mv_runtime *runtime, const char *format, ...);
+
+/* MV_STOPPED, with a message, once a stop has been requested. */
+mv_status mv_runtime_check_stop(mv_runtime *runtime, mv_error *error);
+
+/* Makes an instance from a checked choice such as a config's `backend`, which must outlive it. */
+mv_status mv_instance_create(mv_runtime *runtime, mv_kind kind, const mv_value *choice,
+                             const mv_setup *setup, mv_instance **instance, mv_error *error);
+/* Frees `data` when the instance is closed. */
+void mv_instance_keep(mv_instance *instance, void *data, GDestroyNotify release);
+
+#endif

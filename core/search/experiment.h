@@ -1,0 +1,67 @@
+/* An experiment: a device, a task and a criterion, which together give a genome its score. */
+#ifndef MV_SEARCH_EXPERIMENT_H
+#define MV_SEARCH_EXPERIMENT_H
+
+#include "common/statistics.h"
+#include "core/device/device.h"
+#include "core/task/task.h"
+#include <matevo/criterion.h>
+
+typedef struct mv_experiment {
+    mv_runtime *runtime;
+    mv_config *config;
+    uint64_t seed;
+    mv_device *device;
+    const mv_device_info *info;
+    mv_layout layout;
+    mv_range *control_ranges;
+    mv_task *task;
+    mv_instance *criterion;
+    mv_direction direction;
+    struct mv_scorer *scorer;
+} mv_experiment;
+
+/* Opens the task at its first stage. */
+mv_status mv_experiment_open(mv_runtime *runtime, mv_config *config, mv_device_use use,
+                             mv_experiment **experiment, mv_error *error);
+mv_status mv_experiment_set_stage(mv_experiment *experiment, size_t stage, mv_error *error);
+void mv_experiment_free(mv_experiment *experiment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_experiment, mv_experiment_free)
+
+/* Some genomes at some points, and what came of them. Start from {0}; the buffers only grow, so a
+ * trial that is used again allocates nothing. */
+typedef struct mv_trial {
+    mv_request request;
+    const double *targets;
+    double *outputs; /* genomes x points x readouts */
+    double *fitness; /* in the criterion's own sign; NaN where unusable */
+    bool *usable;
+    double *samples;
+    size_t genome_room, output_room;
+} mv_trial;
+
+void mv_trial_clear(mv_trial *trial);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(mv_trial, mv_trial_clear)
+
+/* Fills in the request, with the experiment's seed. `controls` must last until it is scored. */
+mv_status mv_trial_prepare(mv_trial *trial, const mv_experiment *experiment,
+                           const mv_points *points, size_t genomes, const double *controls,
+                           uint64_t first_evaluation, mv_error *error);
+/* Scores the outputs of a request that has been evaluated. */
+mv_status mv_trial_score(mv_trial *trial, mv_experiment *experiment, mv_error *error);
+/* Evaluates a prepared trial and scores it. */
+mv_status mv_trial_run(mv_trial *trial, mv_experiment *experiment, mv_error *error);
+
+/* What a run reports of one genome; NaN where the targets give it no meaning. With several
+ * read-outs, correlation and accuracy are means, the gap is the smallest, and the threshold is that
+ * of the first. */
+typedef struct mv_quality {
+    double correlation, gap;
+    mv_threshold threshold;
+} mv_quality;
+
+/* `outputs` is points x readouts. */
+mv_quality mv_experiment_assess(mv_experiment *experiment, size_t points, const double *targets,
+                                const double *outputs);
+
+#endif

@@ -1,0 +1,21 @@
+/* A file of the run folder that grows at its end, such as history.csv. A checkpoint records its
+ * length; resuming cuts off whatever was written after that. */
+#ifndef MV_STORE_LOG_H
+#define MV_STORE_LOG_H
+
+#include <matevo/state.h>
+
+typedef struct mv_log_file mv_log_file;
+
+/* Touches no file until the first flush. */
+mv_log_file *mv_log_file_new(const char *path);
+void mv_log_file_free(mv_log_file *log);
+
+/* The bytes appended so far: 0 means that the header is still to be written. */
+uint64_t mv_log_file_length(const mv_log_file *log);
+mv_status mv_log_file_append(mv_log_file *log, const void *data, size_t size, mv_error *error);
+/* Flush durably before each checkpoint. */
+mv_status mv_log_file_flush(mv_log_file *log, bool durable, mv_error *error);
+void mv_log_file_transfer(mv_log_file *log, mv_state *state);
+
+#endif

@@ -1,0 +1,29 @@
+/* Backends: where a batch is evaluated.
+ *
+ * A simulation backend fills in `evaluate`, and finds the experiment's model in mv_setup.model.
+ * A hardware backend fills in `describe` and offers MV_HARDWARE_EXTENSION (hardware.h) instead;
+ * it only ever receives the guard's samples. `create` never touches an instrument. */
+#ifndef MATEVO_BACKEND_H
+#define MATEVO_BACKEND_H
+
+#include <matevo/model.h>
+
+MV_BEGIN_DECLS
+
+#define MV_HARDWARE_EXTENSION "hardware/1"
+
+typedef struct mv_backend_ops {
+    size_t size;
+    /* Optional in simulation, where `info` arrives as the model filled it in. */
+    void (*describe)(void *self, mv_device_info *info);
+    /* Writes rows x readouts currents, without the model's noise or clipping. */
+    mv_status (*evaluate)(void *self, const mv_batch *batch, double *currents, mv_error *error);
+} mv_backend_ops;
+
+static inline const mv_backend_ops *mv_backend_of(const mv_instance *backend) {
+    return (const mv_backend_ops *)backend->plugin->ops;
+}
+
+MV_END_DECLS
+
+#endif

@@ -1,0 +1,33 @@
+/* A device: a config's model and backend, or its instruments behind the guard. */
+#ifndef MATEVO_DEVICE_H
+#define MATEVO_DEVICE_H
+
+#include <matevo/config.h>
+#include <matevo/model.h>
+
+MV_BEGIN_DECLS
+
+typedef struct mv_device mv_device;
+
+/* Touches no instrument: hardware is connected by the first measurement. Fills the device's own
+ * defaults into `config`, which must outlive it. On a cluster's worker this serves rank 0 and then
+ * returns MV_SERVED. */
+MV_API mv_status mv_device_open(mv_runtime *runtime, mv_config *config, mv_device **device,
+                                mv_error *error);
+
+/* With the config's ranges and clipping in place of the model's. */
+MV_API const mv_device_info *mv_device_describe(const mv_device *device);
+
+/* `volts` is rows x electrodes; writes rows x readouts currents in nA, with noise and clipping. */
+MV_API mv_status mv_device_measure(mv_device *device, size_t rows, const double *volts,
+                                   double *currents, mv_error *error);
+
+/* Parks and disconnects hardware, and says if that failed. Does nothing in simulation. */
+MV_API mv_status mv_device_park(mv_device *device, mv_error *error);
+
+/* Parks too, but can only warn of a failure. Accepts NULL. */
+MV_API void mv_device_free(mv_device *device);
+
+MV_END_DECLS
+
+#endif

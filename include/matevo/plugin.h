@@ -1,0 +1,75 @@
+/* The plugin boundary: one exported constant, and instances made from it.
+ *
+ * Compatibility: every struct that starts with a size only grows at its end, and the host treats
+ * the slots that an older plugin lacks as NULL. An extension never changes; a new revision has a
+ * new name. Unless a slot says otherwise, an instance is called from one thread at a time, and
+ * pointers passed to a call are valid only during it. */
+#ifndef MATEVO_PLUGIN_H
+#define MATEVO_PLUGIN_H
+
+#include <matevo/host.h>
+
+MV_BEGIN_DECLS
+
+#define MV_ABI_VERSION 1
+#define MV_PLUGIN_SYMBOL "matevo_plugin"
+
+struct mv_problem;
+
+/* What an instance is made from. The struct is valid during `create`; what it points to outlives
+ * the instance. */
+typedef struct mv_setup {
+    size_t size;
+    const mv_host *host;
+    const mv_value *options;          /* checked, with defaults filled in */
+    uint64_t seed;                    /* of the search, for mv_random_stream */
+    const struct mv_instance *model;  /* simulation backends only */
+    const struct mv_problem *problem; /* optimizers only */
+} mv_setup;
+
+/* An optional ability, such as MV_STATE_EXTENSION. A list of them ends with {0}. */
+typedef struct mv_extension {
+    const char *name;
+    const void *table;
+} mv_extension;
+
+typedef struct mv_plugin {
+    uint32_t abi_version;
+    uint32_t size;
+    mv_kind kind;
+    const char *name;
+    const char *help;         /* one line */
+    const mv_option *options; /* optional */
+    /* Optional. Without it, `self` in every slot is the options, a `const mv_value *`. On failure
+     * the host calls `destroy` on whatever was stored in `*self`, unless that is NULL. */
+    mv_status (*create)(const mv_setup *setup, void **self, mv_error *error);
+    void (*destroy)(void *self);    /* optional */
+    const void *ops;                /* the kind's table, such as mv_criterion_ops */
+    const mv_extension *extensions; /* optional */
+} mv_plugin;
+
+/* Defines the descriptor: MV_PLUGIN(.kind = MV_CRITERION, .name = "mine", .ops = &ops); */
+#define MV_PLUGIN(...)                                                                             \
+    MV_BEGIN_DECLS extern MV_API const mv_plugin matevo_plugin;                                    \
+    MV_END_DECLS const mv_plugin matevo_plugin = {                                                 \
+        .abi_version = MV_ABI_VERSION, .size = sizeof(mv_plugin), __VA_ARGS__}
+
+/* A live plugin. Its descriptor and ops are the host's copies, padded to today's sizes. */
+typedef struct mv_instance {
+    const mv_plugin *plugin;
+    void *self;
+} mv_instance;
+
+/* The table of the extension `name`, or NULL. */
+static inline const void *mv_plugin_extension(const mv_plugin *plugin, const char *name) {
+    for (const mv_extension *entry = plugin->extensions; entry && entry->name; entry++) {
+        if (strcmp(entry->name, name) == 0) {
+            return entry->table;
+        }
+    }
+    return NULL;
+}
+
+MV_END_DECLS
+
+#endif

@@ -1,0 +1,57 @@
+/* The runtime: finds and loads plugins, and carries messages to whoever embeds the library.
+ * Use one from one thread at a time, and free it after everything that was made with it. */
+#ifndef MATEVO_RUNTIME_H
+#define MATEVO_RUNTIME_H
+
+#include <matevo/plugin.h>
+
+MV_BEGIN_DECLS
+
+typedef struct mv_runtime mv_runtime;
+
+typedef struct mv_progress {
+    const char *unit;   /* what is counted, such as "iterations" */
+    double done, total; /* total is 0 if unknown */
+    const char *detail; /* such as "best 0.98"; may be NULL */
+} mv_progress;
+
+/* Every callback is optional. */
+typedef struct mv_observer {
+    size_t size;
+    void *context;
+    void (*message)(void *context, mv_level level, const char *text);
+    void (*progress)(void *context, const mv_progress *progress);
+    void (*summary)(void *context, const char *text); /* a job's results, in whole lines */
+} mv_observer;
+
+MV_API mv_runtime *mv_runtime_new(const mv_observer *observer); /* `observer` may be NULL */
+MV_API void mv_runtime_free(mv_runtime *runtime);
+MV_API const mv_host *mv_runtime_host(const mv_runtime *runtime);
+
+/* Makes the job in hand end with MV_STOPPED at its next safe point. Safe in a signal handler. */
+MV_API void mv_runtime_request_stop(mv_runtime *runtime);
+
+/* The folder that holds the install's own plugins, found relative to the library. */
+MV_API const char *mv_runtime_plugin_folder(const mv_runtime *runtime);
+
+/* "model", "backend" and so on; NULL past the last kind. */
+MV_API const char *mv_kind_name(mv_kind kind);
+MV_API mv_status mv_kind_parse(const char *name, mv_kind *kind, mv_error *error);
+
+/* Loads a plugin by path (a name with a slash or ending in .so), else from MATEVO_PLUGIN_PATH or
+ * the install's folder. With a path, `kind` may be 0 for any. The runtime owns the result. */
+MV_API mv_status mv_plugin_load(mv_runtime *runtime, mv_kind kind, const char *name,
+                                const mv_plugin **plugin, mv_error *error);
+
+/* The sorted names of the plugins of a kind, ending with NULL. Valid until the next such call. */
+MV_API const char *const *mv_plugin_names(mv_runtime *runtime, mv_kind kind);
+
+/* Makes an instance from YAML as a config would give it: "siphash" or "{plugin: genetic, alpha:
+ * 1}". `setup` may be NULL; its `host` and `options` are filled in here. */
+MV_API mv_status mv_instance_open(mv_runtime *runtime, mv_kind kind, const char *yaml,
+                                  const mv_setup *setup, mv_instance **instance, mv_error *error);
+MV_API void mv_instance_close(mv_instance *instance); /* accepts NULL */
+
+MV_END_DECLS
+
+#endif
