@@ -1,0 +1,29 @@
+/* What the shipped optimizers share. */
+#ifndef MV_COMMON_GENOMES_H
+#define MV_COMMON_GENOMES_H
+
+#include "common/sort.h"
+#include <matevo/optimizer.h>
+
+/* The most genomes that an option may put in one batch. */
+#define MV_MAX_GENOMES 1000000
+
+/* NaN gives `low`. */
+static inline double mv_clamp(double value, double low, double high) {
+    return value > high ? high : value >= low ? value : low;
+}
+
+/* Fills `genomes` rows of controls, uniformly within the ranges. */
+void mv_genomes_draw(const mv_problem *problem, mv_random *random, size_t genomes,
+                     double *controls);
+
+/* Turns positions, 0 at the low end of a range and 1 at the high end, into controls that lie within
+ * the ranges whatever the positions were. */
+void mv_genomes_place(const mv_problem *problem, const double *positions, size_t genomes,
+                      double *controls);
+
+/* Best first and unusable last; of equals, the earlier first. A key is the negated score, or
+ * INFINITY if unusable. */
+void mv_genomes_rank(const mv_tell *tell, mv_keyed *ranking);
+
+#endif
