@@ -18,7 +18,7 @@
 static const mv_option options[] = {
     {.name = "seed",
      .type = MV_OPTION_SEED,
-     .fallback = "1",
+     .fallback = "318",
      .help = "Picks the chip: where its dopants lie, and their disorder"},
     COUNT("electrodes", 2, HOPPING_MAX_ELECTRODES, "8",
           "Electrodes around the rim, read-outs included"),
@@ -43,7 +43,7 @@ static const mv_option options[] = {
      .fallback = "0.1",
      .unit = "eV",
      .help = "Standard deviation of the acceptors' energies"},
-    POSITIVE("attempt_frequency", "1e13", "1/s",
+    POSITIVE("attempt_frequency", "1e14", "1/s",
              "A calibration: it scales every current and changes nothing else"),
     {.name = "range",
      .type = MV_OPTION_RANGE,
