@@ -17,6 +17,8 @@ typedef struct place {
 typedef struct reader {
     const char *path;
     const mv_table_query *query;
+    mv_table_visitor *visit; /* if set, it takes each row and the table keeps none */
+    void *context;
     mv_lines *lines;
     GArray *head; /* of mv_line, whose texts it owns */
     size_t replayed;
@@ -61,8 +63,8 @@ static mv_status locate(const reader *self, const place *cell, mv_error *error) 
     g_autofree char *start =
         g_utf8_substring(valid, 0, MIN(g_utf8_strlen(valid, -1), LONGEST_QUOTE));
     g_autofree char *subject = *start ? g_strdup_printf("'%s'", start) : g_strdup("the cell");
-    g_autofree char *name =
-        self->layout.names ? g_strdup_printf(" (%s)", self->layout.names[cell->column]) : NULL;
+    char **names = self->table->names;
+    g_autofree char *name = names ? g_strdup_printf(" (%s)", names[cell->column]) : NULL;
     return mv_fail(error, MV_BAD_INPUT, "%s:%u: row %u, column %zu%s: %s %s", self->path,
                    cell->line, cell->line, column, name ? name : "", subject, error->message);
 }
@@ -202,23 +204,34 @@ static mv_status read_cell(reader *self, const place *cell, double *value, mv_er
     return isfinite(*value) ? MV_OK : fail_at(self, cell, error, "is too large");
 }
 
-static mv_status read_rows(reader *self, mv_error *error) {
+static mv_status add_row(reader *self, uint32_t line, mv_error *error) {
     mv_table *table = self->table;
-    for (uint32_t line;; table->rows++) {
-        MV_TRY(next_row(self, &line, error));
-        if (line == 0) {
-            return table->rows > 0 ? MV_OK
-                                   : mv_fail(error, MV_BAD_INPUT,
-                                             "%s: there are no rows below the header", self->path);
-        }
-        MV_TRY(check_width(self, line, error));
-        MV_TRY(make_room(self, error));
-        table->lines[table->rows] = line;
-        for (size_t i = 0; i < table->columns; i++) {
-            const place cell = {line, i, (char *)mv_cells_at(self->cells, self->layout.sources[i])};
-            MV_TRY(read_cell(self, &cell, &table->cells[table->rows * table->columns + i], error));
-        }
+    MV_TRY(check_width(self, line, error));
+    MV_TRY(make_room(self, error));
+    table->lines[table->rows] = line;
+    for (size_t i = 0; i < table->columns; i++) {
+        const place cell = {line, i, (char *)mv_cells_at(self->cells, self->layout.sources[i])};
+        MV_TRY(read_cell(self, &cell, &table->cells[table->rows * table->columns + i], error));
     }
+    table->rows++;
+    return MV_OK;
+}
+
+static mv_status read_rows(reader *self, mv_error *error) {
+    uint32_t line;
+    MV_TRY(next_row(self, &line, error));
+    if (line == 0) {
+        return mv_fail(error, MV_BAD_INPUT, "%s: there are no rows below the header", self->path);
+    }
+    while (line != 0) {
+        MV_TRY(add_row(self, line, error));
+        if (self->visit) {
+            MV_TRY(self->visit(self->context, self->table, error));
+            self->table->rows = 0;
+        }
+        MV_TRY(next_row(self, &line, error));
+    }
+    return MV_OK;
 }
 
 static mv_status check_decimal_marks(const reader *self, mv_error *error) {
@@ -263,28 +276,38 @@ static mv_status order_words(reader *self, mv_error *error) {
     return MV_OK;
 }
 
+static mv_status read_file(reader *self, mv_error *error) {
+    self->head = g_array_new(FALSE, FALSE, sizeof(mv_line));
+    self->cells = mv_cells_new();
+    self->table = g_new0(mv_table, 1);
+    MV_TRY(mv_lines_open(self->path, &self->lines, error));
+    MV_TRY(read_head(self, error));
+    MV_TRY(mv_table_layout_find(self->path, (const mv_line *)self->head->data, self->head->len,
+                                self->query->names, &self->layout, error));
+    self->replayed = self->layout.first_row;
+    self->table->columns = self->layout.columns;
+    self->table->names = g_steal_pointer(&self->layout.names);
+    MV_TRY(read_rows(self, error));
+    return check_decimal_marks(self, error);
+}
+
 mv_status mv_table_read(const char *path, const mv_table_query *query, mv_table **table,
                         mv_error *error) {
     static const mv_table_query every_column = {0};
-    g_auto(reader) self = {.path = path,
-                           .query = query ? query : &every_column,
-                           .head = g_array_new(FALSE, FALSE, sizeof(mv_line)),
-                           .cells = mv_cells_new(),
-                           .table = g_new0(mv_table, 1)};
-    MV_TRY(mv_lines_open(path, &self.lines, error));
-    MV_TRY(read_head(&self, error));
-    MV_TRY(mv_table_layout_find(path, (const mv_line *)self.head->data, self.head->len,
-                                self.query->names, &self.layout, error));
-    self.replayed = self.layout.first_row;
-    self.table->columns = self.layout.columns;
-    MV_TRY(read_rows(&self, error));
-    MV_TRY(check_decimal_marks(&self, error));
+    g_auto(reader) self = {.path = path, .query = query ? query : &every_column};
+    MV_TRY(read_file(&self, error));
     if (self.word_keys[0]) {
         MV_TRY(order_words(&self, error));
     }
-    self.table->names = g_steal_pointer(&self.layout.names);
     *table = g_steal_pointer(&self.table);
     return MV_OK;
+}
+
+mv_status mv_table_scan(const char *path, const char *const *names, mv_table_visitor *visit,
+                        void *context, mv_error *error) {
+    const mv_table_query query = {.names = names};
+    g_auto(reader) self = {.path = path, .query = &query, .visit = visit, .context = context};
+    return read_file(&self, error);
 }
 
 void mv_table_free(mv_table *table) {

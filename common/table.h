@@ -23,9 +23,18 @@ typedef struct mv_table {
     char *words[2];       /* the words of class 0 and class 1, or NULL */
 } mv_table;
 
+/* `query` may be NULL, for every column. */
 mv_status mv_table_read(const char *path, const mv_table_query *query, mv_table **table,
                         mv_error *error);
 void mv_table_free(mv_table *table);
+
+/* `row` is a table of one row, valid during the call. Any status but MV_OK ends the scan. */
+typedef mv_status mv_table_visitor(void *context, const mv_table *row, mv_error *error);
+
+/* Reads numbers row by row, in fixed memory. `names` is as in mv_table_query. Some faults, such as
+ * mixed decimal marks, are reported only after the last row. */
+mv_status mv_table_scan(const char *path, const char *const *names, mv_table_visitor *visit,
+                        void *context, mv_error *error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_table, mv_table_free)
 
