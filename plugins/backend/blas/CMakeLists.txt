@@ -1,0 +1,4 @@
+mv_add_plugin(backend blas LIBRARIES PkgConfig::OPENBLAS)
+# Lets the compiler vectorise the loops between the matrix products.
+target_compile_options(backend_blas PRIVATE -ftree-vectorize -fvect-cost-model=dynamic
+                       -fno-trapping-math)

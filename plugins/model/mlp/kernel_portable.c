@@ -1,0 +1,36 @@
+/* Four floats at a time, in whatever instructions the compiler has for every such processor. It
+ * rounds products before adding them, so its last digits differ from the other kernels'. */
+#include "plugins/model/mlp/kernel.h"
+
+#define TARGET
+#define INLINE __attribute__((always_inline)) static inline
+
+typedef float vector __attribute__((vector_size(16), may_alias));
+typedef int32_t lane_flags __attribute__((vector_size(sizeof(vector))));
+enum { PANEL_VECTORS = 12, TILE_VECTORS = 2 };
+
+static bool is_supported(void) {
+    return true;
+}
+
+INLINE vector splat(float x) {
+    return (vector){x, x, x, x};
+}
+
+INLINE vector fused(vector a, vector b, vector c) {
+    return a * b + c;
+}
+
+INLINE vector at_least(vector low, vector x) {
+    const lane_flags below = x < low;
+    return (vector)((below & (lane_flags)low) | (~below & (lane_flags)x));
+}
+
+INLINE uint64_t nonzero_bits(vector x) {
+    const lane_flags bits = (x != 0.0F) & (lane_flags){1, 2, 4, 8};
+    return (uint64_t)(bits[0] | bits[1] | bits[2] | bits[3]);
+}
+
+#include "plugins/model/mlp/kernel_body.h"
+
+const mlp_kernel mlp_portable = KERNEL("portable");
