@@ -53,6 +53,14 @@ mv_status mv_file_write(const char *path, const void *data, size_t size, bool du
     return MV_OK;
 }
 
+char *mv_file_absolute(const char *path) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *real_folder = g_str_has_suffix(path, "/") ? NULL : realpath(folder, NULL);
+    return real_folder ? g_canonicalize_filename(name, real_folder)
+                       : g_canonicalize_filename(path, NULL);
+}
+
 static void digest_chunk(void *checksum, const uint8_t *data, size_t size) {
     g_checksum_update(checksum, data, (gssize)size);
 }

@@ -40,6 +40,11 @@ typedef struct mv_command {
     mv_status (*run)(const mv_invocation *call, mv_error *error);
 } mv_command;
 
+enum { MV_MOST_FLAGS = 8 };
+
+/* Writes the command's own flags, then the common ones that it takes; returns how many. */
+size_t mv_command_flags(const mv_command *command, mv_flag flags[MV_MOST_FLAGS]);
+
 /* Every command in alphabetical order, ending with NULL. */
 extern const mv_command *const mv_commands[];
 

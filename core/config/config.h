@@ -16,9 +16,11 @@ mv_status mv_config_section(mv_config *config, const char *name, const mv_value 
                             mv_error *error);
 
 /* Records a default that only becomes known later, so that config.yaml shows it. Build `value` in
- * mv_config_tree. */
+ * mv_config_tree. `section` is dotted, or NULL for the top level. */
 void mv_config_fill(mv_config *config, const char *section, const char *key, const mv_value *value);
 mv_tree *mv_config_tree(mv_config *config);
+
+#define MV_IDENTITY_OF_FILE "sha256:"
 
 /* What defines the experiment: each dotted key that is not resumable, with its value as text, or
  * the digest of the input file that it names. */

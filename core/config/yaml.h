@@ -19,6 +19,11 @@ mv_status mv_yaml_load(mv_tree *tree, const char *path, const mv_yaml_dialect *d
 mv_status mv_yaml_parse(mv_tree *tree, const char *text, const char *source, const mv_value **root,
                         mv_error *error);
 
+/* A path as written at `place`, made relative to the working directory. */
+char *mv_yaml_path(mv_place place, const char *path);
+
+mv_status mv_yaml_fail_duplicate(const mv_value *earlier, const mv_value *later, mv_error *error);
+
 /* Entries of maps that are null are left out. */
 char *mv_yaml_emit(const mv_value *root);
 

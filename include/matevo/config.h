@@ -23,6 +23,8 @@ MV_API void mv_text_free(char *text);
 
 /* The table of a config's top-level keys. */
 MV_API const mv_option *mv_config_options(void);
+/* The options that every plugin of a kind takes besides its own; NULL if there are none. */
+MV_API const mv_option *mv_kind_options(mv_kind kind);
 
 MV_END_DECLS
 

@@ -1,0 +1,175 @@
+#include "core/config/check.h"
+
+#include "common/file.h"
+#include "common/text.h"
+#include "core/config/yaml.h"
+#include <math.h>
+
+typedef struct subject {
+    mv_tree *tree;
+    const mv_option *option;
+    const char *path;
+    const mv_value *given;
+    mv_error *error;
+} subject;
+
+static mv_status expected(const subject *it, const char *what) {
+    if (!it->given->text || it->given->type == MV_NULL) {
+        static const char *const shapes[] = {
+            [MV_NULL] = "empty", [MV_LIST] = "a list", [MV_MAP] = "a mapping"};
+        return mv_fail_at(it->error, it->given, "%s must be %s, not %s", it->path, what,
+                          shapes[it->given->type]);
+    }
+    const bool comma = it->option->type == MV_OPTION_REAL && strchr(it->given->text, ',');
+    return mv_fail_at(it->error, it->given, "%s must be %s, not '%.200s'%s", it->path, what,
+                      it->given->text, comma ? "; write a decimal point, not a comma" : "");
+}
+
+/* A number in quotes is still a number. */
+static const mv_value *unquoted(const subject *it) {
+    return it->given->type == MV_TEXT ? mv_tree_plain(it->tree, it->given->text) : it->given;
+}
+
+static mv_status check_limits(const subject *it, double value) {
+    const mv_option *option = it->option;
+    const bool unlimited = option->min == 0 && option->max == 0 && !option->above_min;
+    const bool open = isinf(option->max) || option->max <= option->min;
+    const bool high_enough = option->above_min ? value > option->min : value >= option->min;
+    if (unlimited || (high_enough && (value <= option->max || (open && option->max == 0)))) {
+        return MV_OK;
+    }
+    g_autoptr(GString) limits = g_string_new(option->above_min ? "above " : "at least ");
+    g_string_append(limits, mv_format_real(option->min).text);
+    if (!open) {
+        g_string_append_printf(limits, " and at most %s", mv_format_real(option->max).text);
+    }
+    if (option->unit) {
+        g_string_append_printf(limits, " (%s)", option->unit);
+    }
+    return expected(it, limits->str);
+}
+
+static mv_status check_bool(const subject *it, mv_value **checked) {
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
+    for (size_t i = 0; it->given->text && i < G_N_ELEMENTS(words); i++) {
+        if (g_ascii_strcasecmp(it->given->text, words[i]) == 0) {
+            *checked = mv_tree_bool(it->tree, i % 2);
+            return MV_OK;
+        }
+    }
+    return expected(it, "true or false");
+}
+
+static mv_status check_int(const subject *it, mv_value **checked) {
+    const mv_value *number = unquoted(it);
+    const bool whole = number->type == MV_REAL && number->real == floor(number->real);
+    if (number->type != MV_INT && !whole) {
+        return expected(it, "a whole number");
+    }
+    MV_TRY(check_limits(it, number->real));
+    if (whole && fabs(number->real) >= 0x1p63) {
+        return expected(it, "a whole number that fits in 64 bits");
+    }
+    *checked = mv_tree_int(it->tree, whole ? (int64_t)number->real : number->integer);
+    return MV_OK;
+}
+
+static mv_status check_real(const subject *it, mv_value **checked) {
+    const mv_value *number = unquoted(it);
+    if ((number->type != MV_INT && number->type != MV_REAL) || !isfinite(number->real)) {
+        return expected(it, "a finite number");
+    }
+    *checked = mv_tree_real(it->tree, number->real);
+    return check_limits(it, number->real);
+}
+
+static mv_status check_seed(const subject *it, mv_value **checked) {
+    const mv_value *number = unquoted(it);
+    guint64 bits;
+    if (number->type == MV_INT) {
+        *checked = mv_tree_int(it->tree, number->integer);
+    } else if (number->text &&
+               g_ascii_string_to_unsigned(number->text, 10, 0, UINT64_MAX, &bits, NULL)) {
+        *checked = mv_tree_int(it->tree, (int64_t)bits);
+        (*checked)->text = number->text;
+    } else {
+        return expected(it, "a whole number that fits in 64 bits");
+    }
+    return MV_OK;
+}
+
+static mv_status check_choice(const subject *it, mv_value **checked) {
+    g_auto(GStrv) choices = g_strsplit(it->option->choices, "|", -1);
+    for (char **choice = choices; *choice; choice++) {
+        if (g_ascii_strcasecmp(*choice, it->given->text) == 0) {
+            *checked = mv_tree_text(it->tree, *choice);
+            return MV_OK;
+        }
+    }
+    g_autofree char *hint = mv_suggest(it->given->text, (const char *const *)choices);
+    return mv_fail_at(it->error, it->given, "unknown value '%.200s' for %s%s", it->given->text,
+                      it->path, hint);
+}
+
+static mv_status check_path(const subject *it, mv_value **checked) {
+    g_autofree char *path = mv_yaml_path(it->given->place, it->given->text);
+    g_autofree char *absolute = mv_file_absolute(path);
+    if (!*it->given->text || !g_utf8_validate(absolute, -1, NULL)) {
+        return expected(it, "a path, in UTF-8");
+    }
+    *checked = mv_tree_text(it->tree, absolute);
+    if (it->option->type == MV_OPTION_FILE) {
+        mv_tree_mark(*checked, MV_MARK_FILE);
+    }
+    return MV_OK;
+}
+
+static mv_status check_range(const subject *it, mv_value **checked) {
+    if (it->given->type != MV_LIST || it->given->count != 2) {
+        return mv_fail_at(it->error, it->given, "%s must be a range of two numbers, [low, high]",
+                          it->path);
+    }
+    mv_value *ends[2];
+    for (size_t i = 0; i < 2; i++) {
+        subject end = *it;
+        end.given = it->given->items[i];
+        MV_TRY(check_real(&end, &ends[i]));
+    }
+    const double width = ends[1]->real - ends[0]->real;
+    if (width <= 0 || isinf(width)) {
+        return mv_fail_at(it->error, it->given, "%s: the range [%s, %s] is %s", it->path,
+                          ends[0]->text, ends[1]->text,
+                          width < 0    ? "reversed; the low end comes first"
+                          : width == 0 ? "empty"
+                                       : "too wide");
+    }
+    *checked = mv_tree_range(it->tree, ends[0]->real, ends[1]->real);
+    return MV_OK;
+}
+
+mv_status mv_check_scalar(mv_checker *checker, const mv_option *option, const char *path,
+                          const mv_value *given, mv_value **checked) {
+    const subject it = {checker->tree, option, path, given, checker->error};
+    switch (option->type) {
+    case MV_OPTION_BOOL:
+        return check_bool(&it, checked);
+    case MV_OPTION_INT:
+        return check_int(&it, checked);
+    case MV_OPTION_REAL:
+        return check_real(&it, checked);
+    case MV_OPTION_SEED:
+        return check_seed(&it, checked);
+    case MV_OPTION_RANGE:
+        return check_range(&it, checked);
+    default:
+        break;
+    }
+    if (!given->text || given->type == MV_NULL) {
+        return expected(&it, "text");
+    }
+    if (option->type == MV_OPTION_TEXT) {
+        *checked = mv_tree_text(it.tree, given->text);
+        return MV_OK;
+    }
+    return option->type == MV_OPTION_CHOICE ? check_choice(&it, checked) : check_path(&it, checked);
+}
