@@ -37,4 +37,9 @@ mv_status mv_surrogate_save(const char *path, const mv_dense_network *network,
 const char *mv_activation_name(mv_activation activation);
 mv_status mv_activation_parse(const char *name, mv_activation *activation, mv_error *error);
 
+/* Finer than any source can set, and short when written as text. */
+static inline double mv_nearest_microvolt(double volts) {
+    return round(volts * 1e6) / 1e6;
+}
+
 #endif

@@ -19,5 +19,7 @@ mv_status mv_surrogate_set_amplification(mv_surrogate *surrogate, const GArray *
 bool mv_is_safetensors(const uint8_t *data, size_t size);
 mv_status mv_read_safetensors(const uint8_t *data, size_t size, mv_surrogate *surrogate,
                               mv_error *error);
+mv_status mv_read_checkpoint(const uint8_t *data, size_t size, mv_surrogate *surrogate,
+                             mv_error *error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "common/file.h"
 #include "common/surrogate/reader.h"
+#include "common/surrogate/torch.h"
 #include "common/text.h"
 #include <float.h>
 
@@ -142,6 +143,8 @@ static mv_status read_any_format(const uint8_t *data, size_t size, mv_surrogate 
                                  mv_error *error) {
     if (mv_is_safetensors(data, size)) {
         MV_TRY(mv_read_safetensors(data, size, surrogate, error));
+    } else if (mv_is_torch_file(data, size)) {
+        MV_TRY(mv_read_checkpoint(data, size, surrogate, error));
     } else {
         return mv_fail(error, MV_BAD_INPUT, "%s",
                        size ? "neither a safetensors file nor a PyTorch checkpoint"
