@@ -1,0 +1,25 @@
+/* One device at work: the weights stay on it, and batches flow through two queues in turn, so that
+ * one is packed and transferred while the other is computed. */
+#ifndef MV_OPENCL_ENGINE_H
+#define MV_OPENCL_ENGINE_H
+
+#include "packing.h"
+
+typedef struct opencl_engine opencl_engine;
+
+/* `device` and `network` must outlive the engine, which needs freeing even after a failure. */
+mv_status opencl_engine_new(const opencl_device *device, const opencl_network *network,
+                            size_t max_batch_size, bool for_cpu, opencl_engine **engine,
+                            mv_error *error);
+void opencl_engine_free(opencl_engine *engine); /* accepts NULL */
+
+/* Starts on some rows of a batch. Their currents are written to `currents`, from its start, by a
+ * later call of this or of opencl_engine_finish. */
+mv_status opencl_engine_submit(opencl_engine *engine, const mv_batch *batch, mv_row_span span,
+                               double *currents, mv_error *error);
+mv_status opencl_engine_finish(opencl_engine *engine, mv_error *error);
+
+/* Waits for the work in hand and throws it away. */
+void opencl_engine_abandon(opencl_engine *engine);
+
+#endif
