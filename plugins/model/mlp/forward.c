@@ -5,7 +5,7 @@
 
 void mlp_load_block(const mv_batch *batch, size_t first, mlp_block block, float *volts) {
     mv_batch_floats(batch, first, block.rows, block.stride, volts);
-    for (size_t row = block.rows; row % MLP_TILE_ROWS != 0; row++) {
+    for (size_t row = block.rows; row % MLP_ROW_MULTIPLE != 0; row++) {
         memset(volts + row * block.stride, 0, block.stride * sizeof *volts);
     }
 }
@@ -28,7 +28,8 @@ void mlp_forward(const mlp_network *network, const mv_batch *batch, size_t first
         const float *outputs = values[source->depth % 2];
         for (size_t row = 0; row < block.rows; row++) {
             for (size_t i = 0; i < readouts; i++) {
-                *currents++ = outputs[row * block.stride + i] * source->amplification[i];
+                /* Adding zero gives every zero the same sign. */
+                *currents++ = outputs[row * block.stride + i] * source->amplification[i] + 0.0;
             }
         }
     }

@@ -1,7 +1,8 @@
 /* A kernel: the arithmetic of a dense layer, for one instruction set.
  *
  * Vectors run along a layer's outputs, never across rows, and every sum adds its terms in one fixed
- * order. So a row's result cannot depend on its neighbours. */
+ * order. A term is left out only if it is zero. So a row's result cannot depend on its neighbours,
+ * but for the sign of a zero. */
 #ifndef MV_MLP_KERNEL_H
 #define MV_MLP_KERNEL_H
 
@@ -9,14 +10,13 @@
 
 enum {
     MLP_COLUMN_MULTIPLE = 16, /* rows of values and of weights are padded to whole cache lines */
-    MLP_TILE_ROWS = 4,        /* a kernel may work on rows up to the next multiple of this */
+    MLP_ROW_MULTIPLE = 4,     /* a kernel may work on rows up to the next multiple of this */
     MLP_BLOCK_ROWS = 64       /* the most rows in one call */
 };
 
 typedef enum mlp_method {
-    MLP_TILES,      /* several rows at a time share each load of weights */
-    MLP_SKIP_ZEROS, /* a row at a time, and only its inputs that are not zero */
-    MLP_DOTS        /* a dot product an output, where there are too few to fill a vector */
+    MLP_TILES, /* a few rows share each load of weights, and skip inputs that are zero in all */
+    MLP_DOTS   /* a dot product an output, where there are too few to fill a vector */
 } mlp_method;
 
 /* For MLP_DOTS the weights are outputs x padded inputs. Otherwise they are a series of panels, each

@@ -1,9 +1,8 @@
 /* The kernel, written once for any vector width. Each kernel_NAME.c includes it after defining:
  *
- *   TARGET, INLINE   attributes that select its instruction set; INLINE also forces inlining
- *   vector           a GCC vector of floats that may alias them
- *   PANEL_VECTORS    how many sums one row keeps in registers
- *   TILE_VECTORS     how many each of MLP_TILE_ROWS rows does
+ *   TARGET, INLINE            attributes that select its instruction set; INLINE also inlines
+ *   vector                    a GCC vector of floats that may alias them
+ *   TILE_ROWS, TILE_VECTORS   the shape of the sums that it keeps in registers
  *   splat(x), fused(a, b, c) = a x b + c, at_least(low, x), which keeps a NaN in x,
  *   and nonzero_bits(x), a bit a lane.
  *
@@ -16,126 +15,108 @@
 enum {
     LANES = sizeof(vector) / sizeof(float),
     LINE_VECTORS = MLP_COLUMN_MULTIPLE / LANES,
-    PANEL_COLUMNS = PANEL_VECTORS * LANES,
-    /* A whole 90 x 90 layer would not stay in a 32 KiB cache, so a panel is taken in slices of this
-     * many inputs: 18 KiB at most. It must fit the bits of a uint64_t. */
-    SLICE_INPUTS = 48
+    PANEL_COLUMNS = TILE_VECTORS * LANES,
+    /* A wide layer is taken in slices of its inputs, so that a panel's weights stay in cache. */
+    WORD_BITS = 64,
+    SLICE_WORDS = 2,
+    SLICE_INPUTS = SLICE_WORDS * WORD_BITS
 };
+_Static_assert(MLP_ROW_MULTIPLE % TILE_ROWS == 0, "a tile must not overrun a block's padding");
 
 #include "plugins/model/mlp/kernel_activation.h"
 
-/* Some inputs' share of some outputs, for every row of a block. */
-typedef struct slice {
+/* A bit for each input of a slice, set unless it is zero in all the rows of a tile. ReLU leaves
+ * half or more of them zero, and mostly the same ones in neighbouring rows. */
+typedef struct live_inputs {
+    uint64_t words[SLICE_WORDS];
+} live_inputs;
+
+/* One slice's share of one panel's outputs, for every row of a block. */
+typedef struct product {
     mlp_block block;
-    size_t inputs, columns;
-    const float *in, *weights; /* the weights are inputs x columns */
-    const float *start;        /* what the sums start from: the bias, or the earlier slices' */
+    const live_inputs *live; /* one a tile */
+    const float *in, *weights;
+    const float *start; /* what the sums start from: the bias, or the earlier slices' */
     size_t start_stride;
     float *out;
     bool rectify;
-} slice;
+} product;
 
-INLINE void load_sums(const slice *part, size_t row, size_t first, size_t vectors, vector *sums) {
-    const vector *start = (const vector *)(part->start + row * part->start_stride) + first;
-    UNROLL for (size_t i = 0; i < vectors; i++) {
-        sums[i] = start[i];
+INLINE uint64_t find_live_word(const float *in, size_t stride, size_t inputs) {
+    uint64_t word = 0;
+    for (size_t first = 0; first < inputs; first += LANES) {
+        integers any = {0};
+        UNROLL for (size_t r = 0; r < TILE_ROWS; r++) {
+            any |= (integers) * (const vector *)(in + r * stride + first);
+        }
+        word |= nonzero_bits((vector)any) << first;
+    }
+    return word & UINT64_MAX >> (WORD_BITS - inputs);
+}
+
+/* Done for all tiles before any sum, so that the processor knows each loop's end well ahead. */
+TARGET static void find_live(mlp_block block, const float *in, size_t inputs, live_inputs *live) {
+    for (size_t row = 0; row < block.rows; row += TILE_ROWS, live++) {
+        UNROLL for (size_t word = 0; word < SLICE_WORDS; word++) {
+            const size_t first = word * WORD_BITS;
+            live->words[word] = first < inputs
+                                    ? find_live_word(in + row * block.stride + first, block.stride,
+                                                     MIN(inputs - first, WORD_BITS))
+                                    : 0;
+        }
     }
 }
 
-INLINE void store_sums(const slice *part, size_t row, size_t first, size_t vectors,
-                       const vector *sums) {
-    vector *out = (vector *)(part->out + row * part->block.stride) + first;
-    if (part->rectify) {
+typedef vector tile[TILE_ROWS][TILE_VECTORS];
+
+INLINE void load_sums(const product *part, size_t row, size_t vectors, tile sums) {
+    UNROLL for (size_t r = 0; r < TILE_ROWS; r++) {
+        const vector *start = (const vector *)(part->start + (row + r) * part->start_stride);
         UNROLL for (size_t i = 0; i < vectors; i++) {
-            out[i] = activate(MV_RELU, sums[i]);
+            sums[r][i] = start[i];
         }
-    } else {
+    }
+}
+
+INLINE void store_sums(const product *part, size_t row, size_t vectors, tile sums) {
+    const vector least = splat(part->rectify ? 0.0F : -INFINITY);
+    UNROLL for (size_t r = 0; r < TILE_ROWS; r++) {
+        vector *out = (vector *)(part->out + (row + r) * part->block.stride);
         UNROLL for (size_t i = 0; i < vectors; i++) {
-            out[i] = sums[i];
+            out[i] = at_least(least, sums[r][i]);
         }
     }
 }
 
-INLINE void add_input(float input, const vector *weights, size_t vectors, vector *sums) {
-    const vector factor = splat(input);
-    UNROLL for (size_t i = 0; i < vectors; i++) {
-        sums[i] = fused(factor, weights[i], sums[i]);
+INLINE void add_input(const product *part, size_t row, size_t input, size_t vectors, tile sums) {
+    const vector *weights = (const vector *)part->weights + input * vectors;
+    UNROLL for (size_t r = 0; r < TILE_ROWS; r++) {
+        const vector factor = splat(part->in[(row + r) * part->block.stride + input]);
+        UNROLL for (size_t i = 0; i < vectors; i++) {
+            sums[r][i] = fused(factor, weights[i], sums[r][i]);
+        }
     }
 }
 
-INLINE void sum_tiles(slice part, size_t first, size_t vectors) {
-    for (size_t row = 0; row < part.block.rows; row += MLP_TILE_ROWS) {
-        vector sums[MLP_TILE_ROWS][TILE_VECTORS];
-        UNROLL for (size_t r = 0; r < MLP_TILE_ROWS; r++) {
-            load_sums(&part, row + r, first, vectors, sums[r]);
-        }
-        const float *in = part.in + row * part.block.stride;
-        for (size_t k = 0; k < part.inputs; k++) {
-            const vector *weights = (const vector *)(part.weights + k * part.columns) + first;
-            UNROLL for (size_t r = 0; r < MLP_TILE_ROWS; r++) {
-                add_input(in[r * part.block.stride + k], weights, vectors, sums[r]);
+INLINE void sum_tiles(product part, size_t vectors) {
+    for (size_t row = 0; row < part.block.rows; row += TILE_ROWS, part.live++) {
+        tile sums;
+        load_sums(&part, row, vectors, sums);
+        UNROLL for (size_t word = 0; word < SLICE_WORDS; word++) {
+            for (uint64_t left = part.live->words[word]; left; left &= left - 1) {
+                add_input(&part, row, word * WORD_BITS + (size_t)__builtin_ctzll(left), vectors,
+                          sums);
             }
         }
-        UNROLL for (size_t r = 0; r < MLP_TILE_ROWS; r++) {
-            store_sums(&part, row + r, first, vectors, sums[r]);
-        }
+        store_sums(&part, row, vectors, sums);
     }
 }
 
-TARGET static void multiply_tiles(const slice *part) {
-    enum { HALF = (TILE_VECTORS + 1) / 2, THIRD = (TILE_VECTORS + 2) / 3 };
-    const size_t vectors = part->columns / LANES;
-    for (size_t first = 0; first < vectors;) {
-        const size_t left = vectors - first;
-        if (left >= TILE_VECTORS) {
-            sum_tiles(*part, first, TILE_VECTORS);
-            first += TILE_VECTORS;
-        } else if (left >= HALF && left != THIRD + THIRD) {
-            sum_tiles(*part, first, HALF);
-            first += HALF;
-        } else if (left >= THIRD) {
-            sum_tiles(*part, first, THIRD);
-            first += THIRD;
-        } else {
-            sum_tiles(*part, first, 1);
-            first += 1;
-        }
-    }
-}
-
-/* Done for all rows before any sum, so that the processor knows each loop's end well ahead. */
-TARGET static void find_nonzero(const slice *part, uint64_t *masks) {
-    const size_t vectors = mlp_padded(part->inputs) / LANES;
-    const uint64_t real = (UINT64_C(1) << part->inputs) - 1;
-    for (size_t row = 0; row < part->block.rows; row++) {
-        const vector *in = (const vector *)(part->in + row * part->block.stride);
-        uint64_t mask = 0;
-        UNROLL for (size_t i = 0; i < SLICE_INPUTS / LANES; i++) {
-            mask |= i < vectors ? nonzero_bits(in[i]) << (i * LANES) : 0;
-        }
-        masks[row] = mask & real;
-    }
-}
-
-INLINE void sum_nonzero(slice part, const uint64_t *masks, size_t vectors) {
-    for (size_t row = 0; row < part.block.rows; row++) {
-        const float *in = part.in + row * part.block.stride;
-        vector sums[PANEL_VECTORS];
-        load_sums(&part, row, 0, vectors, sums);
-        for (uint64_t mask = masks[row]; mask; mask &= mask - 1) {
-            const size_t k = (size_t)__builtin_ctzll(mask);
-            add_input(in[k], (const vector *)part.weights + k * vectors, vectors, sums);
-        }
-        store_sums(&part, row, 0, vectors, sums);
-    }
-}
-
-TARGET static void multiply_nonzero(const slice *part) {
-    uint64_t masks[MLP_BLOCK_ROWS];
-    find_nonzero(part, masks);
-    UNROLL for (size_t lines = 1; lines <= PANEL_VECTORS / LINE_VECTORS; lines++) {
-        if (part->columns == lines * MLP_COLUMN_MULTIPLE) {
-            sum_nonzero(*part, masks, lines * LINE_VECTORS);
+/* The loop leaves a copy of sum_tiles for each width that a panel can have. */
+TARGET static void multiply_panel(const product *part, size_t columns) {
+    UNROLL for (size_t vectors = 1; vectors <= TILE_VECTORS; vectors++) {
+        if (columns == vectors * LANES) {
+            sum_tiles(*part, vectors);
         }
     }
 }
@@ -144,24 +125,21 @@ TARGET static void multiply_panels(const mlp_layer *layer, mlp_block block, cons
                                    float *out) {
     const size_t padded = mlp_padded(layer->outputs);
     const bool rectified = layer->activated && layer->activation == MV_RELU;
-    for (size_t column = 0; column < padded; column += PANEL_COLUMNS) {
-        const size_t columns = MIN(padded - column, PANEL_COLUMNS);
-        for (size_t input = 0; input < layer->inputs; input += SLICE_INPUTS) {
-            const slice part = {.block = block,
-                                .inputs = MIN(layer->inputs - input, SLICE_INPUTS),
-                                .columns = columns,
-                                .in = in + input,
-                                .weights =
-                                    layer->weights + column * layer->inputs + input * columns,
-                                .start = (input == 0 ? layer->bias : out) + column,
-                                .start_stride = input == 0 ? 0 : block.stride,
-                                .out = out + column,
-                                .rectify = rectified && input + SLICE_INPUTS >= layer->inputs};
-            if (layer->method == MLP_SKIP_ZEROS) {
-                multiply_nonzero(&part);
-            } else {
-                multiply_tiles(&part);
-            }
+    for (size_t input = 0; input < layer->inputs; input += SLICE_INPUTS) {
+        live_inputs live[MLP_BLOCK_ROWS / TILE_ROWS];
+        find_live(block, in + input, MIN(layer->inputs - input, SLICE_INPUTS), live);
+        for (size_t column = 0; column < padded; column += PANEL_COLUMNS) {
+            const size_t columns = MIN(padded - column, PANEL_COLUMNS);
+            const product part = {.block = block,
+                                  .live = live,
+                                  .in = in + input,
+                                  .weights =
+                                      layer->weights + column * layer->inputs + input * columns,
+                                  .start = (input == 0 ? layer->bias : out) + column,
+                                  .start_stride = input == 0 ? 0 : block.stride,
+                                  .out = out + column,
+                                  .rectify = rectified && input + SLICE_INPUTS >= layer->inputs};
+            multiply_panel(&part, columns);
         }
     }
     if (layer->activated && !rectified) {

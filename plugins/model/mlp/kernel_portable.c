@@ -7,7 +7,7 @@
 
 typedef float vector __attribute__((vector_size(16), may_alias));
 typedef int32_t lane_flags __attribute__((vector_size(sizeof(vector))));
-enum { PANEL_VECTORS = 12, TILE_VECTORS = 2 };
+enum { TILE_ROWS = 1, TILE_VECTORS = 12 };
 
 static bool is_supported(void) {
     return true;

@@ -1,5 +1,6 @@
 #include "plugins/model/mlp/network.h"
 
+#include <float.h>
 #include <glib.h>
 #include <stdlib.h>
 
@@ -12,21 +13,18 @@ float *mlp_allocate(size_t floats) {
     return memory ? memset(memory, 0, bytes) : NULL;
 }
 
-/* ReLU leaves about half of a layer's values at exactly zero, and likewise their derivatives. */
 static mlp_layer shape_layer(const mv_dense_network *source, size_t index,
                              mlp_direction direction) {
     const mv_dense_layer *layer = &source->layers[index];
     const bool first = index == 0, last = index + 1 == source->depth;
-    const mlp_method after_activation = source->activation == MV_RELU ? MLP_SKIP_ZEROS : MLP_TILES;
     if (direction == MLP_BACKWARD) {
-        return (mlp_layer){.inputs = layer->outputs,
-                           .outputs = layer->inputs,
-                           .method = last ? MLP_TILES : after_activation};
+        return (mlp_layer){.inputs = layer->outputs, .outputs = layer->inputs, .method = MLP_TILES};
     }
-    const mlp_method later = last && layer->outputs <= MOST_DOTS ? MLP_DOTS : after_activation;
+    /* Dot products read their inputs' padding, which only an earlier layer fills in. */
+    const bool dots = last && !first && layer->outputs <= MOST_DOTS;
     return (mlp_layer){.inputs = layer->inputs,
                        .outputs = layer->outputs,
-                       .method = first ? MLP_TILES : later,
+                       .method = dots ? MLP_DOTS : MLP_TILES,
                        .activated = !last,
                        .activation = source->activation};
 }
@@ -59,9 +57,10 @@ static float *pack_layer(const mv_dense_layer *source, mlp_direction direction,
         const placement place = place_output(layer, panel_columns, output);
         bias[output] = forward ? source->bias[output] : 0.0F;
         for (size_t input = 0; input < layer->inputs; input++) {
-            weights[place.first + input * place.step] =
-                source->weight[forward ? output * source->inputs + input
-                                       : input * source->inputs + output];
+            const float weight = source->weight[forward ? output * source->inputs + input
+                                                        : input * source->inputs + output];
+            /* Weight decay leaves subnormal numbers, which slow some processors many times. */
+            weights[place.first + input * place.step] = fabsf(weight) < FLT_MIN ? 0.0F : weight;
         }
     }
     layer->bias = bias;
