@@ -19,6 +19,7 @@ typedef struct reader {
     const mv_table_query *query;
     mv_table_visitor *visit; /* if set, it takes each row and the table keeps none */
     void *context;
+    bool log; /* as for mv_table_scan_log */
     mv_lines *lines;
     GArray *head; /* of mv_line, whose texts it owns */
     size_t replayed;
@@ -110,8 +111,8 @@ static mv_status next_line(reader *self, mv_line *line, mv_error *error) {
 static mv_status next_row(reader *self, uint32_t *number, mv_error *error) {
     for (mv_line line;;) {
         MV_TRY(next_line(self, &line, error));
-        *number = line.text ? line.number : 0;
-        if (!line.text) {
+        *number = line.text && (line.ended || !self->log) ? line.number : 0;
+        if (*number == 0) {
             return MV_OK;
         }
         mv_split split = mv_cells_split(self->cells, self->layout.separator, line.text);
@@ -189,6 +190,10 @@ static mv_status read_word(reader *self, const place *cell, double *value, mv_er
 }
 
 static mv_status read_cell(reader *self, const place *cell, double *value, mv_error *error) {
+    if (self->log && !*cell->text) {
+        *value = NAN;
+        return MV_OK;
+    }
     const mv_notation notation = mv_cell_number(cell->text, value);
     const bool label = self->query->last_may_be_words && cell->column + 1 == self->table->columns;
     if (notation == MV_NOT_A_NUMBER) {
@@ -211,6 +216,9 @@ static mv_status add_row(reader *self, uint32_t line, mv_error *error) {
     table->lines[table->rows] = line;
     for (size_t i = 0; i < table->columns; i++) {
         const place cell = {line, i, (char *)mv_cells_at(self->cells, self->layout.sources[i])};
+        if (table->texts) {
+            table->texts[i] = cell.text;
+        }
         MV_TRY(read_cell(self, &cell, &table->cells[table->rows * table->columns + i], error));
     }
     table->rows++;
@@ -220,7 +228,7 @@ static mv_status add_row(reader *self, uint32_t line, mv_error *error) {
 static mv_status read_rows(reader *self, mv_error *error) {
     uint32_t line;
     MV_TRY(next_row(self, &line, error));
-    if (line == 0) {
+    if (line == 0 && !self->log) {
         return mv_fail(error, MV_BAD_INPUT, "%s: there are no rows below the header", self->path);
     }
     while (line != 0) {
@@ -287,6 +295,7 @@ static mv_status read_file(reader *self, mv_error *error) {
     self->replayed = self->layout.first_row;
     self->table->columns = self->layout.columns;
     self->table->names = g_steal_pointer(&self->layout.names);
+    self->table->texts = self->visit ? g_new(const char *, self->table->columns) : NULL;
     MV_TRY(read_rows(self, error));
     return check_decimal_marks(self, error);
 }
@@ -310,10 +319,19 @@ mv_status mv_table_scan(const char *path, const char *const *names, mv_table_vis
     return read_file(&self, error);
 }
 
+mv_status mv_table_scan_log(const char *path, const char *const *names, mv_table_visitor *visit,
+                            void *context, mv_error *error) {
+    const mv_table_query query = {.names = names};
+    g_auto(reader)
+        self = {.path = path, .query = &query, .visit = visit, .context = context, .log = true};
+    return read_file(&self, error);
+}
+
 void mv_table_free(mv_table *table) {
     if (table) {
         g_free(table->cells);
         g_free(table->lines);
+        g_free(table->texts);
         g_strfreev(table->names);
         g_free(table->words[0]);
         g_free(table->words[1]);

@@ -21,6 +21,7 @@ typedef struct mv_table {
     uint32_t *lines;      /* the line of the file that each row is on, for messages */
     char **names;         /* one a column, as in the file; NULL without a header */
     char *words[2];       /* the words of class 0 and class 1, or NULL */
+    const char **texts;   /* for a visitor only: the row's cells as they are written */
 } mv_table;
 
 /* `query` may be NULL, for every column. */
@@ -35,6 +36,11 @@ typedef mv_status mv_table_visitor(void *context, const mv_table *row, mv_error 
  * mixed decimal marks, are reported only after the last row. */
 mv_status mv_table_scan(const char *path, const char *const *names, mv_table_visitor *visit,
                         void *context, mv_error *error);
+
+/* The same for a file that a job writes and may still be writing: an empty cell is NaN, a last line
+ * with no ending is left out, and there may be no rows yet. */
+mv_status mv_table_scan_log(const char *path, const char *const *names, mv_table_visitor *visit,
+                            void *context, mv_error *error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_table, mv_table_free)
 

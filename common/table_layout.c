@@ -25,9 +25,22 @@ static bool stands_for_number(const char *text) {
     return mv_cell_number(text, &value) != MV_NOT_A_NUMBER || mv_cell_is_missing(text);
 }
 
+/* The cells of a row up to any "# remark" at its end. */
+static size_t row_width(const mv_cells *cells) {
+    const size_t filled = mv_cells_filled(cells);
+    for (size_t i = 1; i < filled; i++) {
+        const char *text = mv_cells_at(cells, i);
+        if (text[0] == '#' && !g_ascii_isdigit(text[1]) && !mv_cell_is_missing(text)) {
+            return i;
+        }
+    }
+    return filled;
+}
+
 static tally tally_cells(const mv_cells *cells) {
+    const size_t width = row_width(cells);
     tally found = {0};
-    for (size_t i = 0; i < mv_cells_count(cells); i++) {
+    for (size_t i = 0; i < width; i++) {
         const char *text = mv_cells_at(cells, i);
         if (stands_for_number(text)) {
             found.numbers++;
@@ -145,7 +158,7 @@ static size_t usual_width(const file_head *head, char separator) {
     for (size_t i = 0; i < head->count; i++) {
         const tally found = split_row(head, i, separator) ? tally_cells(head->cells) : (tally){0};
         if (found.numbers > found.words) {
-            widths[count++] = mv_cells_filled(head->cells);
+            widths[count++] = row_width(head->cells);
         }
     }
     for (size_t i = 0; i < count; i++) {
@@ -166,7 +179,7 @@ static size_t find_first_row(const file_head *head, char separator, size_t width
     for (size_t i = 0; i < head->count; i++) {
         if (split_row(head, i, separator)) {
             const tally found = tally_cells(head->cells);
-            const bool fits = mv_cells_filled(head->cells) == width;
+            const bool fits = row_width(head->cells) == width;
             if (found.numbers > found.words ||
                 (found.numbers > 0 && (fits || stands_for_number(mv_cells_at(head->cells, 0))))) {
                 return i;
@@ -227,7 +240,7 @@ static mv_status take_every_column(const file_head *head, mv_table_layout *layou
                        head->count == MV_HEAD_LINES ? " near the top of the file" : "");
     }
     split_row(head, layout->first_row, layout->separator);
-    layout->width = layout->width ? layout->width : mv_cells_filled(head->cells);
+    layout->width = layout->width ? layout->width : row_width(head->cells);
     const bool numbered = counts_columns(head->cells);
     size_t header, first = 0;
     const bool named = split_line_above(head, layout, &header);

@@ -7,9 +7,20 @@ static const char *const names[] = {"x0", "x1", "target", NULL};
 static const mv_table_query named = {.names = names, .last_may_be_words = true};
 static const double clean[] = {0.5, -1, 0, -0.25, 2.5, 1};
 
+/* Removes the file first, since replacing one waits for the disk. */
+static const char *save(const char *text) {
+    static const char name[] = "mesures d'été.csv";
+    static const char *path;
+    if (path) {
+        remove(path);
+    }
+    path = test_file(name, text, -1);
+    return path;
+}
+
 static mv_status read_text(const char *text, const mv_table_query *query, mv_table **table,
                            mv_error *error) {
-    return mv_table_read(test_file("mesures d'été.csv", text, -1), query, table, error);
+    return mv_table_read(save(text), query, table, error);
 }
 
 static void check_clean(const char *text, const mv_table_query *query) {
@@ -202,7 +213,7 @@ static void random_tables_read_back_exactly(void **state) {
     for (size_t trial = 0; trial < 300; trial++) {
         const size_t rows = trial % 30 ? 1 + mv_random_below(&random, 9) : LONG_TABLE;
         g_autoptr(GString) text = random_table(&random, rows, cells);
-        const char *path = test_file("random.csv", text->str, -1);
+        const char *path = save(text->str);
         g_autoptr(mv_table) table = NULL;
         assert_ok(mv_table_read(path, &named, &table, &error));
         assert_int_equal(table->rows, rows);
@@ -211,6 +222,22 @@ static void random_tables_read_back_exactly(void **state) {
         assert_ok(mv_table_scan(path, NULL, compare_row, &next, &error));
         assert_ptr_equal(next, cells + rows * 3);
     }
+}
+
+static mv_status describe_row(void *rows, const mv_table *row, mv_error *error) {
+    g_string_append_printf(rows, "%s=%g ", row->texts[0], row->cells[1]);
+    return MV_OK;
+}
+
+static void a_log_may_have_gaps_and_be_unfinished(void **state) {
+    const char *const wanted[] = {"labelling", "gap", NULL};
+    g_autoptr(GString) rows = g_string_new(NULL);
+    mv_error error;
+    assert_ok(mv_table_scan_log(save("labelling,gap\n"), wanted, describe_row, rows, &error));
+    const char *path = save("labelling,gap\n0010,\n0100,2.5\n0110,1");
+    assert_ok(mv_table_scan_log(path, wanted, describe_row, rows, &error));
+    assert_string_equal(rows->str, "0010=nan 0100=2.5 ");
+    assert_refused(mv_table_scan(path, wanted, describe_row, rows, &error), "the cell is empty");
 }
 
 static void damaged_tables_are_read_or_refused(void **state) {
@@ -257,6 +284,7 @@ int main(void) {
         cmocka_unit_test(faults_name_their_place_and_cause),
         cmocka_unit_test(limits_are_refused),
         cmocka_unit_test(random_tables_read_back_exactly),
+        cmocka_unit_test(a_log_may_have_gaps_and_be_unfinished),
         cmocka_unit_test(damaged_tables_are_read_or_refused),
         cmocka_unit_test(reads_the_raw_samples_of_brainspy_smg),
     };
