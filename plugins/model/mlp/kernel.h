@@ -39,6 +39,8 @@ typedef struct mlp_kernel {
     size_t panel_columns;
     bool (*is_supported)(void);
     void (*apply)(const mlp_layer *layer, mlp_block block, const float *in, float *out);
+    /* The activation alone, in place. */
+    void (*activate)(const mlp_layer *layer, mlp_block block, float *values);
     /* Multiplies `deltas` by the slope of the layer's activation where it gave `outputs`. */
     void (*scale_by_slope)(const mlp_layer *layer, mlp_block block, const float *outputs,
                            float *deltas);
@@ -46,6 +48,10 @@ typedef struct mlp_kernel {
 
 extern const mlp_kernel mlp_avx512, mlp_avx2; /* on x86-64 only */
 extern const mlp_kernel mlp_portable;
+
+/* Among those that this processor can run. The first gives NULL if `name` is not one of them. */
+const mlp_kernel *mlp_kernel_named(const char *name);
+const mlp_kernel *mlp_fastest_kernel(void);
 
 static inline size_t mlp_padded(size_t columns) {
     return (columns + MLP_COLUMN_MULTIPLE - 1) / MLP_COLUMN_MULTIPLE * MLP_COLUMN_MULTIPLE;

@@ -188,5 +188,5 @@ TARGET static void apply(const mlp_layer *layer, mlp_block block, const float *i
 #define KERNEL(kernel_name)                                                                        \
     {                                                                                              \
         .name = (kernel_name), .panel_columns = PANEL_COLUMNS, .is_supported = is_supported,       \
-        .apply = apply, .scale_by_slope = scale_by_slope                                           \
+        .apply = apply, .activate = activate_block, .scale_by_slope = scale_by_slope               \
     }

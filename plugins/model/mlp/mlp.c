@@ -42,20 +42,13 @@ static const mv_option options[] = {
     {0}};
 
 static mv_status choose_kernel(const mv_value *choice, const mlp_kernel **kernel, mv_error *error) {
-    static const mlp_kernel *const fastest_first[] = {
-#ifdef __x86_64__
-        &mlp_avx512, &mlp_avx2,
-#endif
-        &mlp_portable};
     const bool any = strcmp(choice->text, "auto") == 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(fastest_first); i++) {
-        *kernel = fastest_first[i];
-        if ((any || strcmp(choice->text, (*kernel)->name) == 0) && (*kernel)->is_supported()) {
-            return MV_OK;
-        }
+    *kernel = any ? mlp_fastest_kernel() : mlp_kernel_named(choice->text);
+    if (!*kernel) {
+        return mv_fail_at(error, choice, "this processor cannot run the kernel '%s'; use 'auto'",
+                          choice->text);
     }
-    return mv_fail_at(error, choice, "this processor cannot run the kernel '%s'; use 'auto'",
-                      choice->text);
+    return MV_OK;
 }
 
 static mv_status replace_amplification(mlp *model, const mv_value *given, mv_error *error) {
