@@ -170,28 +170,35 @@ static void find_step(network net) {
     }
 }
 
-/* Moves only the `active` lanes, and returns those of them that have further to go. A lane that
- * has become NaN has not. */
-static lane_mask take_step(network net, lane_mask active, double tolerance) {
-    lane_mask moving = {0};
+/* The lanes whose step is not yet negligible. A lane that has become NaN is not among them. */
+static lane_mask find_unsettled(network net, double tolerance) {
+    lane_mask unsettled = {0};
+    for (size_t i = 0; i < net.acceptors; i++) {
+        unsettled |= lanes_abs(net.step[i]) > tolerance * net.full[i] * net.empty[i];
+    }
+    return unsettled;
+}
+
+/* A settled lane stays put, so it finds the same last step for as long as the others need. */
+static void take_step(network net, lane_mask unsettled) {
     for (size_t i = 0; i < net.acceptors; i++) {
         const lanes step = net.step[i];
         const lanes full = lanes_at_least(net.full[i] + step, net.full[i] * SMALLEST_SHARE);
         const lanes empty = lanes_at_least(net.empty[i] - step, net.empty[i] * SMALLEST_SHARE);
         const lanes scale = 1 / (full + empty);
-        net.full[i] = lanes_choose(active, full * scale, net.full[i]);
-        net.empty[i] = lanes_choose(active, empty * scale, net.empty[i]);
-        moving |= lanes_abs(step) > tolerance * net.full[i] * net.empty[i];
+        net.full[i] = lanes_choose(unsettled, full * scale, net.full[i]);
+        net.empty[i] = lanes_choose(unsettled, empty * scale, net.empty[i]);
     }
-    return active & moving;
 }
 
+/* The last step is added to the fluxes and not to the occupations. It then cancels the fluxes'
+ * rounding errors too, which beside an electrode can be larger than the current itself. */
 static lanes current_into(network net, size_t electrode) {
     const size_t k = net.acceptors + electrode;
     lanes flux = {0};
     for (size_t i = 0; i < net.acceptors; i++) {
-        flux +=
-            net.rate[i * net.sites + k] * net.full[i] - net.rate[k * net.sites + i] * net.empty[i];
+        const lanes out = net.rate[i * net.sites + k], in = net.rate[k * net.sites + i];
+        flux += (out * net.full[i] - in * net.empty[i]) + (out + in) * net.step[i];
     }
     return flux * net.chip->unit_current;
 }
@@ -199,12 +206,12 @@ static lanes current_into(network net, size_t electrode) {
 static hopping_outcome judge(const hopping_chip *chip, const hopping_point *point, bool converged) {
     double sum = 0, largest = 0, bias = 0;
     for (size_t k = 0; k < chip->electrodes; k++) {
+        if (!isfinite(point->volts[k]) || !isfinite(point->currents[k])) {
+            return HOPPING_NOT_FINITE;
+        }
         sum += point->currents[k];
         largest = fmax(largest, fabs(point->currents[k]));
         bias = fmax(bias, fabs(point->volts[k] - point->volts[0]));
-    }
-    if (!isfinite(sum)) {
-        return HOPPING_NOT_FINITE;
     }
     if (!converged) {
         return HOPPING_NOT_CONVERGED;
@@ -215,7 +222,7 @@ static hopping_outcome judge(const hopping_chip *chip, const hopping_point *poin
     return imbalance <= CONSERVATION_TOLERANCE * largest ? HOPPING_SOLVED : HOPPING_NOT_CONSERVED;
 }
 
-static void read_out(network net, lane_mask unfinished, hopping_point *points, size_t count) {
+static void read_out(network net, lane_mask unsettled, hopping_point *points, size_t count) {
     for (size_t k = 0; k < net.chip->electrodes; k++) {
         const lanes current = current_into(net, k);
         for (size_t lane = 0; lane < count; lane++) {
@@ -223,9 +230,9 @@ static void read_out(network net, lane_mask unfinished, hopping_point *points, s
         }
     }
     for (size_t lane = 0; lane < count; lane++) {
-        points[lane].outcome = judge(net.chip, &points[lane], !unfinished[lane]);
+        points[lane].outcome = judge(net.chip, &points[lane], !unsettled[lane]);
         for (size_t i = 0; points[lane].occupations && i < net.acceptors; i++) {
-            points[lane].occupations[i] = net.full[i][lane];
+            points[lane].occupations[i] = net.full[i][lane] + net.step[i][lane];
         }
     }
 }
@@ -238,11 +245,12 @@ void SOLVER(const hopping_chip *chip, const hopping_method *method, hopping_poin
     for (int64_t i = 0; i < method->sweeps; i++) {
         sweep(net);
     }
-    lane_mask active = ~(lane_mask){0};
-    for (int64_t i = 0; i < method->max_iterations && lanes_any(active); i++) {
+    lane_mask unsettled = ~(lane_mask){0};
+    for (int64_t i = 0; i < method->max_iterations && lanes_any(unsettled); i++) {
         linearise(net);
         find_step(net);
-        active = take_step(net, active, method->tolerance);
+        unsettled = find_unsettled(net, method->tolerance);
+        take_step(net, unsettled);
     }
-    read_out(net, active, points, count);
+    read_out(net, unsettled, points, count);
 }
