@@ -12,10 +12,9 @@ MV_BEGIN_DECLS
 #define MV_CLUSTER_EXTENSION "cluster/1"
 
 typedef struct mv_cluster_extension {
-    /* The backend that evaluates in this process. */
-    const mv_instance *(*local)(void *self);
-    /* Called on every rank, once. Rank 0 returns at once, and its `evaluate` divides each batch
-     * from then on. The others work for it until it is destroyed, and return MV_SERVED. */
+    /* Until this is called, on every rank and once, each rank evaluates its own batches. Rank 0
+     * returns at once, and its `evaluate` divides each batch from then on. The others work for it
+     * until it is destroyed, and return MV_SERVED. */
     mv_status (*share)(void *self, mv_error *error);
 } mv_cluster_extension;
 

@@ -31,7 +31,7 @@ MV_PRINTF(2, 3) static inline void mv_error_set(mv_error *error, const char *for
 }
 
 /* Sets the message and yields `status`: `return mv_fail(error, MV_FAILED, "no %s", what);` */
-#define mv_fail(error, status, ...) (mv_error_set((error), __VA_ARGS__), (status))
+#define mv_fail(error, status, ...) (mv_error_set((error), __VA_ARGS__), (mv_status)(status))
 #define mv_fail_memory(error) mv_fail((error), MV_FAILED, "out of memory")
 
 /* Returns from the calling function unless `call` gives MV_OK. */

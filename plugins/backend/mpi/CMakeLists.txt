@@ -1,0 +1,6 @@
+find_package(MPI 3 QUIET COMPONENTS C)
+if(MPI_C_FOUND)
+  mv_add_plugin(backend mpi LIBRARIES MPI::MPI_C)
+else()
+  message(STATUS "No MPI: the mpi backend is left out (install libopenmpi-dev and openmpi-bin)")
+endif()
