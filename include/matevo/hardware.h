@@ -18,6 +18,9 @@ typedef struct mv_connection {
     const mv_range *ranges; /* volts, one an electrode */
     bool outputs_only;      /* nothing will be read, so a broken meter must not be in the way */
     double period;          /* a clocked backend writes the period that its clock really has */
+    /* With `outputs_only`, one flag an electrode. A backend that reaches only some of its sources
+     * may set the others' flags and succeed; it then ignores those electrodes, and the rest park. */
+    bool *unreachable;
 } mv_connection;
 
 #define MV_PLAYED_UNKNOWN SIZE_MAX
@@ -45,7 +48,8 @@ typedef struct mv_hardware_extension {
     /* Optional. Writes the present voltage of each electrode that can report it; the others stay
      * NaN. */
     mv_status (*read_back)(void *self, double *volts, mv_error *error);
-    /* Returns once the instruments have applied the last sample, which they go on holding. */
+    /* Returns once the instruments have applied the last sample, which they go on holding. A sample
+     * may repeat the one before. */
     mv_status (*play)(void *self, mv_samples *samples, mv_error *error);
     /* Optional. Leaves the outputs as they are. Also follows a `connect` that failed. */
     void (*disconnect)(void *self);

@@ -1,0 +1,252 @@
+#include "core/hardware/guard.h"
+
+#include "common/text.h"
+#include "core/hardware/waveform.h"
+
+/* How far from its parking place an output may be reported, for the instrument's resolution. */
+static const double read_back_tolerance = 0.005;
+
+struct mv_guard {
+    mv_drive drive;
+    const mv_limits *limits;
+    mv_guard_listener listener;
+    bool engaged;
+    bool first_move; /* since connecting */
+    size_t delivered;
+};
+
+/* Where the outputs are taken to be if they cannot be read back. An old record of live outputs is
+ * not believed: the instruments may have been switched off since. */
+static void assume_position(mv_guard *guard, const mv_outputs_record *found, bool taking_over) {
+    const mv_limits *limits = guard->limits;
+    bool all_zero = true;
+    for (size_t i = 0; i < found->electrodes; i++) {
+        all_zero = all_zero && found->volts[i] == 0;
+    }
+    const bool at_rest = found->state != MV_OUTPUTS_LIVE;
+    const bool usable = (at_rest || taking_over) && found->electrodes == limits->electrodes;
+    for (size_t i = 0; i < limits->electrodes; i++) {
+        const double recorded = usable ? found->volts[i] : at_rest && all_zero ? 0 : NAN;
+        guard->drive.position[i] =
+            taking_over || isnan(limits->start[i]) ? recorded : limits->start[i];
+    }
+}
+
+mv_guard *mv_guard_new(const mv_drive_setup *setup, const mv_guard_listener *listener,
+                       bool taking_over) {
+    mv_guard *guard = g_new0(mv_guard, 1);
+    mv_drive_init(&guard->drive, setup);
+    guard->limits = setup->limits;
+    guard->listener = *listener;
+    const mv_outputs_record *found = mv_lock_found(setup->lock);
+    assume_position(guard, found, taking_over);
+    if (found->state == MV_OUTPUTS_LIVE && taking_over) {
+        guard->engaged = guard->drive.unsure = true;
+    } else if (found->state == MV_OUTPUTS_LIVE) {
+        g_autofree char *volts = mv_format_list(found->volts, found->electrodes);
+        mv_log(listener->host, MV_WARNING,
+               "the last run on these instruments ended without parking; it left the outputs "
+               "near %s V",
+               volts);
+    }
+    return guard;
+}
+
+void mv_guard_free(mv_guard *guard) {
+    if (guard) {
+        mv_drive_clear(&guard->drive);
+        g_free(guard);
+    }
+}
+
+bool mv_guard_engaged(const mv_guard *guard) {
+    return guard->engaged;
+}
+
+static mv_status ensure_connected(mv_guard *guard, mv_error *error) {
+    mv_drive *drive = &guard->drive;
+    if (!drive->connected) {
+        MV_TRY(mv_drive_connect(drive, error));
+        guard->first_move = true;
+    }
+    for (size_t i = 0; i < guard->limits->electrodes; i++) {
+        if (isnan(drive->position[i])) {
+            return mv_fail(error, MV_BAD_INPUT,
+                           "the voltage of electrode %zu is unknown and cannot be read back, so "
+                           "no move is safe; measure the outputs, and give them with --set "
+                           "device.start=[...]",
+                           i);
+        }
+    }
+    guard->engaged = true;
+    return MV_OK;
+}
+
+static mv_status ramp(mv_guard *guard, mv_slope_kind kind, const double *target, mv_error *error) {
+    mv_drive *drive = &guard->drive;
+    const size_t electrodes = guard->limits->electrodes;
+    double from[MV_MAX_ELECTRODES], volts[MV_MAX_ELECTRODES];
+    memcpy(from, drive->latest, electrodes * sizeof *from);
+    /* Voltages that were read back may be rounded, so the first steps leave room for that. */
+    const double step = mv_limits_step(guard->limits, drive->period) / (guard->first_move ? 2 : 1);
+    mv_slope slope = mv_slope_plan(kind, guard->limits->slope_length,
+                                   mv_volts_distance(from, target, electrodes), step);
+    if (guard->first_move && drive->unsure) {
+        slope.first = 0;
+    }
+    guard->first_move = false;
+    for (size_t cut = slope.first; cut < slope.end; cut++) {
+        mv_slope_sample(slope, cut, from, target, electrodes, volts);
+        MV_TRY(mv_drive_send(drive, volts, false, error));
+    }
+    return MV_OK;
+}
+
+static mv_status settle(mv_guard *guard, const double *point, mv_error *error) {
+    mv_drive *drive = &guard->drive;
+    const double seconds = guard->limits->settling;
+    if (seconds > 0 && drive->period == 0) {
+        MV_TRY(mv_drive_send(drive, point, false, error));
+        return mv_drive_wait(drive, seconds, error);
+    }
+    for (size_t i = 0; (double)i * drive->period < seconds; i++) {
+        MV_TRY(mv_drive_send(drive, point, false, error));
+    }
+    return MV_OK;
+}
+
+static mv_status visit(mv_guard *guard, const double *point, mv_error *error) {
+    MV_TRY(ramp(guard, guard->first_move ? MV_SLOPE_FIRST : MV_SLOPE_INNER, point, error));
+    MV_TRY(settle(guard, point, error));
+    for (size_t i = 0; i < guard->limits->plateau_length; i++) {
+        MV_TRY(mv_drive_send(&guard->drive, point, true, error));
+    }
+    return MV_OK;
+}
+
+static void deliver_whole_plateaus(mv_guard *guard) {
+    GArray *currents = guard->drive.currents;
+    const size_t size = guard->limits->plateau_length * guard->limits->readouts;
+    const size_t points = currents->len / size;
+    for (size_t i = 0; i < points; i++) {
+        guard->listener.measured(guard->listener.context,
+                                 &g_array_index(currents, double, i *size), size);
+    }
+    g_array_remove_range(currents, 0, (guint)(points * size));
+    guard->delivered += points;
+}
+
+static mv_status visit_rest(mv_guard *guard, size_t count, const double *volts, mv_error *error) {
+    g_array_set_size(guard->drive.currents, 0);
+    MV_TRY(ensure_connected(guard, error));
+    for (size_t i = guard->delivered; i < count; i++) {
+        MV_TRY(visit(guard, volts + i * guard->limits->electrodes, error));
+        deliver_whole_plateaus(guard);
+    }
+    return mv_drive_flush(&guard->drive, error);
+}
+
+/* The first retry is immediate; later ones give an instrument time to come back. */
+static mv_status back_off(const mv_guard *guard, size_t failures, mv_error *error) {
+    return mv_drive_wait(&guard->drive, fmin(0.1 * (exp2((double)failures - 1) - 1), 2), error);
+}
+
+mv_status mv_guard_measure(mv_guard *guard, size_t count, const double *volts, mv_error *error) {
+    const mv_limits *limits = guard->limits;
+    for (size_t i = 0; i < count; i++) {
+        MV_TRY(mv_limits_admit(limits, volts + i * limits->electrodes, error));
+    }
+    guard->delivered = 0;
+    for (size_t failures = 0;;) {
+        const size_t before = guard->delivered;
+        const mv_status status = visit_rest(guard, count, volts, error);
+        deliver_whole_plateaus(guard);
+        if (status == MV_OK || guard->drive.tripped) {
+            return status;
+        }
+        mv_drive_disconnect(&guard->drive);
+        if (status != MV_FAILED) {
+            return status;
+        }
+        failures = guard->delivered > before ? 1 : failures + 1;
+        if (failures > limits->retries) {
+            return failures == 1 ? status
+                                 : mv_fail(error, status, "%s (tried %zu times)", error->message,
+                                           failures);
+        }
+        mv_log(guard->listener.host, MV_WARNING, "%s; trying again (%zu of %zu)", error->message,
+               failures, limits->retries);
+        MV_TRY(back_off(guard, failures, error));
+    }
+}
+
+static mv_status confirm_parked(mv_guard *guard, mv_error *error) {
+    const mv_limits *limits = guard->limits;
+    double reported[MV_MAX_ELECTRODES];
+    MV_TRY(mv_drive_read_back(&guard->drive, reported, error));
+    for (size_t i = 0; i < limits->electrodes; i++) {
+        if (guard->drive.unreachable[i]) {
+            guard->drive.unsure = true;
+            return mv_fail(error, MV_FAILED, "the source of electrode %zu cannot be reached", i);
+        }
+        if (fabs(reported[i] - limits->park[i]) > fmax(read_back_tolerance, limits->max_step / 2)) {
+            guard->drive.position[i] = reported[i];
+            return mv_fail(error, MV_FAILED, "electrode %zu is still reported at %s V", i,
+                           mv_format_real(reported[i]).text);
+        }
+    }
+    return MV_OK;
+}
+
+static mv_status try_parking(mv_guard *guard, mv_error *error) {
+    mv_drive *drive = &guard->drive;
+    MV_TRY(ensure_connected(guard, error));
+    double target[MV_MAX_ELECTRODES];
+    for (size_t i = 0; i < guard->limits->electrodes; i++) {
+        target[i] = drive->unreachable[i] ? drive->position[i] : guard->limits->park[i];
+    }
+    MV_TRY(ramp(guard, MV_SLOPE_LAST, target, error));
+    MV_TRY(mv_drive_flush(drive, error));
+    return confirm_parked(guard, error);
+}
+
+/* An attempt that gets nearer than any before does not count, so a flaky link still parks. */
+static mv_status park_persistently(mv_guard *guard, mv_error *error) {
+    mv_drive *drive = &guard->drive;
+    const mv_limits *limits = guard->limits;
+    double nearest = INFINITY;
+    for (size_t failures = 0;;) {
+        const mv_status status = try_parking(guard, error);
+        mv_drive_disconnect(drive);
+        const double distance = mv_volts_distance(drive->position, limits->park, limits->electrodes);
+        if (distance < nearest - mv_limits_step(limits, drive->period) / 8) {
+            nearest = distance;
+            failures = 0;
+        }
+        if (status != MV_FAILED || ++failures > MAX(limits->retries, 1)) {
+            return status;
+        }
+        MV_TRY(back_off(guard, failures, error));
+    }
+}
+
+mv_status mv_guard_park(mv_guard *guard, mv_error *error) {
+    mv_drive *drive = &guard->drive;
+    const size_t electrodes = guard->limits->electrodes;
+    if (!guard->engaged) {
+        return MV_OK;
+    }
+    drive->parking = true;
+    mv_drive_discard(drive);
+    const bool parked = park_persistently(guard, error) == MV_OK;
+    mv_error unrecorded;
+    if (mv_lock_record(drive->setup.lock, parked ? MV_OUTPUTS_PARKED : MV_OUTPUTS_LIVE,
+                       drive->position, electrodes, &unrecorded) != MV_OK) {
+        mv_log(guard->listener.host, MV_WARNING, "%s", unrecorded.message);
+    }
+    if (parked) {
+        return MV_OK;
+    }
+    g_autofree char *volts = mv_format_list(drive->position, electrodes);
+    return mv_fail(error, MV_FAILED, "%s. They were last known at %s V", error->message, volts);
+}

@@ -1,0 +1,30 @@
+/* The guard: turns points into slopes and plateaus, tries again after faults, and parks. */
+#ifndef MV_HARDWARE_GUARD_H
+#define MV_HARDWARE_GUARD_H
+
+#include "core/hardware/drive.h"
+
+typedef struct mv_guard mv_guard;
+
+typedef struct mv_guard_listener {
+    const mv_host *host; /* for warnings */
+    /* Receives each point as it completes: plateau_length x readouts currents, in nA. */
+    void (*measured)(void *context, const double *currents, size_t count);
+    void *context;
+} mv_guard_listener;
+
+/* `taking_over` means that this run's last guard has just died, so that its record of the outputs
+ * can be believed. Touches no instrument. */
+mv_guard *mv_guard_new(const mv_drive_setup *setup, const mv_guard_listener *listener,
+                       bool taking_over);
+void mv_guard_free(mv_guard *guard);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_guard, mv_guard_free)
+
+/* `volts` is count x electrodes. After a failure only parking is left to do. */
+mv_status mv_guard_measure(mv_guard *guard, size_t count, const double *volts, mv_error *error);
+
+/* Whether this run has come to know where the outputs are, and so has to park them. */
+bool mv_guard_engaged(const mv_guard *guard);
+mv_status mv_guard_park(mv_guard *guard, mv_error *error);
+
+#endif

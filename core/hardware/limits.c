@@ -1,0 +1,144 @@
+#include "core/hardware/limits.h"
+
+#include "common/text.h"
+
+enum { MOST_READINGS_OF_A_POINT = 1 << 22 };
+
+static void fill_defaults(mv_config *config) {
+    static const char *const defaults[][2] = {
+        {"max_step", "0.02"},         {"max_slew", "10"},      {"park", "0"},
+        {"settling", "0"},            {"plateau_length", "1"}, {"slope_length", "0"},
+        {"average_plateaus", "true"}, {"amplification", "1"},  {"inverted", "false"},
+        {"retries", "3"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++) {
+        if (!mv_get(mv_config_get(config, "device"), defaults[i][0])) {
+            mv_config_fill(config, "device", defaults[i][0],
+                           mv_tree_plain(mv_config_tree(config), defaults[i][1]));
+        }
+    }
+}
+
+/* Reads a key that has one value for all `count` things, or one each. Without it, all are NaN. */
+static mv_status read_each(const mv_value *device, const char *key, size_t count,
+                           const char *things, double *values, mv_error *error) {
+    const mv_value *given = mv_get(device, key);
+    const bool listed = given && given->type == MV_LIST;
+    if (listed && given->count != 1 && given->count != count) {
+        return mv_fail_at(error, given, "device.%s has %zu values, but the backend has %zu %s", key,
+                          given->count, count, things);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const mv_value *item = listed ? given->items[given->count == 1 ? 0 : i] : given;
+        values[i] = !item ? NAN : item->type == MV_BOOL ? (double)item->integer : item->real;
+    }
+    return MV_OK;
+}
+
+static mv_status read_ranges(const mv_value *device, mv_limits *limits, mv_error *error) {
+    const mv_value *ranges = mv_get(device, "ranges");
+    if (!ranges) {
+        return mv_fail_at(error, device,
+                          "hardware needs device.ranges: the [low, high] volts that each of the "
+                          "%zu electrodes may take",
+                          limits->electrodes);
+    }
+    if (ranges->count != limits->electrodes) {
+        return mv_fail_at(error, ranges,
+                          "device.ranges has %zu ranges, but the backend has %zu electrodes",
+                          ranges->count, limits->electrodes);
+    }
+    for (size_t i = 0; i < ranges->count; i++) {
+        const mv_value *const *ends = ranges->items[i]->items;
+        limits->ranges[i] = (mv_range){ends[0]->real, ends[1]->real};
+        if (ends[0]->real < -MV_MOST_VOLTS || ends[1]->real > MV_MOST_VOLTS) {
+            return mv_fail_at(error, ranges->items[i], "device.ranges must lie within +-%.0f V",
+                              MV_MOST_VOLTS);
+        }
+    }
+    return MV_OK;
+}
+
+static mv_status read_resting_places(const mv_value *device, mv_limits *limits, mv_error *error) {
+    MV_TRY(read_each(device, "park", limits->electrodes, "electrodes", limits->park, error));
+    if (mv_limits_admit(limits, limits->park, error) != MV_OK) {
+        return mv_fail_at(error, mv_get(device, "park"), "device.park must lie in range: %s",
+                          error->message);
+    }
+    MV_TRY(read_each(device, "start", limits->electrodes, "electrodes", limits->start, error));
+    for (size_t i = 0; i < limits->electrodes; i++) {
+        if (fabs(limits->start[i]) > MV_MOST_VOLTS) {
+            return mv_fail_at(error, mv_get(device, "start"),
+                              "device.start must lie within +-%.0f V", MV_MOST_VOLTS);
+        }
+    }
+    return MV_OK;
+}
+
+static mv_status read_gains(const mv_value *device, mv_limits *limits, mv_error *error) {
+    double inverted[MV_MAX_READOUTS];
+    MV_TRY(read_each(device, "amplification", limits->readouts, "read-outs", limits->gain, error));
+    MV_TRY(read_each(device, "inverted", limits->readouts, "read-outs", inverted, error));
+    for (size_t i = 0; i < limits->readouts; i++) {
+        limits->gain[i] *= inverted[i] != 0 ? -1 : 1;
+    }
+    return MV_OK;
+}
+
+mv_status mv_limits_read(mv_config *config, const mv_device_info *info, mv_limits *limits,
+                         mv_error *error) {
+    if (info->electrodes < 1 || info->electrodes > MV_MAX_ELECTRODES || info->readouts < 1 ||
+        info->readouts > MV_MAX_READOUTS) {
+        return mv_fail_at(error, mv_config_get(config, "backend"),
+                          "the backend has %zu electrodes and %zu read-outs; it needs 1 to %d and "
+                          "1 to %d",
+                          info->electrodes, info->readouts, MV_MAX_ELECTRODES, MV_MAX_READOUTS);
+    }
+    fill_defaults(config);
+    const mv_value *device = mv_config_get(config, "device");
+    *limits = (mv_limits){
+        .electrodes = info->electrodes,
+        .readouts = info->readouts,
+        .max_step = mv_get_real(device, "max_step"),
+        .max_slew = mv_get_real(device, "max_slew"),
+        .max_current = mv_get(device, "max_current") ? mv_get_real(device, "max_current") : INFINITY,
+        .settling = mv_get_real(device, "settling"),
+        .plateau_length = mv_get_size(device, "plateau_length"),
+        .slope_length = mv_get_size(device, "slope_length"),
+        .retries = mv_get_size(device, "retries"),
+        .average_plateaus = mv_get_bool(device, "average_plateaus")};
+    if (limits->plateau_length * limits->readouts > MOST_READINGS_OF_A_POINT) {
+        return mv_fail_at(error, mv_get(device, "plateau_length"),
+                          "device.plateau_length times the read-outs must be at most %d",
+                          MOST_READINGS_OF_A_POINT);
+    }
+    MV_TRY(read_ranges(device, limits, error));
+    MV_TRY(read_resting_places(device, limits, error));
+    MV_TRY(read_gains(device, limits, error));
+    mv_config_fill(config, "device", "start", mv_tree_value(mv_config_tree(config), MV_NULL));
+    return MV_OK;
+}
+
+mv_status mv_limits_admit(const mv_limits *limits, const double *volts, mv_error *error) {
+    for (size_t i = 0; i < limits->electrodes; i++) {
+        const mv_range range = limits->ranges[i];
+        if (!mv_range_holds(range, volts[i])) {
+            return mv_fail(error, MV_BAD_INPUT, "%s V on electrode %zu is outside [%s, %s]",
+                           mv_format_real(volts[i]).text, i, mv_format_real(range.low).text,
+                           mv_format_real(range.high).text);
+        }
+    }
+    return MV_OK;
+}
+
+double mv_limits_step(const mv_limits *limits, double period) {
+    return period > 0 ? MIN(limits->max_step, limits->max_slew * period) : limits->max_step;
+}
+
+char *mv_format_list(const double *values, size_t count) {
+    GString *text = g_string_new("[");
+    for (size_t i = 0; i < count; i++) {
+        g_string_append(text, i ? ", " : "");
+        g_string_append(text, mv_format_real(values[i]).text);
+    }
+    return g_string_free(g_string_append_c(text, ']'), FALSE);
+}
