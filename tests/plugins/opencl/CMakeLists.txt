@@ -1,0 +1,7 @@
+find_package(OpenCL 1.2 QUIET)
+if(TARGET backend_opencl)
+  mv_add_program(test_opencl test_backend.c spy.c)
+  target_link_libraries(test_opencl PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+  set_target_properties(test_opencl PROPERTIES ENABLE_EXPORTS ON)
+  mv_add_test(plugins/opencl/backend test_opencl)
+endif()
