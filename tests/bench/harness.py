@@ -35,8 +35,12 @@ def interleave(measures, rounds=5):
     return values
 
 
+def figure(value):
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+
+
 def median_row(name, values, unit="", **targets):
-    spread = f"{min(values):.4g} to {max(values):.4g}"
+    spread = f"{figure(min(values))} to {figure(max(values))}"
     return Row(name, statistics.median(values), unit, note=spread, **targets)
 
 

@@ -20,7 +20,7 @@ def show(row):
         if limit is not None
     )
     verdict = ("met" if row.met else "MISSED") if target else ""
-    value = f"{row.value:,.0f}" if abs(row.value) >= 1000 else f"{row.value:.4g}"
+    value = importlib.import_module("harness").figure(row.value)
     print(f"  {row.name:<62} {value:>11} {row.unit:<9} {target:<9} {verdict:<6} {row.note}".rstrip())
     sys.stdout.flush()
 

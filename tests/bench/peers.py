@@ -1,6 +1,8 @@
 """The programs that matevo is measured beside, in a Python environment of their own."""
 
+import contextlib
 import functools
+import json
 import os
 import subprocess
 import sys
@@ -9,14 +11,22 @@ from pathlib import Path
 
 FOLDER = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "matevo" / "peers"
 PYTHON = FOLDER / "bin" / "python"
-PACKAGES = ["torch", "onnx", "onnxruntime", "cma", "safetensors", "numpy"]
+PACKAGES = ["torch", "onnx", "onnxruntime", "cma", "safetensors", "numpy", "tqdm", "pyyaml"]
+SERVER_ENVIRONMENT = {
+    "TQDM_DISABLE": "1",
+    "CUDA_VISIBLE_DEVICES": "",
+    "OPENBLAS_NUM_THREADS": "1",
+    # Otherwise malloc returns each large tensor to the system, and PyTorch is timed on page faults.
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
+}
 
 
 def install():
     print(f"installing the peers into {FOLDER}", file=sys.stderr)
     if not PYTHON.exists():
         venv.create(FOLDER, with_pip=True)
-    pip = [PYTHON, "-m", "pip", "install", "--quiet"]
+    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--no-warn-conflicts"]
     subprocess.run([*pip, *PACKAGES], check=True)
     # Simulation needs none of the instrument drivers that brains-py asks for.
     subprocess.run([*pip, "--no-deps", "brainspy"], check=True)
@@ -29,3 +39,30 @@ def python(*modules):
     probe = "import importlib.util as u, sys; sys.exit(not all(map(u.find_spec, sys.argv[1:])))"
     found = PYTHON.exists() and subprocess.run([PYTHON, "-c", probe, *modules]).returncode == 0
     return PYTHON if found else None
+
+
+@contextlib.contextmanager
+def server():
+    """Gives a function that asks peer_server.py to time some work; its imports are paid once."""
+    process = None
+
+    def ask(work, **arguments):
+        nonlocal process
+        process = process or stack.enter_context(_start_server())
+        print(json.dumps({"work": work, **arguments}, default=str), file=process.stdin, flush=True)
+        if not (reply := process.stdout.readline()):
+            raise RuntimeError(f"the peers' server failed on {work}; its error is above")
+        return float(reply)
+
+    with contextlib.ExitStack() as stack:
+        yield ask
+
+
+def _start_server():
+    return subprocess.Popen(
+        [PYTHON, "-B", Path(__file__).with_name("peer_server.py")],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+        env={**os.environ, **SERVER_ENVIRONMENT},
+    )

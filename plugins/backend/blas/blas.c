@@ -6,8 +6,10 @@
 #include <matevo/backend.h>
 #include <matevo/dense.h>
 
-/* Bounds a thread's memory, whatever max_batch_size is. */
-enum { MOST_ROWS = 1024 };
+/* OpenBLAS adds in an order that depends on a product's shape, and on where in it an element lies.
+ * So every product takes this many of the batch's rows, as columns. Each of its x86-64 kernels
+ * treats that many alike, so a row's result does not depend on its batch. */
+enum { BLOCK_ROWS = 16 };
 
 typedef struct blas {
     const mv_dense_network *network; /* NULL if the model has no dense layers */
@@ -45,13 +47,30 @@ static void activate(mv_activation activation, size_t count, float *x) {
     }
 }
 
-static void multiply(const mv_dense_layer *layer, size_t rows, const float *in, float *out) {
-    for (size_t row = 0; row < rows; row++) {
-        memcpy(out + row * layer->outputs, layer->bias, layer->outputs * sizeof *out);
+/* `out` is outputs x BLOCK_ROWS. So is `in`, unless it is to be transposed. */
+static void multiply(const mv_dense_layer *layer, const float *in, bool transpose, float *out) {
+    for (size_t output = 0; output < layer->outputs; output++) {
+        const float bias = layer->bias[output];
+        for (size_t row = 0; row < BLOCK_ROWS; row++) {
+            out[output * BLOCK_ROWS + row] = bias;
+        }
     }
     const blasint inputs = (blasint)layer->inputs, outputs = (blasint)layer->outputs;
-    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (blasint)rows, outputs, inputs, 1.0F, in,
-                inputs, layer->weight, inputs, 1.0F, out, outputs);
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, transpose ? CblasTrans : CblasNoTrans, outputs,
+                BLOCK_ROWS, inputs, 1.0F, layer->weight, inputs, in,
+                transpose ? inputs : BLOCK_ROWS, 1.0F, out, BLOCK_ROWS);
+}
+
+/* Takes rows of voltages in the first of `values`, and returns the one that holds the outputs. */
+static const float *run_layers(const mv_dense_network *network, float *const values[2]) {
+    for (size_t i = 0; i < network->depth; i++) {
+        float *out = values[(i + 1) % 2];
+        multiply(&network->layers[i], values[i % 2], i == 0, out);
+        if (i + 1 < network->depth) {
+            activate(network->activation, BLOCK_ROWS * network->layers[i].outputs, out);
+        }
+    }
+    return values[network->depth % 2];
 }
 
 static size_t workspace_size(void *self) {
@@ -62,20 +81,18 @@ static mv_status evaluate_rows(void *self, const mv_batch *batch, size_t first, 
                                void *workspace, double *currents, mv_error *error G_GNUC_UNUSED) {
     const blas *backend = self;
     const mv_dense_network *network = backend->network;
+    const size_t electrodes = network->layers[0].inputs;
     const size_t readouts = network->layers[network->depth - 1].outputs;
     float *const values[2] = {workspace, (float *)workspace + backend->block_floats};
-    for (size_t done = 0; done < count; done += MOST_ROWS) {
-        const size_t rows = MIN(count - done, MOST_ROWS);
-        mv_batch_floats(batch, first + done, rows, network->layers[0].inputs, values[0]);
-        for (size_t i = 0; i < network->depth; i++) {
-            float *out = values[(i + 1) % 2];
-            multiply(&network->layers[i], rows, values[i % 2], out);
-            if (i + 1 < network->depth) {
-                activate(network->activation, rows * network->layers[i].outputs, out);
+    for (size_t done = 0; done < count; done += BLOCK_ROWS) {
+        const size_t rows = MIN(count - done, BLOCK_ROWS);
+        mv_batch_floats(batch, first + done, rows, electrodes, values[0]);
+        memset(values[0] + rows * electrodes, 0, (BLOCK_ROWS - rows) * electrodes * sizeof(float));
+        const float *outputs = run_layers(network, values);
+        for (size_t row = 0; row < rows; row++) {
+            for (size_t i = 0; i < readouts; i++) {
+                *currents++ = outputs[i * BLOCK_ROWS + row] * network->amplification[i];
             }
-        }
-        for (size_t i = 0; i < rows * readouts; i++) {
-            *currents++ = values[network->depth % 2][i] * network->amplification[i % readouts];
         }
     }
     return MV_OK;
@@ -100,7 +117,7 @@ static mv_status create(const mv_setup *setup, void **self, mv_error *error) {
     for (size_t i = 0; i < backend->network->depth; i++) {
         const mv_dense_layer *layer = &backend->network->layers[i];
         backend->block_floats =
-            MAX(backend->block_floats, MOST_ROWS * MAX(layer->inputs, layer->outputs));
+            MAX(backend->block_floats, BLOCK_ROWS * MAX(layer->inputs, layer->outputs));
     }
     return mv_scheduler_new(setup->options, &on_openblas, backend, readouts, &backend->scheduler,
                             error);
