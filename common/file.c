@@ -1,7 +1,9 @@
 #include "common/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 typedef void chunk_function(void *context, const uint8_t *data, size_t size);
 
@@ -51,6 +53,17 @@ mv_status mv_file_write(const char *path, const void *data, size_t size, bool du
         return mv_fail(error, MV_FAILED, "cannot write %s: %s", path, cause->message);
     }
     return MV_OK;
+}
+
+mv_status mv_file_sync(const char *path, mv_error *error) {
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    /* EINVAL: this file system has nothing to sync. */
+    const int cause = file < 0 || (fsync(file) != 0 && errno != EINVAL) ? errno : 0;
+    if (file >= 0) {
+        close(file);
+    }
+    return cause ? mv_fail(error, MV_FAILED, "cannot write %s: %s", path, g_strerror(cause))
+                 : MV_OK;
 }
 
 char *mv_file_absolute(const char *path) {

@@ -13,6 +13,9 @@ mv_status mv_file_read(const char *path, size_t limit, GBytes **contents, mv_err
 mv_status mv_file_write(const char *path, const void *data, size_t size, bool durable,
                         mv_error *error);
 
+/* Makes what was written to a file, or a folder's list of files, survive a power cut. */
+mv_status mv_file_sync(const char *path, mv_error *error);
+
 /* An absolute path with no "..", and no symbolic link among its folders if they exist. */
 char *mv_file_absolute(const char *path);
 

@@ -26,6 +26,12 @@ void mv_append_cells(GString *row, const double *values, size_t count) {
     }
 }
 
+char *mv_shell_word(const char *path) {
+    g_autofree char *word = g_strconcat(path[0] == '-' ? "./" : "", path, NULL);
+    const bool plain = word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./")] == '\0';
+    return plain ? g_steal_pointer(&word) : g_shell_quote(word);
+}
+
 /* Edits needed to turn one name into the other; swapping two neighbours is one edit. */
 static size_t distance(const char *a, const char *b) {
     const size_t rows = strnlen(a, LONGEST_NAME), columns = strnlen(b, LONGEST_NAME);

@@ -1,9 +1,11 @@
 #include "core/config/config.h"
 
+#include "common/text.h"
 #include "core/config/check.h"
 #include "core/config/override.h"
 #include "core/config/yaml.h"
 #include "core/plugin/runtime.h"
+#include <matevo/backend.h>
 
 struct mv_config {
     mv_runtime *runtime;
@@ -86,19 +88,19 @@ mv_status mv_config_load(mv_runtime *runtime, const char *path, const char *cons
     if (status == MV_OK) {
         *config = g_steal_pointer(&made);
     } else if (is_brains_py(path)) {
-        g_autofree char *quoted = g_shell_quote(path);
+        g_autofree char *quoted = mv_shell_word(path);
         mv_error_set(error, "%s: this is a brains-py config; convert it with: matevo import %s",
                      path, quoted);
     }
     return status;
 }
 
-mv_status mv_config_parse(mv_runtime *runtime, const char *yaml, mv_config **config,
-                          mv_error *error) {
+mv_status mv_config_parse(mv_runtime *runtime, const char *yaml, const char *const *overrides,
+                          mv_config **config, mv_error *error) {
     g_autoptr(mv_config) made = config_new(runtime);
     const mv_value *given;
     MV_TRY(mv_yaml_parse(made->tree, yaml, "config", &given, error));
-    MV_TRY(complete(made, given, NULL, "experiment", error));
+    MV_TRY(complete(made, given, overrides, "experiment", error));
     *config = g_steal_pointer(&made);
     return MV_OK;
 }
@@ -135,6 +137,14 @@ const mv_value *mv_config_root(const mv_config *config) {
 
 const mv_value *mv_config_get(const mv_config *config, const char *dotted) {
     return mv_tree_find(config->root, dotted);
+}
+
+bool mv_config_is_hardware(mv_runtime *runtime, const mv_config *config) {
+    const char *name = mv_config_get(config, "backend.plugin")->text;
+    const mv_plugin *plugin;
+    mv_error ignored; /* it was loaded when the config was checked */
+    return mv_plugin_load(runtime, MV_BACKEND, name, &plugin, &ignored) == MV_OK &&
+           mv_plugin_extension(plugin, MV_HARDWARE_EXTENSION);
 }
 
 mv_tree *mv_config_tree(mv_config *config) {

@@ -20,10 +20,13 @@ mv_status mv_config_section(mv_config *config, const char *name, const mv_value 
 void mv_config_fill(mv_config *config, const char *section, const char *key, const mv_value *value);
 mv_tree *mv_config_tree(mv_config *config);
 
+/* Whether the config's backend is hardware. */
+bool mv_config_is_hardware(mv_runtime *runtime, const mv_config *config);
+
 #define MV_IDENTITY_OF_FILE "sha256:"
 
 /* What defines the experiment: each dotted key that is not resumable, with its value as text, or
  * the digest of the input file that it names. */
-mv_status mv_config_identity(const mv_config *config, GHashTable **identity, mv_error *error);
+GHashTable *mv_config_identity(mv_runtime *runtime, const mv_config *config);
 
 #endif

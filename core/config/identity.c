@@ -48,12 +48,16 @@ static void collect(GHashTable *identity, const char *path, const mv_value *valu
         GString *text = g_string_new(NULL);
         append_identity(text, value);
         g_hash_table_insert(identity, g_strdup(path), g_string_free(text, FALSE));
+    } else if (value->type == MV_LIST) {
+        g_hash_table_insert(identity, g_strdup(path), g_strdup_printf("%zu long", value->count));
     }
 }
 
-mv_status mv_config_identity(const mv_config *config, GHashTable **identity, mv_error *error) {
-    (void)error;
-    *identity = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    collect(*identity, "", mv_config_root(config));
-    return MV_OK;
+GHashTable *mv_config_identity(mv_runtime *runtime, const mv_config *config) {
+    GHashTable *identity = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    collect(identity, "", mv_config_root(config));
+    g_hash_table_insert(
+        identity, g_strdup("backend"),
+        g_strdup(mv_config_is_hardware(runtime, config) ? "hardware" : "simulated"));
+    return identity;
 }

@@ -12,14 +12,21 @@ static mv_status assign(mv_tree *tree, const mv_value *old, char *const *keys,
         *changed = value;
         return MV_OK;
     }
+    guint64 index;
+    const bool numbered = g_ascii_string_to_unsigned(*keys, 10, 0, UINT32_MAX, &index, NULL);
+    /* A mapping and a list of that one mapping are two ways to write the same. */
+    if (old && old->type == MV_MAP && numbered && index == 0) {
+        return assign(tree, old, keys + 1, value, changed, error);
+    }
+    if (old && old->type == MV_LIST && !numbered && old->count == 1) {
+        return assign(tree, old->items[0], keys, value, changed, error);
+    }
     const mv_value *inner;
     mv_value *copy = old && !old->text && old->type != MV_NULL ? mv_tree_copy(tree, old)
                                                                : mv_tree_value(tree, MV_MAP);
     *changed = copy;
     if (copy->type == MV_LIST) {
-        guint64 index;
-        if (!g_ascii_string_to_unsigned(*keys, 10, 0, UINT32_MAX, &index, NULL) ||
-            index >= copy->count) {
+        if (!numbered || index >= copy->count) {
             return mv_fail_at(error, value,
                               "'%s' is not a position in a list of %zu, counted from 0", *keys,
                               copy->count);

@@ -17,9 +17,6 @@ typedef enum mv_device_use {
 mv_status mv_device_open_for(mv_runtime *runtime, mv_config *config, mv_device_use use,
                              mv_device **device, mv_error *error);
 
-/* Whether the config's backend is hardware. */
-bool mv_config_is_hardware(mv_runtime *runtime, const mv_config *config);
-
 const mv_instance *mv_device_model(const mv_device *device); /* NULL on hardware */
 const mv_instance *mv_device_backend(const mv_device *device);
 struct mv_rig *mv_device_rig(const mv_device *device); /* NULL in simulation */

@@ -71,7 +71,9 @@ mv_status mv_runtime_check_stop(mv_runtime *runtime, mv_error *error) {
 
 void mv_runtime_progress(mv_runtime *runtime, const mv_progress *progress) {
     if (runtime->observer.progress) {
-        runtime->observer.progress(runtime->observer.context, progress);
+        mv_progress sized = *progress;
+        sized.size = sizeof sized;
+        runtime->observer.progress(runtime->observer.context, &sized);
     }
 }
 

@@ -2,8 +2,8 @@
 #ifndef MV_STORE_FOLDER_H
 #define MV_STORE_FOLDER_H
 
+#include "common/state.h"
 #include "core/config/config.h"
-#include "core/store/state.h"
 #include <jansson.h>
 
 typedef struct mv_folder mv_folder;
@@ -20,6 +20,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_folder, mv_folder_free)
 mv_status mv_folder_claim(mv_folder *folder, const mv_config *config, mv_error *error);
 bool mv_folder_claimed(const mv_folder *folder);
 bool mv_folder_resuming(const mv_folder *folder);
+/* Whether the job's last sitting ran to an end of its own and wrote its result. */
+bool mv_folder_ended(const mv_folder *folder);
+/* Whether resuming changed config.yaml. */
+bool mv_folder_amended(const mv_folder *folder);
 const char *mv_folder_path(const mv_folder *folder);
 char *mv_folder_file(const mv_folder *folder, const char *name);
 

@@ -12,8 +12,8 @@ typedef struct mv_config mv_config;
 MV_API mv_status mv_config_load(mv_runtime *runtime, const char *path, const char *const *overrides,
                                 mv_config **config, mv_error *error);
 /* The same from text, whose paths are relative to the working directory. */
-MV_API mv_status mv_config_parse(mv_runtime *runtime, const char *yaml, mv_config **config,
-                                 mv_error *error);
+MV_API mv_status mv_config_parse(mv_runtime *runtime, const char *yaml,
+                                 const char *const *overrides, mv_config **config, mv_error *error);
 MV_API void mv_config_free(mv_config *config);
 
 MV_API const mv_value *mv_config_root(const mv_config *config);

@@ -18,6 +18,8 @@ MV_API mv_status mv_device_open(mv_runtime *runtime, mv_config *config, mv_devic
 /* With the config's ranges and clipping in place of the model's. */
 MV_API const mv_device_info *mv_device_describe(const mv_device *device);
 
+MV_API bool mv_device_is_hardware(const mv_device *device);
+
 /* `volts` is rows x electrodes; writes rows x readouts currents in nA, with noise and clipping. */
 MV_API mv_status mv_device_measure(mv_device *device, size_t rows, const double *volts,
                                    double *currents, mv_error *error);

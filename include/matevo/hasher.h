@@ -22,6 +22,7 @@ static inline size_t mv_element_size(mv_element element) {
 }
 
 typedef struct mv_rows {
+    size_t size;
     mv_element element;
     size_t count, length;
     const void *data; /* count x length */

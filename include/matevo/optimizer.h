@@ -21,7 +21,7 @@ typedef struct mv_problem {
     bool noisy;                /* evaluating a genome again gives other outputs */
     bool gradients;            /* MV_ASK_GRADIENT will be answered */
     bool validation;           /* the task has validation points, for MV_ASK_VALIDATE */
-    const mv_instance *hasher; /* the experiment's, for finding equal genomes */
+    const mv_instance *hasher; /* never NULL: the experiment's, for finding equal genomes */
 } mv_problem;
 
 enum {

@@ -10,6 +10,7 @@ MV_BEGIN_DECLS
 typedef struct mv_runtime mv_runtime;
 
 typedef struct mv_progress {
+    size_t size;        /* set by the runtime */
     const char *unit;   /* what is counted, such as "iterations" */
     double done, total; /* total is 0 if unknown */
     const char *detail; /* such as "best 0.98"; may be NULL */

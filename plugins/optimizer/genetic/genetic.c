@@ -122,7 +122,8 @@ static bool claim_slot(genetic *search, size_t index) {
 
 static mv_status redraw_duplicates(genetic *search, mv_error *error) {
     const mv_problem *problem = search->problem;
-    const mv_rows rows = {MV_FLOAT64, search->pool_size, problem->control_count, search->pool};
+    const mv_rows rows = {sizeof rows, MV_FLOAT64, search->pool_size, problem->control_count,
+                          search->pool};
     MV_TRY(mv_hash(problem->hasher, &rows, search->keys, error));
     memset(search->slots, 0, search->slot_count * sizeof *search->slots);
     for (size_t index = 0; index < search->pool_size; index++) {

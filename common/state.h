@@ -1,6 +1,6 @@
 /* mv_state over bytes in memory. */
-#ifndef MV_STORE_STATE_H
-#define MV_STORE_STATE_H
+#ifndef MV_COMMON_STATE_H
+#define MV_COMMON_STATE_H
 
 #include <glib.h>
 #include <matevo/state.h>

@@ -1,0 +1,92 @@
+#include "common/table.h"
+#include "common/text.h"
+#include "core/cli/command.h"
+#include <matevo/device.h>
+
+enum { ROWS_AT_ONCE = 16384 };
+/* Models hold their ranges in single precision. */
+static const double SIMULATION_SLACK = 1e-6;
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_device, mv_device_free)
+
+/* Hardware refuses a table with a voltage out of range before it sends any; a model only warns. */
+static mv_status check_points(const mv_invocation *call, const mv_device *device,
+                              const mv_table *points, mv_error *error) {
+    const char *path = call->flag_values[0];
+    const mv_device_info *info = mv_device_describe(device);
+    if (points->columns != info->electrodes) {
+        return mv_fail(error, MV_BAD_INPUT,
+                       "%s:%u: %zu columns, but the device has %zu electrodes and each needs one",
+                       path, points->lines[0], points->columns, info->electrodes);
+    }
+    const bool hardware = mv_device_is_hardware(device);
+    const double slack = hardware ? 0 : SIMULATION_SLACK;
+    for (size_t i = 0; i < points->rows * points->columns; i++) {
+        const size_t column = i % points->columns;
+        const mv_range range = info->ranges[column];
+        if (points->cells[i] < range.low - slack || points->cells[i] > range.high + slack) {
+            mv_error_set(error,
+                         "%s:%u: column %zu: %g V is outside electrode %zu's range, %g to %g V",
+                         path, points->lines[i / points->columns], column + 1, points->cells[i],
+                         column, range.low, range.high);
+            if (hardware) {
+                return MV_BAD_INPUT;
+            }
+            mv_log(mv_runtime_host(call->runtime), MV_WARNING, "%s", error->message);
+            break;
+        }
+    }
+    return MV_OK;
+}
+
+static void print_rows(const double *currents, size_t rows, size_t readouts) {
+    for (size_t i = 0; i < rows * readouts; i++) {
+        fputs(mv_format_real(currents[i]).text, stdout);
+        putchar((i + 1) % readouts ? ',' : '\n');
+    }
+}
+
+static mv_status print_currents(mv_runtime *runtime, mv_device *device, const mv_table *points,
+                                mv_error *error) {
+    const mv_host *host = mv_runtime_host(runtime);
+    const size_t readouts = mv_device_describe(device)->readouts;
+    /* A reading of hardware is printed at once, so that a later fault cannot lose it. */
+    const size_t at_once = mv_device_is_hardware(device) ? 1 : ROWS_AT_ONCE;
+    g_autofree double *currents = g_new(double, at_once *readouts);
+    for (size_t first = 0; first < points->rows && !ferror(stdout); first += at_once) {
+        if (host->stop_requested(host->context)) {
+            return mv_fail(error, MV_STOPPED, "stopped after %zu of %zu points", first,
+                           points->rows);
+        }
+        const size_t rows = MIN(at_once, points->rows - first);
+        MV_TRY(mv_device_measure(device, rows, points->cells + first * points->columns, currents,
+                                 error));
+        for (size_t i = 0; first == 0 && i < readouts; i++) {
+            printf("current_%zu%c", i, i + 1 < readouts ? ',' : '\n');
+        }
+        print_rows(currents, rows, readouts);
+        fflush(stdout);
+    }
+    return mv_device_park(device, error);
+}
+
+static mv_status eval(const mv_invocation *call, mv_error *error) {
+    g_autoptr(mv_device) device = NULL;
+    g_autoptr(mv_table) points = NULL;
+    MV_TRY(mv_device_open(call->runtime, call->config, &device, error));
+    MV_TRY(mv_table_read(call->flag_values[0], NULL, &points, error));
+    MV_TRY(check_points(call, device, points, error));
+    return print_currents(call->runtime, device, points, error);
+}
+
+const mv_command mv_command_eval = {
+    .name = "eval",
+    .usage = "CONFIG",
+    .help = "Prints the device's currents in nA, as CSV, for a table of voltages.",
+    .example = "matevo eval configs/xor.yaml --points volts.csv > currents.csv",
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .takes = MV_TAKES_CONFIG | MV_STOPS_SAFELY,
+    .flags = {{"points", "FILE", "A table of volts, with a column for each electrode", true}},
+    .run = eval,
+};

@@ -1,0 +1,132 @@
+/* The electrodes' limits and roles, from the config and from the model or backend. */
+#include "core/device/parts.h"
+#include "core/plugin/runtime.h"
+#include <math.h>
+
+/* Files hold ranges in single precision, and people type them rounded. */
+static const double RANGE_SLACK = 1e-3;
+
+static mv_range range_of(const mv_value *pair) {
+    return (mv_range){pair->items[0]->real, pair->items[1]->real};
+}
+
+static const char *source_name(const mv_device *device) {
+    return (device->model ? device->model : device->backend)->plugin->name;
+}
+
+static mv_status check_size(const mv_device *device, mv_error *error) {
+    const mv_device_info *info = &device->info;
+    if (info->electrodes < 1 || info->electrodes > MV_MAX_ELECTRODES || info->readouts < 1 ||
+        info->readouts > MV_MAX_READOUTS) {
+        return mv_fail(error, MV_BAD_INPUT,
+                       "'%s' describes %zu electrodes and %zu read-outs, but a device has 1 to %d "
+                       "and 1 to %d",
+                       source_name(device), info->electrodes, info->readouts, MV_MAX_ELECTRODES,
+                       MV_MAX_READOUTS);
+    }
+    return MV_OK;
+}
+
+static mv_status take_given_ranges(mv_device *device, const mv_value *given, mv_error *error) {
+    const mv_device_info *info = &device->info;
+    if (given->count != info->electrodes && !mv_tree_marked(given, MV_MARK_ALONE)) {
+        return mv_fail_at(error, given,
+                          "device.ranges has %zu ranges, but '%s' has %zu electrodes; give one "
+                          "for each, or a single [low, high] for all",
+                          given->count, source_name(device), info->electrodes);
+    }
+    bool warned = false;
+    for (size_t i = 0; i < info->electrodes; i++) {
+        const mv_range range = device->ranges[i] = range_of(given->items[i % given->count]);
+        if (!warned && info->ranges && device->model &&
+            (range.low < info->ranges[i].low - RANGE_SLACK ||
+             range.high > info->ranges[i].high + RANGE_SLACK)) {
+            mv_warn(device->runtime,
+                    "device.ranges takes electrode %zu outside the model's own range, %g to %g V",
+                    i, info->ranges[i].low, info->ranges[i].high);
+            warned = true;
+        }
+    }
+    return MV_OK;
+}
+
+static mv_status take_own_ranges(mv_device *device, mv_error *error) {
+    mv_tree *tree = mv_config_tree(device->config);
+    mv_value *list = mv_tree_value(tree, MV_LIST);
+    for (size_t i = 0; i < device->info.electrodes; i++) {
+        const mv_range range = device->ranges[i] = device->info.ranges[i];
+        if (!(range.low < range.high) || !isfinite(range.high - range.low)) {
+            return mv_fail(error, MV_BAD_INPUT,
+                           "'%s' gives electrode %zu the empty range %g to %g V; set device.ranges",
+                           source_name(device), i, range.low, range.high);
+        }
+        mv_tree_append(tree, list, mv_tree_range(tree, range.low, range.high));
+    }
+    mv_config_fill(device->config, "device", "ranges", list);
+    return MV_OK;
+}
+
+static void apply_clipping(mv_device *device) {
+    const mv_value *given = mv_config_get(device->config, "device.clipping");
+    if (!given && !device->info.clipping) {
+        return;
+    }
+    const mv_range range = device->clipping = given ? range_of(given) : *device->info.clipping;
+    device->info.clipping = &device->clipping;
+    if (!given && isfinite(range.high - range.low)) {
+        mv_config_fill(device->config, "device", "clipping",
+                       mv_tree_range(mv_config_tree(device->config), range.low, range.high));
+    }
+}
+
+mv_status mv_device_apply_limits(mv_device *device, bool hardware, mv_error *error) {
+    const mv_value *section = mv_config_get(device->config, "device");
+    const mv_value *given = mv_get(section, "ranges");
+    if (!given && (hardware || !device->info.ranges)) {
+        return mv_fail_at(error, section,
+                          "device.ranges is missing: %s needs a [low, high] in volts for each "
+                          "electrode",
+                          hardware ? "hardware" : "a model that states no ranges");
+    }
+    if (hardware && device->info.electrodes == 0) { /* the backend leaves that to the config */
+        device->info.electrodes = given->count;
+    }
+    MV_TRY(check_size(device, error));
+    MV_TRY(given ? take_given_ranges(device, given, error) : take_own_ranges(device, error));
+    device->info.ranges = device->ranges;
+    apply_clipping(device);
+    return MV_OK;
+}
+
+mv_status mv_device_layout(mv_device *device, mv_layout *layout, mv_error *error) {
+    const mv_value *inputs = mv_config_get(device->config, "device.inputs");
+    const size_t electrodes = device->info.electrodes;
+    bool is_input[MV_MAX_ELECTRODES] = {0};
+    size_t count = 0;
+    for (; count < inputs->count; count++) {
+        const mv_value *item = inputs->items[count];
+        const size_t electrode = (size_t)item->integer;
+        if (electrode >= electrodes) {
+            return mv_fail_at(
+                error, item->place.line ? item : inputs,
+                "device.inputs names electrode %zu, but '%s' has %zu, numbered from 0", electrode,
+                source_name(device), electrodes);
+        }
+        if (is_input[electrode]) {
+            return mv_fail_at(error, item, "device.inputs names electrode %zu twice", electrode);
+        }
+        is_input[electrode] = true;
+        device->by_role[count] = electrode;
+    }
+    if (count == 0 || count == electrodes) {
+        return mv_fail_at(error, inputs, "device.inputs leaves no electrode for %s",
+                          count ? "a control" : "the data");
+    }
+    *layout = (mv_layout){count, electrodes - count, device->by_role, device->by_role + count};
+    for (size_t electrode = 0; electrode < electrodes; electrode++) {
+        if (!is_input[electrode]) {
+            device->by_role[count++] = electrode;
+        }
+    }
+    return MV_OK;
+}

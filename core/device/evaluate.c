@@ -1,0 +1,176 @@
+/* Takes requests through the cache and the backend, then adds noise and clips. */
+#include "core/device/parts.h"
+#include <matevo/backend.h>
+#include <matevo/hasher.h>
+
+typedef struct miss {
+    double *currents; /* where its outputs belong */
+    uint64_t key;
+} miss;
+
+void mv_device_cache(mv_device *device, const mv_instance *hasher, const double *inputs,
+                     size_t points) {
+    g_clear_pointer(&device->cache, mv_cache_free);
+    device->hasher = hasher;
+    device->cached_inputs = inputs;
+    if (!mv_device_is_noisy(device)) {
+        const size_t controls =
+            device->info.electrodes - mv_config_get(device->config, "device.inputs")->count;
+        device->cache = mv_cache_new(mv_config_get(device->config, "cache"), controls,
+                                     points * device->info.readouts);
+    }
+}
+
+static void clip(const mv_device *device, double *currents, size_t count) {
+    if (!device->info.clipping) {
+        return;
+    }
+    const mv_range limits = device->clipping;
+    for (size_t i = 0; i < count; i++) { /* NaN stays NaN */
+        currents[i] = CLAMP(currents[i], limits.low, limits.high);
+    }
+}
+
+/* Each evaluation has a stream of its own, so its noise does not depend on how it was batched. */
+static void add_noise(const mv_device *device, const mv_request *request) {
+    const size_t outputs = request->batch.points * device->info.readouts;
+    const mv_random first =
+        mv_random_stream(mv_runtime_host(device->runtime), request->seed, "noise");
+    for (size_t genome = 0; genome < request->batch.genomes; genome++) {
+        mv_random stream = first;
+        stream.purpose += request->batch.first_evaluation + genome;
+        double *currents = request->currents + genome * outputs;
+        for (size_t i = 0; i < outputs; i++) {
+            currents[i] += device->info.noise_std * mv_random_normal(&stream);
+        }
+    }
+}
+
+static mv_status call_backend(mv_device *device, const mv_batch *batch, double *currents,
+                              double *samples, mv_error *error) {
+    if (mv_batch_rows(batch) == 0) {
+        return MV_OK;
+    }
+    if (device->rig) {
+        MV_TRY(mv_rig_measure(device->rig, batch, currents, samples, error));
+    } else {
+        mv_error_set(error, "the backend '%s' failed", device->evaluator->plugin->name);
+        MV_TRY(mv_backend_of(device->evaluator)
+                   ->evaluate(device->evaluator->self, batch, currents, error));
+    }
+    device->counts.measurements += mv_batch_rows(batch);
+    return MV_OK;
+}
+
+static bool is_cached(const mv_device *device, const mv_request *request) {
+    return device->cache && request->batch.inputs == device->cached_inputs;
+}
+
+/* Answers what the cache can, and appends the other genomes to `gathered`. */
+static mv_status gather(mv_device *device, const mv_request *request, mv_batch *gathered,
+                        mv_error *error) {
+    const mv_batch *batch = &request->batch;
+    const size_t length = batch->layout.control_count;
+    const size_t outputs = batch->points * device->info.readouts;
+    const bool cached = is_cached(device, request);
+    uint64_t *keys = device->keys.data;
+    if (cached) {
+        const mv_rows rows = {sizeof rows, MV_FLOAT64, batch->genomes, length, batch->controls};
+        MV_TRY(mv_hash(device->hasher, &rows, keys, error));
+    }
+    for (size_t i = 0; i < batch->genomes; i++) {
+        const double *genome = batch->controls + i * length;
+        const miss entry = {request->currents + i * outputs, cached ? keys[i] : 0};
+        if (cached && !request->fresh &&
+            mv_cache_find(device->cache, entry.key, genome, entry.currents)) {
+            device->counts.cache_hits++;
+            continue;
+        }
+        ((miss *)device->misses.data)[gathered->genomes] = entry;
+        memcpy((double *)device->controls.data + gathered->genomes++ * length, genome,
+               length * sizeof *genome);
+    }
+    return MV_OK;
+}
+
+static mv_status evaluate_together(mv_device *device, const mv_request *requests, size_t count,
+                                   mv_error *error) {
+    mv_batch batch = requests->batch;
+    const size_t length = batch.layout.control_count;
+    const size_t outputs = batch.points * device->info.readouts;
+    size_t genomes = 0;
+    for (size_t i = 0; i < count; i++) {
+        genomes += requests[i].batch.genomes;
+    }
+    MV_TRY(mv_buffer_reserve(&device->keys, genomes, sizeof(uint64_t), error));
+    MV_TRY(mv_buffer_reserve(&device->misses, genomes, sizeof(miss), error));
+    MV_TRY(mv_buffer_reserve(&device->controls, genomes, length * sizeof(double), error));
+    MV_TRY(mv_buffer_reserve(&device->currents, genomes, outputs * sizeof(double), error));
+    batch.genomes = 0;
+    batch.controls = device->controls.data;
+    for (size_t i = 0; i < count; i++) {
+        MV_TRY(gather(device, &requests[i], &batch, error));
+    }
+    MV_TRY(call_backend(device, &batch, device->currents.data, NULL, error));
+    for (size_t i = 0; i < batch.genomes; i++) {
+        const miss *entry = (const miss *)device->misses.data + i;
+        memcpy(entry->currents, (const double *)device->currents.data + i * outputs,
+               outputs * sizeof(double));
+        if (is_cached(device, requests)) {
+            mv_cache_store(device->cache, entry->key, batch.controls + i * length, entry->currents);
+        }
+    }
+    return MV_OK;
+}
+
+/* How many requests from the first may share a batch. A backend with randomness of its own keys it
+ * by the batch's first evaluation, so there each request goes alone. */
+static size_t count_alike(const mv_device *device, const mv_request *requests, size_t count) {
+    size_t alike = 1;
+    while (!device->info.noisy && alike < count &&
+           requests[alike].batch.inputs == requests->batch.inputs &&
+           requests[alike].batch.points == requests->batch.points) {
+        alike++;
+    }
+    return alike;
+}
+
+mv_status mv_device_evaluate(mv_device *device, const mv_request *requests, size_t count,
+                             mv_error *error) {
+    for (size_t first = 0, alike; first < count; first += alike) {
+        const mv_request *request = &requests[first];
+        alike = count_alike(device, request, count - first);
+        MV_TRY(alike > 1 || is_cached(device, request)
+                   ? evaluate_together(device, request, alike, error)
+                   : call_backend(device, &request->batch, request->currents, request->samples,
+                                  error));
+    }
+    for (const mv_request *request = requests; request < requests + count; request++) {
+        const size_t outputs = mv_batch_rows(&request->batch) * device->info.readouts;
+        if (device->info.noise_std > 0) {
+            add_noise(device, request);
+        }
+        clip(device, request->currents, outputs);
+        if (request->samples) {
+            clip(device, request->samples, outputs * mv_device_samples_per_point(device));
+        }
+    }
+    return MV_OK;
+}
+
+mv_status mv_device_measure(mv_device *device, size_t rows, const double *volts, double *currents,
+                            mv_error *error) {
+    const mv_request request = {.batch = {.size = sizeof(mv_batch),
+                                          .layout = {.control_count = device->info.electrodes,
+                                                     .controls = device->in_order},
+                                          .genomes = rows,
+                                          .points = 1,
+                                          .controls = volts,
+                                          .first_evaluation = device->rows_measured},
+                                .seed =
+                                    (uint64_t)mv_get_int(mv_config_root(device->config), "seed"),
+                                .currents = currents};
+    MV_TRY(mv_device_evaluate(device, &request, 1, error));
+    device->rows_measured += rows;
+    return MV_OK;
+}

@@ -1,0 +1,53 @@
+#include "common/file.h"
+#include "core/store/parts.h"
+#include <math.h>
+
+#define LARGEST_JSON ((size_t)1 << 30)
+
+json_t *mv_json_real(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *mv_json_reals(const double *values, size_t count) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(list, mv_json_real(values[i]));
+    }
+    return list;
+}
+
+mv_status mv_json_read(const char *path, int64_t format, json_t **json, mv_error *error) {
+    g_autoptr(GBytes) bytes = NULL;
+    MV_TRY(mv_file_read(path, LARGEST_JSON, &bytes, error));
+    json_error_t fault;
+    g_autoptr(json_t) root =
+        json_loadb(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0, &fault);
+    if (!root) {
+        return mv_fail(error, MV_BAD_INPUT, "%s:%d:%d: %s", path, fault.line, fault.column,
+                       fault.text);
+    }
+    const json_int_t found = json_integer_value(json_object_get(root, "format"));
+    if (found < 1) {
+        return mv_fail(error, MV_BAD_INPUT, "%s: matevo did not write this file", path);
+    }
+    if (found > format) {
+        return mv_fail(error, MV_BAD_INPUT, "%s: its format, %lld, needs a newer matevo than %s",
+                       path, found, MV_VERSION);
+    }
+    *json = g_steal_pointer(&root);
+    return MV_OK;
+}
+
+static int append_piece(const char *piece, size_t size, void *text) {
+    g_string_append_len(text, piece, (gssize)size);
+    return 0;
+}
+
+mv_status mv_json_write(const char *path, const json_t *json, mv_error *error) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (json_dump_callback(json, append_piece, text, JSON_INDENT(2)) != 0) {
+        return mv_fail_memory(error);
+    }
+    g_string_append_c(text, '\n');
+    return mv_file_write(path, text->str, text->len, false, error);
+}

@@ -1,0 +1,29 @@
+/* What the files of the store share. */
+#ifndef MV_STORE_PARTS_H
+#define MV_STORE_PARTS_H
+
+#include "core/store/folder.h"
+
+struct mv_folder {
+    mv_runtime *runtime;
+    const mv_config *config; /* once claimed */
+    char *job, *path;
+    bool resuming, ended, amended;
+    bool synced; /* the manifest and the config are known to be on the disk */
+    int lock;
+    int64_t claimed_at, saved_at; /* monotonic microseconds */
+    double earlier_seconds, checkpoint_seconds;
+};
+
+/* `format` is the newest version that this release reads. */
+mv_status mv_json_read(const char *path, int64_t format, json_t **json, mv_error *error);
+mv_status mv_json_write(const char *path, const json_t *json, mv_error *error);
+
+/* manifest.json names the job, and records what defines its experiment. */
+mv_status mv_manifest_write(const mv_folder *folder, const mv_config *config, const char *place,
+                            mv_error *error);
+mv_status mv_manifest_compare(const mv_folder *folder, const mv_config *config, mv_error *error);
+
+bool mv_result_is_final(const char *path);
+
+#endif
