@@ -62,10 +62,9 @@ static mv_status compare(GHashTable *identity, const GString *first, mv_error *e
                                                       : MV_OK;
 }
 
-static mv_status check_same_experiment(mv_team *team, const mv_config *config, bool serve,
-                                       mv_error *error) {
-    g_autoptr(GHashTable) identity = NULL;
-    MV_TRY(mv_team_agree(team, mv_config_identity(config, &identity, error), error));
+static mv_status check_same_experiment(mv_runtime *runtime, mv_team *team, const mv_config *config,
+                                       bool serve, mv_error *error) {
+    g_autoptr(GHashTable) identity = mv_config_identity(runtime, config);
     g_hash_table_insert(identity, g_strdup("matevo's version"), g_strdup(MV_VERSION));
     g_hash_table_insert(identity, g_strdup("the job"), g_strdup(serve ? "no sweep" : "a sweep"));
     g_autoptr(GString) first = pack(identity);
@@ -84,7 +83,6 @@ mv_status mv_cluster_conclude(mv_team *team, mv_status status) {
 
 mv_status mv_cluster_join(mv_runtime *runtime, const mv_config *config, const mv_instance *backend,
                           bool serve, mv_error *error) {
-    (void)runtime;
     const size_t processes = mv_launch_read().size;
     if (processes == 1) {
         return MV_OK;
@@ -96,7 +94,7 @@ mv_status mv_cluster_join(mv_runtime *runtime, const mv_config *config, const mv
     }
     g_autoptr(mv_team) team = NULL;
     MV_TRY(mv_team_of_backend(backend->plugin, &team, error));
-    const mv_status status = check_same_experiment(team, config, serve, error);
+    const mv_status status = check_same_experiment(runtime, team, config, serve, error);
     if (status != MV_OK) {
         return mv_cluster_conclude(team, status);
     }
