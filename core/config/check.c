@@ -261,6 +261,11 @@ mv_status mv_check_option(mv_checker *checker, const mv_option *option, const ch
     }
     if (is_absent(given) && option->fallback) {
         MV_TRY(parse_fallback(checker, option, path, &given));
+        if (option->type == MV_OPTION_PATH) { /* relative to the file that leaves it out */
+            mv_value *placed = mv_tree_copy(checker->tree, given);
+            placed->place = parent;
+            given = placed;
+        }
     }
     if (is_absent(given)) {
         *checked = mv_tree_value(checker->tree, MV_NULL);

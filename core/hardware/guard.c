@@ -129,8 +129,8 @@ static void deliver_whole_plateaus(mv_guard *guard) {
     const size_t size = guard->limits->plateau_length * guard->limits->readouts;
     const size_t points = currents->len / size;
     for (size_t i = 0; i < points; i++) {
-        guard->listener.measured(guard->listener.context,
-                                 &g_array_index(currents, double, i *size), size);
+        guard->listener.measured(guard->listener.context, &g_array_index(currents, double, i *size),
+                                 size);
     }
     g_array_remove_range(currents, 0, (guint)(points * size));
     guard->delivered += points;
@@ -165,14 +165,14 @@ mv_status mv_guard_measure(mv_guard *guard, size_t count, const double *volts, m
             return status;
         }
         mv_drive_disconnect(&guard->drive);
-        if (status != MV_FAILED) {
-            return status;
+        if (status != MV_FAILED) { /* once under way, any refusal is a failure of the run */
+            return status == MV_BAD_INPUT && guard->engaged ? MV_FAILED : status;
         }
         failures = guard->delivered > before ? 1 : failures + 1;
         if (failures > limits->retries) {
-            return failures == 1 ? status
-                                 : mv_fail(error, status, "%s (tried %zu times)", error->message,
-                                           failures);
+            return failures == 1
+                       ? status
+                       : mv_fail(error, status, "%s (tried %zu times)", error->message, failures);
         }
         mv_log(guard->listener.host, MV_WARNING, "%s; trying again (%zu of %zu)", error->message,
                failures, limits->retries);
@@ -218,7 +218,8 @@ static mv_status park_persistently(mv_guard *guard, mv_error *error) {
     for (size_t failures = 0;;) {
         const mv_status status = try_parking(guard, error);
         mv_drive_disconnect(drive);
-        const double distance = mv_volts_distance(drive->position, limits->park, limits->electrodes);
+        const double distance =
+            mv_volts_distance(drive->position, limits->park, limits->electrodes);
         if (distance < nearest - mv_limits_step(limits, drive->period) / 8) {
             nearest = distance;
             failures = 0;

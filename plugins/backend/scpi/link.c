@@ -1,0 +1,222 @@
+#include "link.h"
+
+#include "common/lines.h"
+#include "serial.h"
+#include <gio/gio.h>
+#include <gio/gnetworking.h>
+#include <math.h>
+#include <termios.h>
+#include <unistd.h>
+
+enum { SCPI_PORT = 5025 };
+
+struct scpi_link {
+    const char *address;
+    GSocketConnectable *host; /* NULL for a serial port */
+    int64_t baud;
+    double timeout;
+    GSocketConnection *connection;
+    mv_line_reader reader; /* its descriptor is -1 while closed */
+    GString *queued;
+    bool reply_owed; /* a query was given up on, and its reply may yet come */
+    bool doubtful;   /* the reply to a *IDN? may yet come, right after a late one */
+    char *identity;  /* the reply to *IDN?, once it has been asked */
+};
+
+mv_status scpi_link_new(const mv_value *address, int64_t baud, double timeout, scpi_link **link,
+                        mv_error *error) {
+    const char *text = address->text;
+    GSocketConnectable *host = NULL;
+    if (!g_path_is_absolute(text)) {
+        host = strpbrk(text, "/ ") ? NULL : g_network_address_parse(text, SCPI_PORT, NULL);
+        const char *name = host ? g_network_address_get_hostname(G_NETWORK_ADDRESS(host)) : "";
+        if (!*name || (strchr(name, ':') && !g_hostname_is_ip_address(name))) {
+            g_clear_object(&host);
+            return mv_fail_at(error, address,
+                              "'%.200s' is not HOST:PORT or a serial port such as /dev/ttyUSB0; a "
+                              "VISA resource needs the command backend",
+                              text);
+        }
+    }
+    *link = g_new0(scpi_link, 1);
+    (*link)->address = text;
+    (*link)->host = host;
+    (*link)->baud = baud;
+    (*link)->timeout = timeout;
+    (*link)->reader.descriptor = -1;
+    (*link)->queued = g_string_new(NULL);
+    return MV_OK;
+}
+
+void scpi_link_free(scpi_link *link) {
+    scpi_link_close(link);
+    g_clear_object(&link->host);
+    g_string_free(link->queued, TRUE);
+    g_free(link->identity);
+    g_free(link);
+}
+
+const char *scpi_link_address(const scpi_link *link) {
+    return link->address;
+}
+
+mv_status scpi_link_identify(const scpi_link *link, GPtrArray *names, mv_error *error) {
+    if (!link->host) {
+        g_autofree char *real = realpath(link->address, NULL);
+        g_ptr_array_add(names, g_strdup(real ? real : link->address));
+        return MV_OK;
+    }
+    g_autoptr(GSocketAddressEnumerator) addresses = g_socket_connectable_enumerate(link->host);
+    g_autoptr(GError) cause = NULL;
+    for (GSocketAddress *next; (next = g_socket_address_enumerator_next(addresses, NULL, &cause));
+         g_object_unref(next)) {
+        g_ptr_array_add(names, g_socket_connectable_to_string(G_SOCKET_CONNECTABLE(next)));
+    }
+    return cause ? mv_fail(error, MV_FAILED, "cannot find %s: %s", link->address, cause->message)
+                 : MV_OK;
+}
+
+static mv_status connect_tcp(scpi_link *link, mv_error *error) {
+    g_autoptr(GSocketClient) client = g_socket_client_new();
+    g_socket_client_set_enable_proxy(client, FALSE);
+    g_socket_client_set_timeout(client, (guint)ceil(link->timeout));
+    g_autoptr(GError) cause = NULL;
+    link->connection = g_socket_client_connect(client, link->host, NULL, &cause);
+    if (!link->connection) {
+        return mv_fail(error, MV_FAILED, "cannot reach %s: %s", link->address, cause->message);
+    }
+    GSocket *socket = g_socket_connection_get_socket(link->connection);
+    g_socket_set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1, NULL);
+    link->reader.descriptor = g_socket_get_fd(socket);
+    return MV_OK;
+}
+
+void scpi_link_close(scpi_link *link) {
+    if (link->connection) {
+        g_clear_object(&link->connection);
+    } else if (link->reader.descriptor >= 0) {
+        close(link->reader.descriptor);
+    }
+    link->reader.descriptor = -1;
+    link->reader.used = link->reader.taken = 0;
+    g_string_truncate(link->queued, 0);
+}
+
+/* Throws away what the system has not sent yet, or an old voltage could arrive long afterwards. */
+static void abort_link(scpi_link *link) {
+    if (link->connection) {
+        const struct linger at_once = {.l_onoff = 1, .l_linger = 0};
+        setsockopt(link->reader.descriptor, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
+    } else {
+        tcflush(link->reader.descriptor, TCOFLUSH);
+    }
+    scpi_link_close(link);
+}
+
+static mv_status check(scpi_link *link, mv_line_result result, const char *request,
+                       mv_error *error) {
+    const mv_status status = mv_line_check(result, link->address, request, error);
+    if (status != MV_OK) {
+        abort_link(link);
+    }
+    return status;
+}
+
+/* IEEE 488.2 gives *IDN? four fields, the first a maker's name: no other reply looks so. */
+static bool is_identity(const char *line) {
+    g_auto(GStrv) fields = g_strsplit(line, ",", 4);
+    return g_strv_length(fields) == 4 && g_ascii_isalpha(line[0]);
+}
+
+/* Replies come in order, so every late one comes before the reply to a new *IDN?. */
+static mv_status skip_late_replies(scpi_link *link, mv_error *error) {
+    const int64_t deadline = mv_deadline_in(link->timeout);
+    mv_line_result result = mv_line_write(link->reader.descriptor, "*IDN?\n", deadline);
+    char *line = NULL;
+    while (result == MV_LINE_OK && !(line && is_identity(line))) {
+        result = g_get_monotonic_time() > deadline ? MV_LINE_TIMED_OUT
+                                                   : mv_line_read(&link->reader, deadline, &line);
+    }
+    if (result == MV_LINE_OK) {
+        g_free(link->identity);
+        link->identity = g_strdup(line);
+    } else if (result == MV_LINE_TIMED_OUT && link->host && !link->identity) {
+        link->doubtful = true; /* it is still busy, or does not know *IDN? */
+        scpi_link_close(link);
+        return connect_tcp(link, error);
+    }
+    return check(link, result, "*IDN?", error);
+}
+
+/* A serial line has no new connection to leave old replies behind, not even those owed to another
+ * program. Neither has a serial instrument behind a network adapter. */
+mv_status scpi_link_open(scpi_link *link, mv_error *error) {
+    if (link->reader.descriptor >= 0) {
+        return MV_OK;
+    }
+    MV_TRY(link->host
+               ? connect_tcp(link, error)
+               : scpi_serial_open(link->address, link->baud, &link->reader.descriptor, error));
+    if (link->reply_owed || !link->host) {
+        MV_TRY(skip_late_replies(link, error));
+    }
+    link->reply_owed = false;
+    return MV_OK;
+}
+
+void scpi_link_queue(scpi_link *link, const char *command) {
+    g_string_append_c(g_string_append(link->queued, command), '\n');
+}
+
+mv_status scpi_link_flush(scpi_link *link, mv_error *error) {
+    const mv_line_result result =
+        mv_line_write(link->reader.descriptor, link->queued->str, mv_deadline_in(link->timeout));
+    MV_TRY(check(link, result, link->queued->str, error));
+    g_string_truncate(link->queued, 0);
+    return MV_OK;
+}
+
+/* Passes over the replies to earlier attempts at skip_late_replies. */
+static mv_line_result read_reply(scpi_link *link, int64_t deadline, char **line) {
+    mv_line_result result = mv_line_read(&link->reader, deadline, line);
+    while (result == MV_LINE_OK && g_strcmp0(*line, link->identity) == 0) {
+        result = g_get_monotonic_time() > deadline ? MV_LINE_TIMED_OUT
+                                                   : mv_line_read(&link->reader, deadline, line);
+    }
+    return result;
+}
+
+static mv_status expect_silence(scpi_link *link, mv_error *error) {
+    char *line;
+    if (read_reply(link, 0, &line) != MV_LINE_OK) {
+        return MV_OK;
+    }
+    g_autofree char *shown = mv_line_excerpt(line);
+    abort_link(link);
+    return mv_fail(error, MV_FAILED, "%s sent '%s' without being asked", link->address, shown);
+}
+
+static mv_status exchange(scpi_link *link, const char *query, const char **reply, mv_error *error) {
+    link->reply_owed = true;
+    MV_TRY(expect_silence(link, error));
+    scpi_link_queue(link, query);
+    MV_TRY(scpi_link_flush(link, error));
+    char *line;
+    MV_TRY(check(link, read_reply(link, mv_deadline_in(link->timeout), &line), query, error));
+    if (is_identity(line)) {
+        abort_link(link);
+        return mv_fail(error, MV_FAILED, "the replies of %s are out of step", link->address);
+    }
+    link->reply_owed = false;
+    *reply = line;
+    return MV_OK;
+}
+
+/* When in doubt it asks twice: if the first reply was a late one, the second gives that away. */
+mv_status scpi_link_query(scpi_link *link, const char *query, const char **reply, mv_error *error) {
+    if (link->doubtful) {
+        MV_TRY(exchange(link, query, reply, error));
+        link->doubtful = false;
+    }
+    return exchange(link, query, reply, error);
+}

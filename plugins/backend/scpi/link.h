@@ -1,0 +1,29 @@
+/* The connection to one instrument, over TCP or a serial port. */
+#ifndef MV_SCPI_LINK_H
+#define MV_SCPI_LINK_H
+
+#include <glib.h>
+#include <matevo/value.h>
+
+typedef struct scpi_link scpi_link;
+
+/* `address` is HOST, HOST:PORT or the path of a serial port. Checks it, and opens nothing. */
+mv_status scpi_link_new(const mv_value *address, int64_t baud, double timeout, scpi_link **link,
+                        mv_error *error);
+void scpi_link_free(scpi_link *link);
+const char *scpi_link_address(const scpi_link *link);
+
+/* Adds names that are the same however the address is spelled. */
+mv_status scpi_link_identify(const scpi_link *link, GPtrArray *names, mv_error *error);
+
+/* Does nothing if it is open. After any failure below, the link is closed. */
+mv_status scpi_link_open(scpi_link *link, mv_error *error);
+void scpi_link_close(scpi_link *link);
+
+/* Queues a command that has no reply. It goes out with the next query or flush, in one packet. */
+void scpi_link_queue(scpi_link *link, const char *command);
+mv_status scpi_link_flush(scpi_link *link, mv_error *error);
+/* The reply is valid until the next call. */
+mv_status scpi_link_query(scpi_link *link, const char *query, const char **reply, mv_error *error);
+
+#endif

@@ -1,0 +1,35 @@
+/* The commands of known instruments. */
+#ifndef MV_SCPI_PRESETS_H
+#define MV_SCPI_PRESETS_H
+
+#include <matevo/api.h>
+
+#define SCPI_SOURCE_PRESETS "qdac2|keithley2400|keithley2450|b2962a"
+#define SCPI_METER_PRESETS SCPI_SOURCE_PRESETS "|dmm6500|34465a"
+
+/* A mode that the instrument must be in already: changing it could make a live output jump. */
+typedef struct scpi_requirement {
+    const char *query, *reply, *remedy;
+} scpi_requirement;
+
+/* Lists end with an empty entry. */
+typedef struct scpi_role {
+    scpi_requirement requirements[3];
+    const char *setup[4];
+} scpi_role;
+
+typedef struct scpi_preset {
+    const char *name;
+    int64_t channels, baud;
+    const char *errors;
+    scpi_role source;
+    const char *set, *get, *output_state, *output_on;
+    scpi_role meter;
+    const char *read;
+    size_t field;
+} scpi_preset;
+
+/* With `name` NULL, one that has no commands. */
+const scpi_preset *scpi_preset_find(const char *name);
+
+#endif

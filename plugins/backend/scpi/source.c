@@ -1,0 +1,156 @@
+#include "source.h"
+
+#include "common/text.h"
+#include <inttypes.h>
+#include <math.h>
+
+static bool setup_uses(const scpi_unit *unit, const char *placeholder) {
+    bool used = false;
+    for (const char *const *command = unit->preset->source.setup; *command; command++) {
+        used = used || strstr(*command, placeholder);
+    }
+    const mv_value *setup = mv_get(unit->options, "setup");
+    for (size_t i = 0; setup && i < setup->count; i++) {
+        used = used || strstr(setup->items[i]->text, placeholder);
+    }
+    return used;
+}
+
+/* A limit that the user believes in must not go unsent. */
+static mv_status check_limit_is_sent(const scpi_unit *unit, const char *key, mv_error *error) {
+    const mv_value *limit = mv_get(unit->options, key);
+    g_autofree char *placeholder = g_strconcat("{", key, "}", NULL);
+    if (limit && !setup_uses(unit, placeholder)) {
+        return mv_fail_at(error, limit, "%s would have no effect: no set-up command holds %s", key,
+                          placeholder);
+    }
+    return MV_OK;
+}
+
+mv_status scpi_source_init(scpi_source *source, mv_error *error) {
+    const scpi_unit *unit = &source->unit;
+    source->set = scpi_unit_template(unit, "set", unit->preset->set);
+    source->get = scpi_unit_template(unit, "get", unit->preset->get);
+    source->sync = scpi_unit_template(unit, "sync", "*OPC?");
+    source->output_state = scpi_unit_template(unit, "output_state", unit->preset->output_state);
+    source->output_on = scpi_unit_template(unit, "output_on", unit->preset->output_on);
+    source->outputs = g_new0(scpi_output, unit->channels->count);
+    if (!source->set) {
+        return mv_fail_at(error, unit->options, "a source needs a `preset` or a `set` command");
+    }
+    if (!source->output_state != !source->output_on) {
+        return mv_fail_at(error, unit->options, "output_state and output_on go together");
+    }
+    MV_TRY(scpi_unit_check_per_channel(unit, "set", source->set, error));
+    MV_TRY(scpi_unit_check_per_channel(unit, "get", source->get, error));
+    MV_TRY(scpi_unit_check_per_channel(unit, "output_state", source->output_state, error));
+    MV_TRY(scpi_unit_check_per_channel(unit, "output_on", source->output_on, error));
+    MV_TRY(check_limit_is_sent(unit, "slew", error));
+    return check_limit_is_sent(unit, "compliance", error);
+}
+
+void scpi_source_clear(scpi_source *source) {
+    g_free(source->outputs);
+}
+
+static mv_status find_output(scpi_source *source, size_t index, mv_error *error) {
+    const scpi_unit *unit = &source->unit;
+    scpi_output *output = &source->outputs[index];
+    double on = 1;
+    if (source->output_state) {
+        MV_TRY(scpi_unit_ask_number(unit, source->output_state, index, 0, &on, error));
+    }
+    output->volts = NAN;
+    output->off = on == 0;
+    if (output->off && output->was_on && !source->parking) { /* by a person or an interlock */
+        return mv_fail(error, MV_BAD_INPUT, "channel %" PRId64 " of %s has been switched off",
+                       unit->channels->items[index]->integer, scpi_link_address(unit->link));
+    }
+    output->was_on = output->was_on || !output->off;
+    return MV_OK;
+}
+
+mv_status scpi_source_connect(scpi_source *source, bool parking, mv_error *error) {
+    source->parking = parking;
+    MV_TRY(scpi_unit_prepare(&source->unit, &source->unit.preset->source, error));
+    for (size_t i = 0; i < source->unit.channels->count; i++) {
+        MV_TRY(find_output(source, i, error));
+    }
+    return MV_OK;
+}
+
+/* An output that is off is at 0 V, whatever level it is programmed to. */
+mv_status scpi_source_read_back(const scpi_source *source, double *volts, mv_error *error) {
+    for (size_t i = 0; i < source->unit.channels->count; i++) {
+        if (source->outputs[i].off) {
+            volts[i] = 0;
+        } else if (source->get) {
+            MV_TRY(scpi_unit_ask_number(&source->unit, source->get, i, 0, &volts[i], error));
+        }
+    }
+    return MV_OK;
+}
+
+static mv_status confirm_by_reading(const scpi_source *source, size_t index, double volts,
+                                    mv_error *error) {
+    const scpi_unit *unit = &source->unit;
+    double reported;
+    MV_TRY(scpi_unit_ask_number(unit, source->get, index, 0, &reported, error));
+    if (fabs(reported - volts) > mv_get_real(unit->options, "tolerance")) {
+        return mv_fail(error, MV_FAILED,
+                       "%s reports %s V on channel %" PRId64 ", which was set to %s V",
+                       scpi_link_address(unit->link), mv_format_real(reported).text,
+                       unit->channels->items[index]->integer, mv_format_real(volts).text);
+    }
+    return MV_OK;
+}
+
+/* Commands that piled up in a buffer would be applied too fast, and one that was refused would
+ * double the next step. So each sample waits for a reply, and the most telling one there is. */
+static mv_status confirm(const scpi_source *source, mv_error *error) {
+    const scpi_unit *unit = &source->unit;
+    if (unit->errors || source->get || !source->sync) {
+        return scpi_unit_check_errors(unit, error);
+    }
+    double ignored;
+    if (scpi_unit_ask_number(unit, source->sync, 0, 0, &ignored, error) != MV_OK) {
+        return mv_fail(error, MV_FAILED, "%s (the source's `sync` command)", error->message);
+    }
+    return MV_OK;
+}
+
+static mv_status set_levels(scpi_source *source, const double *volts, mv_error *error) {
+    bool changed = false;
+    for (size_t i = 0; i < source->unit.channels->count; i++) {
+        if (source->outputs[i].volts == volts[i]) {
+            continue;
+        }
+        scpi_unit_queue(&source->unit, source->set, i, volts[i]);
+        if (source->get && !source->unit.errors) {
+            MV_TRY(confirm_by_reading(source, i, volts[i], error));
+        }
+        source->outputs[i].volts = volts[i];
+        changed = true;
+    }
+    return changed ? confirm(source, error) : MV_OK;
+}
+
+/* The level is set first, so that an output comes on one step from 0 V. */
+mv_status scpi_source_apply(scpi_source *source, const double *volts, mv_error *error) {
+    MV_TRY(set_levels(source, volts, error));
+    for (size_t i = 0; !source->parking && i < source->unit.channels->count; i++) {
+        scpi_output *output = &source->outputs[i];
+        if (output->off) {
+            double on;
+            scpi_unit_queue(&source->unit, source->output_on, i, 0);
+            MV_TRY(scpi_unit_ask_number(&source->unit, source->output_state, i, 0, &on, error));
+            if (on == 0) {
+                return mv_fail(error, MV_FAILED, "%s did not switch its output on",
+                               scpi_link_address(source->unit.link));
+            }
+            output->off = false;
+            output->was_on = true;
+        }
+    }
+    return MV_OK;
+}
