@@ -1,27 +1,13 @@
 #include "core/plugin/descriptor.h"
 
+#include "core/plugin/library.h"
 #include <dlfcn.h>
 #include <glib.h>
+#include <matevo/hardware.h>
 #include <matevo/runtime.h>
 
-static mv_status explain_dlopen(const char *path, mv_error *error) {
-    const char *cause = dlerror();
-    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-        return mv_fail(error, MV_BAD_INPUT, "no such file");
-    }
-    const size_t length = strlen(path);
-    const bool about_itself = strncmp(cause, path, length) == 0 && cause[length] == ':';
-    if (!about_itself || strstr(cause, "undefined symbol")) {
-        return mv_fail(error, MV_BAD_INPUT, "a dependency of this plugin is missing: %s",
-                       about_itself ? cause + length + 2 : cause);
-    }
-    return mv_fail(error, MV_BAD_INPUT,
-                   "not a matevo plugin: it is no shared object for this machine (%s)",
-                   cause + length + 2);
-}
-
 static const char *missing_slot(const mv_descriptor *copy) {
-    const bool hardware = mv_plugin_extension(&copy->plugin, MV_HARDWARE_EXTENSION);
+    const mv_hardware_extension *hardware = mv_plugin_extension(&copy->plugin, MV_HARDWARE_EXTENSION);
     switch (copy->plugin.kind) {
     case MV_MODEL:
         return !copy->ops.model.describe   ? "describe"
@@ -29,7 +15,7 @@ static const char *missing_slot(const mv_descriptor *copy) {
                                            : NULL;
     case MV_BACKEND:
         if (hardware) {
-            return copy->ops.backend.describe ? NULL : "describe";
+            return !copy->ops.backend.describe ? "describe" : !hardware->play ? "play" : NULL;
         }
         return copy->ops.backend.evaluate ? NULL : "evaluate";
     case MV_CRITERION:
@@ -83,17 +69,15 @@ static mv_status copy_descriptor(const mv_plugin *plugin, mv_descriptor *copy, m
     copy->plugin.ops = &copy->ops;
     const char *slot = missing_slot(copy);
     if (slot) {
-        return mv_fail(error, MV_BAD_INPUT, "a %s needs `%s` in its ops",
-                       mv_kind_name(plugin->kind), slot);
+        return mv_fail(error, MV_BAD_INPUT, "it lacks `%s`, which its kind (%s) needs", slot,
+                       mv_kind_name(plugin->kind));
     }
     return check_options(copy->plugin.options, 0, error);
 }
 
 static mv_status load(const char *path, mv_descriptor *descriptor, mv_error *error) {
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!library) {
-        return explain_dlopen(path, error);
-    }
+    void *library;
+    MV_TRY(mv_library_open(path, &library, error));
     const mv_plugin *plugin = dlsym(library, MV_PLUGIN_SYMBOL);
     if (!plugin) {
         return mv_fail(error, MV_BAD_INPUT,

@@ -21,7 +21,6 @@ typedef struct mv_descriptor {
     } ops;
 } mv_descriptor;
 
-/* The file stays mapped: libraries such as GLib, MPI and OpenCL cannot be unloaded safely. */
 mv_status mv_descriptor_load(const char *path, mv_descriptor *descriptor, mv_error *error);
 
 #endif

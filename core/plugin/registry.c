@@ -2,6 +2,7 @@
 
 #include "common/text.h"
 #include "core/plugin/descriptor.h"
+#include "core/plugin/library.h"
 #include <dlfcn.h>
 #include <matevo/runtime.h>
 
@@ -11,15 +12,10 @@ struct mv_registry {
     GPtrArray *names;
 };
 
-/* Shipped plugins that a build leaves out when their library is absent. */
-static const struct {
-    const char *name, *packages;
-} optional_backends[] = {{"mpi", "libopenmpi-dev and openmpi-bin"},
-                         {"opencl", "ocl-icd-opencl-dev and a driver such as pocl-opencl-icd"}};
-
 static char *own_folder(void) {
+    static const char in_this_library;
     Dl_info info;
-    char *self = dladdr(optional_backends, &info) ? realpath(info.dli_fname, NULL) : NULL;
+    char *self = dladdr(&in_this_library, &info) ? realpath(info.dli_fname, NULL) : NULL;
     g_autofree char *beside = g_path_get_dirname(self ? self : "/");
     free(self);
     return g_build_filename(beside, "matevo", NULL);
@@ -82,17 +78,57 @@ static mv_status load_file(mv_registry *registry, mv_kind kind, const char *file
     return MV_OK;
 }
 
-static mv_status explain_absence(mv_registry *registry, mv_kind kind, const char *name,
-                                 mv_error *error) {
-    for (size_t i = 0; kind == MV_BACKEND && i < G_N_ELEMENTS(optional_backends); i++) {
-        if (strcmp(name, optional_backends[i].name) == 0) {
-            return mv_fail(error, MV_BAD_INPUT,
-                           "this matevo was built without the %s backend; install %s, then build "
-                           "it again",
-                           name, optional_backends[i].packages);
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void add_names(mv_registry *registry, mv_kind kind, const char *folder, GPtrArray *names) {
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    g_autofree char *base = g_path_get_basename(folder);
+    const bool one_kind = strcmp(base, mv_kind_name(kind)) == 0;
+    for (const char *file; listing && (file = g_dir_read_name(listing));) {
+        if (!g_str_has_suffix(file, ".so")) {
+            continue;
+        }
+        g_autofree char *path = g_build_filename(folder, file, NULL);
+        g_autofree char *name = g_strndup(file, strlen(file) - strlen(".so"));
+        const mv_plugin *plugin;
+        mv_error ignored;
+        if ((one_kind || load_file(registry, kind, path, &plugin, &ignored) == MV_OK) &&
+            !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL)) {
+            g_ptr_array_add(names, g_steal_pointer(&name));
         }
     }
-    g_autofree char *hint = mv_suggest(name, mv_registry_names(registry, kind));
+}
+
+static GPtrArray *list_names(mv_registry *registry, mv_kind kind) {
+    GPtrArray *names = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    g_autoptr(GPtrArray) folders = search_folders(registry, kind);
+    for (guint i = 0; i < folders->len; i++) {
+        add_names(registry, kind, folders->pdata[i], names);
+    }
+    g_ptr_array_sort(names, compare_names);
+    return names;
+}
+
+static mv_status explain_absence(mv_registry *registry, mv_kind kind, const char *name,
+                                 mv_error *error) {
+    const mv_optional_backend *optional = kind == MV_BACKEND ? mv_optional_backend_of(name) : NULL;
+    if (optional) {
+        return mv_fail(error, MV_BAD_INPUT,
+                       "this matevo was built without the %s backend; install %s, then build it "
+                       "again",
+                       optional->name, optional->to_build);
+    }
+    g_autoptr(GPtrArray) names = list_names(registry, kind);
+    g_autofree char *hint = mv_suggest(name, (const char *const *)names->pdata);
+    g_autofree char *nearby = g_strconcat("./", name, ".so", NULL);
+    if (g_file_test(nearby, G_FILE_TEST_IS_REGULAR)) {
+        return mv_fail(error, MV_BAD_INPUT,
+                       "unknown %s '%s'; the working directory is never searched, so give the path "
+                       "%s, or add its folder to MATEVO_PLUGIN_PATH",
+                       mv_kind_name(kind), name, nearby);
+    }
     return mv_fail(error, MV_BAD_INPUT, "unknown %s '%s'%s", mv_kind_name(kind), name, hint);
 }
 
@@ -121,35 +157,8 @@ mv_status mv_registry_load(mv_registry *registry, mv_kind kind, const char *name
     return status != MV_OK ? status : explain_absence(registry, kind, name, error);
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-static void add_names(mv_registry *registry, mv_kind kind, const char *folder) {
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    g_autofree char *base = g_path_get_basename(folder);
-    const bool one_kind = strcmp(base, mv_kind_name(kind)) == 0;
-    for (const char *file; listing && (file = g_dir_read_name(listing));) {
-        if (!g_str_has_suffix(file, ".so")) {
-            continue;
-        }
-        g_autofree char *path = g_build_filename(folder, file, NULL);
-        g_autofree char *name = g_strndup(file, strlen(file) - strlen(".so"));
-        const mv_plugin *plugin;
-        mv_error ignored;
-        if ((one_kind || load_file(registry, kind, path, &plugin, &ignored) == MV_OK) &&
-            !g_ptr_array_find_with_equal_func(registry->names, name, g_str_equal, NULL)) {
-            g_ptr_array_add(registry->names, g_steal_pointer(&name));
-        }
-    }
-}
-
 const char *const *mv_registry_names(mv_registry *registry, mv_kind kind) {
-    g_ptr_array_set_size(registry->names, 0);
-    g_autoptr(GPtrArray) folders = search_folders(registry, kind);
-    for (guint i = 0; i < folders->len; i++) {
-        add_names(registry, kind, folders->pdata[i]);
-    }
-    g_ptr_array_sort(registry->names, compare_names);
+    g_ptr_array_unref(registry->names);
+    registry->names = list_names(registry, kind);
     return (const char *const *)registry->names->pdata;
 }
