@@ -1,0 +1,134 @@
+/* The checks for every kind: the descriptor and the option table. */
+#include "core/cli/conformance/trial.h"
+
+#include <matevo/criterion.h>
+#include <matevo/dense.h>
+#include <matevo/optimizer.h>
+#include <matevo/state.h>
+
+static mv_status check_loading(mv_trial *trial, mv_error *error) {
+    mv_trial_enter(trial, "the code that runs as it is loaded");
+    return mv_plugin_load(trial->runtime, 0, trial->path, &trial->plugin, error);
+}
+
+/* The extensions that the core calls. Each table holds only functions, all of them required. */
+static const struct {
+    const char *name;
+    mv_kind kind;
+    size_t size;
+} known_extensions[] = {
+    {MV_MODEL_GRADIENT_EXTENSION, MV_MODEL, sizeof(mv_model_gradient_extension)},
+    {MV_DENSE_EXTENSION, MV_MODEL, sizeof(mv_dense_extension)},
+    {MV_CRITERION_GRADIENT_EXTENSION, MV_CRITERION, sizeof(mv_criterion_gradient_extension)},
+    {MV_STATE_EXTENSION, MV_OPTIMIZER, sizeof(mv_state_extension)},
+    {MV_ARCHIVE_EXTENSION, MV_OPTIMIZER, sizeof(mv_archive_extension)}};
+
+static mv_status check_extension(const mv_plugin *plugin, const mv_extension *extension,
+                                 mv_error *error) {
+    if (!extension->table) {
+        return mv_fail(error, MV_FAILED, "the extension '%s' has no table", extension->name);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(known_extensions); i++) {
+        if (strcmp(extension->name, known_extensions[i].name) != 0) {
+            continue;
+        }
+        if (known_extensions[i].kind != plugin->kind) {
+            return mv_fail(error, MV_FAILED, "the extension '%s' is for the kind %s, not %s",
+                           extension->name, mv_kind_name(known_extensions[i].kind),
+                           mv_kind_name(plugin->kind));
+        }
+        const void *const *slots = extension->table;
+        for (size_t slot = 0; slot < known_extensions[i].size / sizeof *slots; slot++) {
+            if (!slots[slot]) {
+                return mv_fail(error, MV_FAILED, "the extension '%s' lacks its function number %zu",
+                               extension->name, slot + 1);
+            }
+        }
+    }
+    return MV_OK;
+}
+
+static mv_status check_descriptor(mv_trial *trial, mv_error *error) {
+    const mv_plugin *plugin = trial->plugin;
+    mv_trial_enter(trial, "its descriptor (does the list of extensions end with {0}?)");
+    if (!plugin->help || !*plugin->help || strchr(plugin->help, '\n')) {
+        return mv_fail(error, MV_FAILED, "`.help` must be one line, for `matevo plugins` to show");
+    }
+    if (plugin->destroy && !plugin->create) {
+        return mv_fail(error, MV_FAILED, "it has `destroy` but no `create`, so it is never called");
+    }
+    for (const mv_extension *entry = plugin->extensions; entry && entry->name; entry++) {
+        MV_TRY(check_extension(plugin, entry, error));
+    }
+    return MV_OK;
+}
+
+static const char *flaw_of(const mv_option *table, const mv_option *option) {
+    for (const mv_option *earlier = table; earlier != option; earlier++) {
+        if (strcmp(earlier->name, option->name) == 0) {
+            return "is declared twice";
+        }
+    }
+    if (!*option->name || strpbrk(option->name, ".= ")) {
+        return "needs a name without dots, spaces or '=', so that --set can reach it";
+    }
+    if (strcmp(option->name, "plugin") == 0) {
+        return "has the name of the key that chooses the plugin";
+    }
+    if (!option->help || !*option->help) {
+        return "has no `.help`";
+    }
+    if (!(option->min <= option->max)) {
+        return "has `.min` above `.max`; for no upper limit, set `.max = INFINITY`";
+    }
+    if (option->required && option->fallback) {
+        return "is required, so its `.fallback` is never used";
+    }
+    return NULL;
+}
+
+static mv_status check_table(const mv_option *table, mv_error *error) {
+    for (const mv_option *option = table; option && option->name; option++) {
+        const char *flaw = flaw_of(table, option);
+        if (flaw) {
+            return mv_fail(error, MV_FAILED, "the option '%s' %s", option->name, flaw);
+        }
+        MV_TRY(check_table(option->fields, error));
+    }
+    return MV_OK;
+}
+
+static bool requires_options(const mv_plugin *plugin) {
+    for (const mv_option *option = plugin->options; option && option->name; option++) {
+        if (option->required) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static mv_status read_config(mv_trial *trial, mv_error *error) {
+    g_autoptr(GString) quoted = g_string_new(trial->path);
+    g_string_replace(quoted, "'", "''", 0);
+    g_autofree char *yaml =
+        g_strdup_printf("%s: {plugin: '%s'}", mv_kind_name(trial->plugin->kind), quoted->str);
+    return mv_config_parse(trial->runtime, yaml, trial->overrides, &trial->config, error);
+}
+
+static mv_status check_options(mv_trial *trial, mv_error *error) {
+    mv_trial_enter(trial, "its option table (does it end with {0}?)");
+    MV_TRY(check_table(trial->plugin->options, error));
+    if (read_config(trial, error) == MV_OK) {
+        return MV_OK;
+    }
+    if (requires_options(trial->plugin) || (trial->overrides && *trial->overrides)) {
+        return MV_BAD_INPUT;
+    }
+    return mv_fail(error, MV_FAILED, "its own defaults are refused: %s", error->message);
+}
+
+const mv_check mv_general_checks[] = {
+    {"ABI", "it loads, and fills the slots that its kind needs", check_loading, true},
+    {"descriptor", "its help and extensions are complete", check_descriptor, false},
+    {"options", "they are documented, and the defaults are valid", check_options, true},
+    {0}};

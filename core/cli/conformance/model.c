@@ -1,0 +1,238 @@
+/* The conformance suite for models. */
+#include "core/cli/conformance/arrays.h"
+#include "core/cli/conformance/batches.h"
+#include "core/cli/conformance/network.h"
+#include "core/cli/conformance/numbers.h"
+
+enum { INPUTS = 2, GENOMES = 5, POINTS = 7, ROWS = GENOMES * POINTS, THREADS = 4 };
+
+typedef struct sample {
+    mv_trial *trial;
+    const mv_instance *model;
+    mv_device_info info;
+    mv_batch batch;
+    double *currents; /* of the whole batch */
+    const double *weights;
+} sample;
+
+static mv_status open_model(mv_trial *trial, sample *made, mv_error *error) {
+    *made = (sample){.trial = trial};
+    MV_TRY(mv_trial_open(trial, MV_MODEL, NULL, &made->model, error));
+    return mv_describe_model(trial, made->model, &made->info, error);
+}
+
+static mv_status evaluate_all(const sample *data, double **currents, mv_error *error) {
+    return mv_model_currents(data->trial, data->model, &data->batch, 0, mv_batch_rows(&data->batch),
+                             currents, error);
+}
+
+static mv_status new_sample(mv_trial *trial, sample *made, mv_error *error) {
+    MV_TRY(open_model(trial, made, error));
+    made->batch = mv_random_batch(trial, &made->info, INPUTS, GENOMES, POINTS);
+    return evaluate_all(made, &made->currents, error);
+}
+
+static mv_status compare(const sample *data, const double *currents, double tolerance,
+                         const char *circumstance, mv_error *error) {
+    return mv_check_agreement("currents", data->currents, currents, ROWS * data->info.readouts,
+                              tolerance, circumstance, error);
+}
+
+static mv_status skip_noisy(mv_trial *trial, mv_error *error) {
+    return mv_trial_skip(trial, error, "it says that it is noisy");
+}
+
+static mv_status check_create(mv_trial *trial, mv_error *error) {
+    sample data;
+    return open_model(trial, &data, error);
+}
+
+static mv_status check_bounds(mv_trial *trial, mv_error *error) {
+    sample data;
+    double *last;
+    MV_TRY(new_sample(trial, &data, error));
+    return mv_model_currents(trial, data.model, &data.batch, ROWS - 1, 1, &last, error);
+}
+
+static mv_status check_finite(mv_trial *trial, mv_error *error) {
+    sample data;
+    MV_TRY(new_sample(trial, &data, error));
+    const size_t count = ROWS * data.info.readouts;
+    size_t spoilt = 0;
+    for (size_t i = 0; i < count; i++) {
+        spoilt += isfinite(data.currents[i]) ? 0 : 1;
+    }
+    if (spoilt == count) {
+        return mv_fail(error, MV_FAILED, "every current within its own ranges is NaN or infinite");
+    }
+    return spoilt ? mv_trial_doubt(trial, error,
+                                   "%zu of %zu currents within its own ranges are NaN or infinite",
+                                   spoilt, count)
+                  : MV_OK;
+}
+
+static mv_status check_determinism(mv_trial *trial, mv_error *error) {
+    sample data;
+    double *again;
+    MV_TRY(new_sample(trial, &data, error));
+    if (data.info.noisy) {
+        return skip_noisy(trial, error);
+    }
+    MV_TRY(evaluate_all(&data, &again, error));
+    MV_TRY(compare(&data, again, 0, "for the same voltages. " MV_DETERMINISM_ADVICE, error));
+    MV_TRY(mv_trial_open(trial, MV_MODEL, NULL, &data.model, error));
+    MV_TRY(evaluate_all(&data, &again, error));
+    return compare(&data, again, 0, "in a new instance. " MV_DETERMINISM_ADVICE, error);
+}
+
+static mv_status check_independence(mv_trial *trial, mv_error *error) {
+    sample data;
+    MV_TRY(new_sample(trial, &data, error));
+    if (data.info.noisy) {
+        return skip_noisy(trial, error);
+    }
+    const size_t readouts = data.info.readouts;
+    double *alone = mv_array_new("sample", ROWS * readouts * sizeof(double)), *one;
+    double *plain = mv_array_new("sample", ROWS * readouts * sizeof(double));
+    for (size_t row = 0; row < ROWS; row++) {
+        MV_TRY(mv_model_currents(trial, data.model, &data.batch, row, 1, &one, error));
+        memcpy(alone + row * readouts, one, readouts * sizeof *one);
+        const mv_batch table = mv_row_as_batch(&data.batch, row);
+        MV_TRY(mv_model_currents(trial, data.model, &table, 0, 1, &one, error));
+        memcpy(plain + row * readouts, one, readouts * sizeof *one);
+    }
+    MV_TRY(compare(&data, alone, 0,
+                   "with that row evaluated alone. Read row `first + i`, and start each afresh",
+                   error));
+    return compare(&data, plain, MV_FLOAT_TOLERANCE,
+                   "with the same voltages as controls alone. mv_batch_row heeds the layout",
+                   error);
+}
+
+typedef struct worker {
+    const sample *data;
+    void *workspace;
+    double *currents;
+    mv_status status;
+    mv_error error;
+} worker;
+
+/* Repeats for long enough that the threads overlap, and stops at the first wrong answer. */
+static void *evaluate_repeatedly(void *context) {
+    worker *work = context;
+    const sample *data = work->data;
+    const gint64 end = g_get_monotonic_time() + 20 * G_TIME_SPAN_MILLISECOND;
+    do {
+        work->status = mv_model_of(data->model)
+                           ->evaluate(data->model->self, &data->batch, 0, ROWS, work->workspace,
+                                      work->currents, &work->error);
+        if (work->status == MV_OK && !data->info.noisy) {
+            work->status = compare(data, work->currents, 0,
+                                   "with other threads at work. Write only to `workspace` and "
+                                   "`currents`",
+                                   &work->error);
+        }
+    } while (work->status == MV_OK && g_get_monotonic_time() < end);
+    return NULL;
+}
+
+static mv_status check_threads(mv_trial *trial, mv_error *error) {
+    sample data;
+    MV_TRY(new_sample(trial, &data, error));
+    worker workers[THREADS];
+    for (size_t i = 0; i < THREADS; i++) {
+        workers[i] = (worker){
+            .data = &data,
+            .workspace = mv_new_workspace(trial, data.model),
+            .currents = mv_array_new("currents", ROWS * data.info.readouts * sizeof(double))};
+    }
+    mv_trial_enter(trial, "`evaluate` (on %d threads at once)", THREADS);
+    GThread *threads[THREADS];
+    for (size_t i = 0; i < THREADS; i++) {
+        threads[i] = g_thread_new("conformance", evaluate_repeatedly, &workers[i]);
+    }
+    mv_status status = MV_OK;
+    for (size_t i = 0; i < THREADS; i++) {
+        g_thread_join(threads[i]);
+        if (workers[i].status != MV_OK) {
+            status = mv_fail(error, MV_FAILED, "%s", workers[i].error.message);
+        }
+    }
+    return status;
+}
+
+static mv_status weighted_sum(void *context, double *sum, mv_error *error) {
+    const sample *data = context;
+    double *currents;
+    MV_TRY(evaluate_all(data, &currents, error));
+    *sum = 0;
+    for (size_t i = 0; i < mv_batch_rows(&data->batch) * data->info.readouts; i++) {
+        *sum += data->weights[i] * currents[i];
+    }
+    return MV_OK;
+}
+
+static mv_status check_gradient(mv_trial *trial, mv_error *error) {
+    const mv_model_gradient_extension *extension =
+        mv_plugin_extension(trial->plugin, MV_MODEL_GRADIENT_EXTENSION);
+    if (!extension) {
+        return mv_trial_skip(trial, error, "it offers none");
+    }
+    sample data;
+    MV_TRY(open_model(trial, &data, error));
+    data.batch = mv_random_batch(trial, &data.info, INPUTS, 2, 3);
+    const size_t currents = mv_batch_rows(&data.batch) * data.info.readouts;
+    const size_t count = data.batch.genomes * data.batch.layout.control_count;
+    data.weights = mv_array_seal("weights", mv_random_array(trial, currents, -1, 1),
+                                 currents * sizeof(double));
+    double *gradients = mv_array_new("gradients", count * sizeof(double));
+    mv_trial_enter(trial, "`pull_back`");
+    const mv_status status =
+        extension->pull_back(data.model->self, &data.batch, data.weights, gradients, error);
+    MV_TRY(mv_trial_expect_ok(trial, status, error));
+    MV_TRY(mv_array_check_written("gradients", gradients, count, error));
+
+    double *controls = mv_array_new("controls", count * sizeof(double));
+    data.batch.controls = memcpy(controls, data.batch.controls, count * sizeof(double));
+    return mv_check_slopes(
+        &(mv_slope_test){"controls", controls, gradients, count, weighted_sum, &data}, error);
+}
+
+static bool layers_fit(const mv_dense_network *network, const mv_device_info *info) {
+    size_t width = info->electrodes;
+    for (size_t i = 0; i < network->depth; i++) {
+        if (network->layers[i].inputs != width) {
+            return false;
+        }
+        width = network->layers[i].outputs;
+    }
+    return network->depth > 0 && width == info->readouts;
+}
+
+static mv_status check_dense(mv_trial *trial, mv_error *error) {
+    const mv_dense_extension *extension = mv_plugin_extension(trial->plugin, MV_DENSE_EXTENSION);
+    if (!extension) {
+        return mv_trial_skip(trial, error, "it shows no layers");
+    }
+    sample data;
+    MV_TRY(new_sample(trial, &data, error));
+    mv_trial_enter(trial, "`network`, or the layers that it gives");
+    const mv_dense_network *network = extension->network(data.model->self);
+    if (!layers_fit(network, &data.info)) {
+        return mv_fail(error, MV_FAILED, "its layers do not lead from electrodes to read-outs");
+    }
+    double *currents = mv_array_new("sample", ROWS * data.info.readouts * sizeof(double));
+    mv_network_currents(network, &data.batch, 0, ROWS, currents);
+    return compare(&data, currents, MV_FLOAT_TOLERANCE, "from the layers that it shows", error);
+}
+
+const mv_check mv_model_checks[] = {
+    {"create", "an instance describes its electrodes and read-outs", check_create, true},
+    {"bounds", "it writes every current, and stays within its arrays", check_bounds, true},
+    {"NaN", "voltages within its ranges give finite currents", check_finite, false},
+    {"determinism", "the same voltages give the same currents", check_determinism, false},
+    {"independence", "a row does not depend on the rest of the batch", check_independence, false},
+    {"threads", "several threads can evaluate at once", check_threads, false},
+    {"gradient", "it agrees with finite differences", check_gradient, false},
+    {"dense", "the layers that it shows give its currents", check_dense, false},
+    {0}};

@@ -1,0 +1,65 @@
+/* A plugin on trial, and what the checks of every kind share. */
+#ifndef MV_CLI_CONFORMANCE_TRIAL_H
+#define MV_CLI_CONFORMANCE_TRIAL_H
+
+#include <glib.h>
+#include <matevo/config.h>
+
+/* In memory that the supervisor shares, to be read if the plugin never returns. */
+typedef struct mv_last_words {
+    char call[160];  /* the plugin's slot that is running */
+    char fault[160]; /* what a crash did to one of the trial's arrays */
+} mv_last_words;
+
+typedef enum mv_verdict { MV_PASSED, MV_SKIPPED, MV_DOUBTED, MV_BROKEN } mv_verdict;
+
+typedef struct mv_trial {
+    mv_runtime *runtime;
+    const char *path;
+    const char *const *overrides; /* NULL or ends with NULL */
+    mv_last_words *last_words;
+    const mv_plugin *plugin;
+    mv_config *config;
+    /* For one check at a time: */
+    mv_random random;
+    GPtrArray *instances;
+    mv_verdict verdict; /* of a check that gave MV_OK */
+} mv_trial;
+
+/* A check fails with a message that tells the plugin's author what to mend. */
+typedef struct mv_check {
+    const char *name;
+    const char *promise; /* what passing means */
+    mv_status (*run)(mv_trial *trial, mv_error *error);
+    bool essential; /* the later checks are pointless if it fails */
+} mv_check;
+
+/* Suites end with {0}. The general one comes first, and loads the plugin and the config. */
+extern const mv_check mv_general_checks[];
+extern const mv_check mv_model_checks[], mv_backend_checks[], mv_hardware_checks[];
+extern const mv_check mv_criterion_checks[], mv_optimizer_checks[];
+extern const mv_check mv_hasher_checks[], mv_loop_checks[];
+
+/* Runs a check, then closes its instances and frees its arrays. */
+mv_status mv_trial_run(mv_trial *trial, const mv_check *check, mv_error *error);
+
+/* Names the call into the plugin that comes next. */
+MV_PRINTF(2, 3) void mv_trial_enter(mv_trial *trial, const char *format, ...);
+/* Passes on MV_OK from that call, and makes any other status a failure that names it. */
+mv_status mv_trial_expect_ok(const mv_trial *trial, mv_status status, mv_error *error);
+
+/* Makes an instance of the config's choice for `kind`. `setup` may be NULL. MV_BAD_INPUT if the
+ * plugin refuses its options or the setup. */
+mv_status mv_trial_open(mv_trial *trial, mv_kind kind, const mv_setup *setup,
+                        const mv_instance **instance, mv_error *error);
+
+/* A check ends with one of these if it does not apply, or finds what is allowed but suspect. */
+#define mv_trial_skip(trial, error, ...)                                                           \
+    ((trial)->verdict = MV_SKIPPED, mv_fail((error), MV_OK, __VA_ARGS__))
+#define mv_trial_doubt(trial, error, ...)                                                          \
+    ((trial)->verdict = MV_DOUBTED, mv_fail((error), MV_OK, __VA_ARGS__))
+
+/* Whether the user set `key`, or a key inside it. */
+bool mv_trial_overrides(const mv_trial *trial, const char *key);
+
+#endif

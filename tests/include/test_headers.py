@@ -1,0 +1,86 @@
+"""The public headers stand alone in C and C++, and keep what a release has promised.
+
+abi.json holds their declarations. After adding some, pin those too:
+    PYTHONPATH=tests/support python3 tests/include/test_headers.py
+"""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+
+from runner import BUILD, SOURCE, matevo
+
+INCLUDE = SOURCE / "include"
+HEADERS = sorted((INCLUDE / "matevo").glob("*.h"))
+PINNED = Path(__file__).with_name("abi.json")
+STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror", f"-I{INCLUDE}"]
+
+
+def declarations():
+    """Structs and enums as lists of members; functions and versioned names as lists of one."""
+    text = re.sub(r"/\*.*?\*/", "", "".join(path.read_text() for path in HEADERS), flags=re.S)
+    found = {name: [value] for name, value in re.findall(r'#define (\w+_(?:EXTENSION|SYMBOL)) +"(.*)"', text)}
+    text = " ".join(re.sub(r"^#(.*\\\n)*.*", "", text, flags=re.M).split()).replace("( ", "(")
+    for form, name, body in re.findall(r"(struct|enum) (\w*) ?\{([^}]*)\}", text):
+        members = [member.strip() for member in body.split(";" if form == "struct" else ",")]
+        found[f"{form} {name or body.split()[0]}"] = [member for member in members if member]
+    for prototype, name in re.findall(r"MV_API ([^;(]*?(\w+)\([^;]*);", text):
+        found[f"{name}()"] = [prototype]
+    return found
+
+
+def test_pinned_declarations_only_grow():
+    now = declarations()
+    for name, pinned in json.loads(PINNED.read_text()).items():
+        may_grow = name.startswith("enum") or any(member.endswith("_t size") for member in pinned[:2])
+        assert (now[name][: len(pinned)] if may_grow else now[name]) == pinned, name
+
+
+def test_the_library_exports_its_api_and_nothing_else():
+    listing = subprocess.check_output(["nm", "-D", "--defined-only", BUILD / "lib/libmatevo.so"], text=True)
+    exported = {line.split()[-1] + "()" for line in listing.splitlines()}
+    assert exported == {name for name in declarations() if name.endswith("()")}
+
+
+def test_a_plugin_exports_only_its_descriptor():
+    plugins = list((BUILD / "lib/matevo").glob("*/*.so"))
+    listing = subprocess.check_output(["nm", "-DA", "--defined-only", *plugins], text=True)
+    names = [line.split()[-1] for line in listing.splitlines() if "__odr_asan" not in line]
+    assert names == ["matevo_plugin"] * len(plugins)
+
+
+def test_each_header_stands_alone_in_c11():
+    Path("one.c").write_text("#include HEADER\nint main(void) { return 0; }\n")
+    for header in HEADERS:
+        subprocess.run(["cc", "-std=c11", *STRICT, "-fsyntax-only", f"-DHEADER=<matevo/{header.name}>", "one.c"], check=True)
+
+
+def test_matevo_h_includes_every_header():
+    included = re.findall(r"<matevo/(.*)>", (INCLUDE / "matevo/matevo.h").read_text())
+    assert sorted([*included, "matevo.h"]) == [path.name for path in HEADERS]
+
+
+def test_the_headers_are_cpp11():
+    subprocess.run(["c++", "-std=c++11", *STRICT, "-fsyntax-only", "-xc++", INCLUDE / "matevo/matevo.h"], check=True)
+
+
+def test_a_plugin_can_be_written_in_cpp():
+    Path("first.cpp").write_text(
+        """
+        #include <matevo/criterion.h>
+        static mv_status score(void *, const mv_score_batch *batch, double *scores, mv_error *) {
+            for (size_t i = 0; i < batch->genomes; i++) scores[i] = batch->outputs[i * batch->points];
+            return MV_OK;
+        }
+        static const mv_criterion_ops ops = {sizeof ops, MV_HIGHER_IS_BETTER, MV_NO_TARGETS, score};
+        MV_PLUGIN(.kind = MV_CRITERION, .name = "first", .help = "The first output", .ops = &ops);
+        """
+    )
+    flags = ["-std=c++20", "-shared", "-fPIC", "-fvisibility=hidden", f"-I{INCLUDE}"]
+    subprocess.run(["c++", *flags, "first.cpp", "-o", "first.so"], check=True)
+    matevo("plugin", "test", "first.so")
+
+
+if __name__ == "__main__":
+    PINNED.write_text(json.dumps(declarations(), indent=1) + "\n")
