@@ -12,6 +12,6 @@ def forward_seconds(network, task, backend="cpu", threads=1, kernel="auto"):
     network.controls().tofile("controls.f64")
     network.inputs(task).tofile("inputs.f64")
     model = json.dumps(dict(plugin="mlp", file=str(network.path), kernel=kernel))
-    choice = json.dumps(dict(plugin=backend, threads=threads))
+    choice = json.dumps(dict(plugin=backend, **({"threads": threads} if threads else {})))
     files = ["controls.f64", "inputs.f64", f"{backend}.f64"]
     return float(program("forward", model, choice, SECONDS, *files))

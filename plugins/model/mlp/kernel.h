@@ -10,7 +10,7 @@
 
 enum {
     MLP_COLUMN_MULTIPLE = 16, /* rows of values and of weights are padded to whole cache lines */
-    MLP_ROW_MULTIPLE = 4,     /* a kernel may work on rows up to the next multiple of this */
+    MLP_ROW_MULTIPLE = 2,     /* a kernel may work on rows up to the next multiple of this */
     MLP_BLOCK_ROWS = 64       /* the most rows in one call */
 };
 

@@ -8,7 +8,7 @@
 #define INLINE TARGET __attribute__((always_inline)) static inline
 
 typedef __m256 vector;
-enum { TILE_ROWS = 4, TILE_VECTORS = 3 };
+enum { TILE_ROWS = 2, TILE_VECTORS = 6 };
 
 static bool is_supported(void) {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&

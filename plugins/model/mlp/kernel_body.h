@@ -16,10 +16,9 @@ enum {
     LANES = sizeof(vector) / sizeof(float),
     LINE_VECTORS = MLP_COLUMN_MULTIPLE / LANES,
     PANEL_COLUMNS = TILE_VECTORS * LANES,
-    /* A wide layer is taken in slices of its inputs, so that a panel's weights stay in cache. */
-    WORD_BITS = 64,
-    SLICE_WORDS = 2,
-    SLICE_INPUTS = SLICE_WORDS * WORD_BITS
+    /* A layer is taken in slices of this many inputs, so that the weights in use stay in a 32 KiB
+     * cache. Each has a bit of a live_inputs. */
+    SLICE_INPUTS = 64
 };
 _Static_assert(MLP_ROW_MULTIPLE % TILE_ROWS == 0, "a tile must not overrun a block's padding");
 
@@ -27,9 +26,7 @@ _Static_assert(MLP_ROW_MULTIPLE % TILE_ROWS == 0, "a tile must not overrun a blo
 
 /* A bit for each input of a slice, set unless it is zero in all the rows of a tile. ReLU leaves
  * half or more of them zero, and mostly the same ones in neighbouring rows. */
-typedef struct live_inputs {
-    uint64_t words[SLICE_WORDS];
-} live_inputs;
+typedef uint64_t live_inputs;
 
 /* One slice's share of one panel's outputs, for every row of a block. */
 typedef struct product {
@@ -42,28 +39,20 @@ typedef struct product {
     bool rectify;
 } product;
 
-INLINE uint64_t find_live_word(const float *in, size_t stride, size_t inputs) {
-    uint64_t word = 0;
-    for (size_t first = 0; first < inputs; first += LANES) {
-        integers any = {0};
-        UNROLL for (size_t r = 0; r < TILE_ROWS; r++) {
-            any |= (integers) * (const vector *)(in + r * stride + first);
-        }
-        word |= nonzero_bits((vector)any) << first;
-    }
-    return word & UINT64_MAX >> (WORD_BITS - inputs);
-}
-
 /* Done for all tiles before any sum, so that the processor knows each loop's end well ahead. */
 TARGET static void find_live(mlp_block block, const float *in, size_t inputs, live_inputs *live) {
-    for (size_t row = 0; row < block.rows; row += TILE_ROWS, live++) {
-        UNROLL for (size_t word = 0; word < SLICE_WORDS; word++) {
-            const size_t first = word * WORD_BITS;
-            live->words[word] = first < inputs
-                                    ? find_live_word(in + row * block.stride + first, block.stride,
-                                                     MIN(inputs - first, WORD_BITS))
-                                    : 0;
+    for (size_t row = 0; row < block.rows; row += TILE_ROWS) {
+        live_inputs bits = 0;
+        UNROLL for (size_t i = 0; i < SLICE_INPUTS / LANES; i++) {
+            if (i * LANES < inputs) {
+                integers any = {0};
+                UNROLL for (size_t r = 0; r < TILE_ROWS; r++) {
+                    any |= (integers)((const vector *)(in + (row + r) * block.stride))[i];
+                }
+                bits |= nonzero_bits((vector)any) << (i * LANES);
+            }
         }
+        *live++ = bits & (UINT64_MAX >> (SLICE_INPUTS - inputs));
     }
 }
 
@@ -88,12 +77,24 @@ INLINE void store_sums(const product *part, size_t row, size_t vectors, tile sum
     }
 }
 
+/* Keeps the compiler from loading a weight again for each row, which makes loads the limit. */
+INLINE vector in_register(vector x) {
+#ifdef __x86_64__
+    __asm__("" : "+v"(x));
+#endif
+    return x;
+}
+
 INLINE void add_input(const product *part, size_t row, size_t input, size_t vectors, tile sums) {
     const vector *weights = (const vector *)part->weights + input * vectors;
+    vector factors[TILE_ROWS];
     UNROLL for (size_t r = 0; r < TILE_ROWS; r++) {
-        const vector factor = splat(part->in[(row + r) * part->block.stride + input]);
-        UNROLL for (size_t i = 0; i < vectors; i++) {
-            sums[r][i] = fused(factor, weights[i], sums[r][i]);
+        factors[r] = splat(part->in[(row + r) * part->block.stride + input]);
+    }
+    UNROLL for (size_t i = 0; i < vectors; i++) {
+        const vector weight = in_register(weights[i]);
+        UNROLL for (size_t r = 0; r < TILE_ROWS; r++) {
+            sums[r][i] = fused(factors[r], weight, sums[r][i]);
         }
     }
 }
@@ -102,11 +103,8 @@ INLINE void sum_tiles(product part, size_t vectors) {
     for (size_t row = 0; row < part.block.rows; row += TILE_ROWS, part.live++) {
         tile sums;
         load_sums(&part, row, vectors, sums);
-        UNROLL for (size_t word = 0; word < SLICE_WORDS; word++) {
-            for (uint64_t left = part.live->words[word]; left; left &= left - 1) {
-                add_input(&part, row, word * WORD_BITS + (size_t)__builtin_ctzll(left), vectors,
-                          sums);
-            }
+        for (live_inputs left = *part.live; left; left &= left - 1) {
+            add_input(&part, row, (size_t)__builtin_ctzll(left), vectors, sums);
         }
         store_sums(&part, row, vectors, sums);
     }
