@@ -2,6 +2,7 @@
 #ifndef MV_SEARCH_EXPERIMENT_H
 #define MV_SEARCH_EXPERIMENT_H
 
+#include "common/buffer.h"
 #include "common/statistics.h"
 #include "core/device/device.h"
 #include "core/task/task.h"
@@ -15,16 +16,16 @@ typedef struct mv_experiment {
     const mv_device_info *info;
     mv_layout layout;
     mv_range *control_ranges;
-    mv_task *task;
+    size_t stages;
+    mv_task *tasks[MV_MAX_STAGES];
+    const mv_task *task; /* the first */
     mv_instance *criterion;
     mv_direction direction;
-    struct mv_scorer *scorer;
+    mv_buffer column, repeated, scores, scratch; /* room for scoring */
 } mv_experiment;
 
-/* Opens the task at its first stage. */
 mv_status mv_experiment_open(mv_runtime *runtime, mv_config *config, mv_device_use use,
                              mv_experiment **experiment, mv_error *error);
-mv_status mv_experiment_set_stage(mv_experiment *experiment, size_t stage, mv_error *error);
 void mv_experiment_free(mv_experiment *experiment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_experiment, mv_experiment_free)
 
@@ -36,8 +37,7 @@ typedef struct mv_trial {
     double *outputs; /* genomes x points x readouts */
     double *fitness; /* in the criterion's own sign; NaN where unusable */
     bool *usable;
-    double *samples;
-    size_t genome_room, output_room;
+    mv_buffer numbers, flags;
 } mv_trial;
 
 void mv_trial_clear(mv_trial *trial);
@@ -52,6 +52,10 @@ mv_status mv_trial_score(mv_trial *trial, mv_experiment *experiment, mv_error *e
 /* Evaluates a prepared trial and scores it. */
 mv_status mv_trial_run(mv_trial *trial, mv_experiment *experiment, mv_error *error);
 
+/* One read-out of a trial's outputs as the criterion takes it; valid until the next such call. */
+mv_status mv_trial_readout(const mv_trial *trial, mv_experiment *experiment, size_t readout,
+                           mv_score_batch *batch, mv_error *error);
+
 /* What a run reports of one genome; NaN where the targets give it no meaning. With several
  * read-outs, correlation and accuracy are means, the gap is the smallest, and the threshold is that
  * of the first. */
@@ -60,8 +64,12 @@ typedef struct mv_quality {
     mv_threshold threshold;
 } mv_quality;
 
-/* `outputs` is points x readouts. */
+/* `outputs` is points x readouts, for no more points than a part of the task has. */
 mv_quality mv_experiment_assess(mv_experiment *experiment, size_t points, const double *targets,
                                 const double *outputs);
+/* The accuracy on other points of thresholds that are fitted to `fitted` alone. */
+double mv_experiment_accuracy(mv_experiment *experiment, const mv_points *fitted,
+                              const double *fitted_outputs, const mv_points *points,
+                              const double *outputs);
 
 #endif

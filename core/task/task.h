@@ -17,8 +17,11 @@ typedef struct mv_task {
     mv_points train, validation, test; /* the last two may be empty */
     bool two_classes;                  /* targets are 0 and 1 */
     double labelling_gap;              /* above 0: all labellings are sought, with this gap in nA */
+    double ring_gap;                   /* a ring's room between its classes */
     char *words[2];                    /* a table's names for the classes, or NULL */
 } mv_task;
+
+#define MV_MAX_STAGES 100
 
 /* A task whose `points` or `gap` is a list has one stage for each entry; any other has one. */
 size_t mv_task_stages(const mv_value *section);

@@ -1,0 +1,132 @@
+/* Chooses a search's best genome. On a noisy device a genome is judged by readings taken after it
+ * was picked, and the best is measured again from time to time, so luck does not last. */
+#include "core/search/search.h"
+
+enum { RECHECK_EVERY = 10 };
+
+/* Added to the seed, so that readings on other points have noise of their own. */
+#define VALIDATION_NOISE UINT64_C(0x243f6a8885a308d3)
+#define ACCURACY_NOISE UINT64_C(0x13198a2e03707344)
+#define TEST_NOISE UINT64_C(0xa4093822299f31d0)
+
+size_t mv_search_remeasures(const mv_search *search) {
+    const mv_value *device = mv_get(mv_config_root(search->experiment->config), "device");
+    return search->problem.noisy && search->points.targets ? mv_get_size(device, "remeasure") : 0;
+}
+
+static mv_status run_aside(mv_search *search, const mv_points *points, size_t genomes,
+                           const double *controls, uint64_t evaluation, uint64_t noise,
+                           mv_error *error) {
+    MV_TRY(mv_trial_prepare(&search->aside, search->experiment, points, genomes, controls,
+                            evaluation, error));
+    search->aside.request.seed = search->seed + noise;
+    return mv_trial_run(&search->aside, search->experiment, error);
+}
+
+static void assess(mv_search *search) {
+    search->revision++;
+    if (search->best.found) {
+        search->best.quality = mv_experiment_assess(search->experiment, search->points.count,
+                                                    search->points.targets, search->best.outputs);
+    }
+}
+
+static mv_status remeasure(mv_search *search, mv_best *best, size_t times, mv_error *error) {
+    const size_t size = best->control_count * sizeof(double);
+    MV_TRY(mv_buffer_reserve(&search->copies, times, size, error));
+    for (size_t i = 0; i < times; i++) {
+        memcpy((char *)search->copies.data + i * size, best->controls, size);
+    }
+    const uint64_t evaluation = search->evaluations;
+    MV_TRY(run_aside(search, &search->points, times, search->copies.data, evaluation, 0, error));
+    search->evaluations += times;
+    mv_best_average(best, &search->aside);
+    if (best->found && !isnan(best->validation_fitness)) {
+        MV_TRY(run_aside(search, &search->task->validation, 1, best->controls, evaluation,
+                         VALIDATION_NOISE, error));
+        best->validation_fitness = search->aside.fitness[0];
+    }
+    return MV_OK;
+}
+
+/* Leaves the trial's top genome in `challenger`. */
+static mv_status nominate(mv_search *search, mv_error *error) {
+    const mv_trial *trial = &search->trial;
+    const mv_batch *batch = &trial->request.batch;
+    const bool validate = (search->ask.flags & MV_ASK_VALIDATE) && search->problem.validation;
+    if (validate) {
+        MV_TRY(run_aside(search, &search->task->validation, batch->genomes, batch->controls,
+                         batch->first_evaluation, VALIDATION_NOISE, error));
+    }
+    mv_best top = {0}, next = {.validation_accuracy = NAN};
+    size_t chosen = 0;
+    for (size_t i = 0; i < batch->genomes; i++) {
+        next.found = trial->usable[i];
+        next.fitness = trial->fitness[i];
+        next.validation_fitness = validate ? search->aside.fitness[i] : NAN;
+        if (mv_best_beats(&next, &top, search->experiment->direction)) {
+            top = next;
+            chosen = i;
+        }
+    }
+    mv_best_take(&search->challenger, trial, chosen, top.validation_fitness);
+    search->challenger.found = top.found;
+    return MV_OK;
+}
+
+static mv_status challenge(mv_search *search, mv_error *error) {
+    mv_best *challenger = &search->challenger, *best = &search->best;
+    const mv_direction direction = search->experiment->direction;
+    MV_TRY(nominate(search, error));
+    if (!mv_best_beats(challenger, best, direction)) {
+        return MV_OK;
+    }
+    const size_t wanted = mv_search_remeasures(search);
+    const size_t times = MIN(wanted, search->budget - search->evaluations);
+    if (wanted > 0 && best->found &&
+        (times < wanted ||
+         memcmp(challenger->controls, best->controls, best->control_count * sizeof(double)) == 0)) {
+        return MV_OK;
+    }
+    if (times > 0) {
+        MV_TRY(remeasure(search, challenger, times, error));
+    }
+    if (mv_best_beats(challenger, best, direction)) {
+        mv_best_copy(best, challenger);
+        assess(search);
+    }
+    return MV_OK;
+}
+
+mv_status mv_search_choose(mv_search *search, mv_error *error) {
+    const bool due = search->problem.noisy && (search->iterations + 1) % RECHECK_EVERY == 0;
+    const size_t times = due && search->best.found ? mv_search_remeasures(search) : 0;
+    if (times > 0 && times <= search->budget - search->evaluations) {
+        MV_TRY(remeasure(search, &search->best, times, error));
+        assess(search);
+    }
+    return search->ask.subset ? MV_OK : challenge(search, error);
+}
+
+static mv_status measure_accuracy(mv_search *search, const mv_points *points, uint64_t noise,
+                                  double *accuracy, mv_error *error) {
+    const mv_best *best = &search->best;
+    if (points->count > 0) {
+        MV_TRY(run_aside(search, points, 1, best->controls, best->evaluation, noise, error));
+        *accuracy = mv_experiment_accuracy(search->experiment, &search->points, best->outputs,
+                                           points, search->aside.outputs);
+    }
+    return MV_OK;
+}
+
+mv_status mv_search_conclude(mv_search *search, mv_error *error) {
+    mv_best *best = &search->best;
+    if (!best->found || best->concluded || !search->task->two_classes) {
+        return MV_OK;
+    }
+    MV_TRY(measure_accuracy(search, &search->task->validation, ACCURACY_NOISE,
+                            &best->validation_accuracy, error));
+    MV_TRY(measure_accuracy(search, &search->task->test, TEST_NOISE, &best->test_accuracy, error));
+    best->concluded = true;
+    return MV_OK;
+}

@@ -1,0 +1,81 @@
+#include "core/search/experiment.h"
+
+#include "core/plugin/runtime.h"
+
+/* A read-out's column, and the two that fitting a threshold takes. */
+enum { SCRATCH_COLUMNS = 3 };
+
+static mv_status open_tasks(mv_experiment *experiment, const mv_value *section, mv_error *error) {
+    size_t most_points = 0;
+    for (size_t stage = 0; stage < mv_task_stages(section); stage++) {
+        mv_task *task;
+        MV_TRY(mv_task_new(experiment->runtime, section, stage, &experiment->layout,
+                           experiment->info->ranges, &task, error));
+        experiment->tasks[experiment->stages++] = task;
+        most_points =
+            MAX(most_points, MAX(task->train.count, MAX(task->validation.count, task->test.count)));
+    }
+    experiment->task = experiment->tasks[0];
+    return mv_buffer_reserve(&experiment->scratch, most_points, SCRATCH_COLUMNS * sizeof(double),
+                             error);
+}
+
+static mv_status open_criterion(mv_experiment *experiment, mv_error *error) {
+    const mv_value *choice = mv_config_get(experiment->config, "criterion");
+    const mv_setup setup = {.size = sizeof setup, .seed = experiment->seed};
+    MV_TRY(mv_instance_create(experiment->runtime, MV_CRITERION, choice, &setup,
+                              &experiment->criterion, error));
+    const mv_criterion_ops *ops = mv_criterion_of(experiment->criterion);
+    experiment->direction = ops->direction;
+    if (ops->targets == MV_TWO_CLASSES && !experiment->task->two_classes) {
+        const mv_value *task = mv_config_get(experiment->config, "task");
+        return mv_fail_at(error, choice,
+                          "the criterion '%s' needs two classes (0 and 1, -1 and 1, or two words), "
+                          "but the column '%s' of %s holds other values; to fit those, choose "
+                          "corr_fit or mse",
+                          experiment->criterion->plugin->name, mv_get_text(task, "target"),
+                          mv_get_text(task, "file"));
+    }
+    return MV_OK;
+}
+
+mv_status mv_experiment_open(mv_runtime *runtime, mv_config *config, mv_device_use use,
+                             mv_experiment **experiment, mv_error *error) {
+    const mv_value *root = mv_config_root(config), *section = mv_get(root, "task");
+    if (!section) {
+        return mv_fail_at(error, &(mv_value){.place.file = root->place.file},
+                          "task is missing; add one, such as 'task: {kind: boolean, gate: xor}'");
+    }
+    g_autoptr(mv_experiment) made = g_new0(mv_experiment, 1);
+    made->runtime = runtime;
+    made->config = config;
+    made->seed = (uint64_t)mv_get_int(root, "seed");
+    MV_TRY(mv_device_open_for(runtime, config, use, &made->device, error));
+    made->info = mv_device_describe(made->device);
+    MV_TRY(mv_device_layout(made->device, &made->layout, error));
+    made->control_ranges = g_new(mv_range, made->layout.control_count);
+    for (size_t i = 0; i < made->layout.control_count; i++) {
+        made->control_ranges[i] = made->info->ranges[made->layout.controls[i]];
+    }
+    MV_TRY(open_tasks(made, section, error));
+    MV_TRY(open_criterion(made, error));
+    *experiment = g_steal_pointer(&made);
+    return MV_OK;
+}
+
+void mv_experiment_free(mv_experiment *experiment) {
+    if (!experiment) {
+        return;
+    }
+    mv_instance_close(experiment->criterion);
+    for (size_t stage = 0; stage < experiment->stages; stage++) {
+        mv_task_free(experiment->tasks[stage]);
+    }
+    mv_device_free(experiment->device);
+    g_free(experiment->control_ranges);
+    mv_buffer_clear(&experiment->column);
+    mv_buffer_clear(&experiment->repeated);
+    mv_buffer_clear(&experiment->scores);
+    mv_buffer_clear(&experiment->scratch);
+    g_free(experiment);
+}

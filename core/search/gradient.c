@@ -1,0 +1,54 @@
+#include "core/search/gradient.h"
+
+static const mv_criterion_gradient_extension *criterion_gradient(const mv_experiment *experiment) {
+    return mv_plugin_extension(experiment->criterion->plugin, MV_CRITERION_GRADIENT_EXTENSION);
+}
+
+static const mv_model_gradient_extension *model_gradient(const mv_instance *model) {
+    return mv_plugin_extension(model->plugin, MV_MODEL_GRADIENT_EXTENSION);
+}
+
+bool mv_has_gradients(const mv_experiment *experiment) {
+    const mv_instance *model = mv_device_model(experiment->device);
+    if (!model || !model_gradient(model) || !criterion_gradient(experiment)) {
+        return false;
+    }
+    mv_device_info own = {.size = sizeof own}; /* a backend may simulate something else */
+    mv_model_of(model)->describe(model->self, &own);
+    return own.electrodes == experiment->info->electrodes &&
+           own.readouts == experiment->info->readouts;
+}
+
+mv_status mv_trial_gradients(const mv_trial *trial, mv_experiment *experiment, mv_buffer *room,
+                             double *gradients, mv_error *error) {
+    const mv_batch *batch = &trial->request.batch;
+    const size_t readouts = experiment->info->readouts, controls = batch->layout.control_count;
+    const size_t rows = mv_batch_rows(batch), genes = batch->genomes * controls;
+    MV_TRY(mv_buffer_reserve(room, rows * (readouts + 1) + 2 * genes, sizeof(double), error));
+    double *weights = room->data, *direct = weights + rows * readouts;
+    double *by_outputs = direct + genes, *by_controls = by_outputs + rows;
+
+    memset(direct, 0, genes * sizeof *direct);
+    for (size_t readout = 0; readout < readouts; readout++) {
+        mv_score_batch scored;
+        MV_TRY(mv_trial_readout(trial, experiment, readout, &scored, error));
+        memset(by_outputs, 0, (rows + genes) * sizeof *by_outputs);
+        MV_TRY(
+            criterion_gradient(experiment)
+                ->gradient(experiment->criterion->self, &scored, by_outputs, by_controls, error));
+        for (size_t row = 0; row < rows; row++) {
+            weights[row * readouts + readout] =
+                trial->usable[row / batch->points] ? by_outputs[row] : 0;
+        }
+        for (size_t i = 0; i < genes; i++) {
+            direct[i] += by_controls[i];
+        }
+    }
+    const mv_instance *model = mv_device_model(experiment->device);
+    MV_TRY(model_gradient(model)->pull_back(model->self, batch, weights, gradients, error));
+    const double scale = (double)experiment->direction / (double)readouts;
+    for (size_t i = 0; i < genes; i++) {
+        gradients[i] = trial->usable[i / controls] ? scale * (gradients[i] + direct[i]) : 0;
+    }
+    return MV_OK;
+}

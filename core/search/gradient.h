@@ -1,0 +1,14 @@
+/* The derivative of a trial's scores by its controls, through the criterion and the model. */
+#ifndef MV_SEARCH_GRADIENT_H
+#define MV_SEARCH_GRADIENT_H
+
+#include "core/search/experiment.h"
+
+bool mv_has_gradients(const mv_experiment *experiment);
+
+/* Writes genomes x control_count derivatives of the scores, for which higher is better; zeros for
+ * an unusable genome. `room` is the caller's, to use again. */
+mv_status mv_trial_gradients(const mv_trial *trial, mv_experiment *experiment, mv_buffer *room,
+                             double *gradients, mv_error *error);
+
+#endif

@@ -1,0 +1,190 @@
+#include "core/search/search.h"
+
+#include "core/plugin/runtime.h"
+#include "core/search/gradient.h"
+
+mv_status mv_search_new(mv_experiment *experiment, const mv_task *task, const double *targets,
+                        const mv_instance *hasher, uint64_t seed, mv_search **search,
+                        mv_error *error) {
+    g_autoptr(mv_search) made = g_new(mv_search, 1);
+    *made =
+        (mv_search){.experiment = experiment, .task = task, .points = task->train, .seed = seed};
+    if (targets) {
+        made->points.targets = g_memdup2(targets, task->train.count * sizeof *targets);
+    }
+    const bool scored = made->points.targets != NULL;
+    made->problem = (mv_problem){.size = sizeof(mv_problem),
+                                 .control_count = experiment->layout.control_count,
+                                 .ranges = experiment->control_ranges,
+                                 .points = task->train.count,
+                                 .readouts = experiment->info->readouts,
+                                 .targets = made->points.targets,
+                                 .two_classes = task->two_classes,
+                                 .labelling_gap = scored ? 0 : task->labelling_gap,
+                                 .noisy = mv_device_is_noisy(experiment->device),
+                                 .gradients = scored && mv_has_gradients(experiment),
+                                 .validation = task->validation.count > 0,
+                                 .hasher = hasher};
+    mv_best_init(&made->best, experiment, task);
+    mv_best_init(&made->challenger, experiment, task);
+    const mv_setup setup = {.size = sizeof setup, .seed = seed, .problem = &made->problem};
+    MV_TRY(mv_instance_create(experiment->runtime, MV_OPTIMIZER,
+                              mv_config_get(experiment->config, "optimizer"), &setup,
+                              &made->optimizer, error));
+    *search = g_steal_pointer(&made);
+    return MV_OK;
+}
+
+void mv_search_free(mv_search *search) {
+    if (!search) {
+        return;
+    }
+    mv_instance_close(search->optimizer);
+    if (search->points.targets != search->task->train.targets) {
+        g_free(search->points.targets);
+    }
+    mv_best_clear(&search->best);
+    mv_best_clear(&search->challenger);
+    mv_trial_clear(&search->trial);
+    mv_trial_clear(&search->aside);
+    mv_buffer_clear(&search->subset);
+    mv_buffer_clear(&search->copies);
+    mv_buffer_clear(&search->told);
+    mv_buffer_clear(&search->gradient_room);
+    g_free(search);
+}
+
+/* No plugin is trusted to stay in range, in simulation or not. */
+static mv_status check_ask(const mv_search *search, mv_error *error) {
+    const mv_ask *ask = &search->ask;
+    const mv_problem *problem = &search->problem;
+    const char *name = search->optimizer->plugin->name;
+    if (!ask->controls || ((ask->flags & MV_ASK_GRADIENT) && !problem->gradients)) {
+        return mv_fail(error, MV_FAILED, "the optimizer '%s' %s", name,
+                       ask->controls ? "asked for gradients, which this experiment does not offer"
+                                     : "gave no controls");
+    }
+    const double *volts = ask->controls;
+    for (size_t genome = 0; genome < ask->genomes; genome++) {
+        for (size_t i = 0; i < problem->control_count; i++, volts++) {
+            const mv_range range = problem->ranges[i];
+            if (!(*volts >= range.low && *volts <= range.high)) {
+                return mv_fail(error, MV_FAILED,
+                               "the optimizer '%s' asked for %g V on control %zu, outside its "
+                               "range of %g to %g V",
+                               name, *volts, i, range.low, range.high);
+            }
+        }
+    }
+    return MV_OK;
+}
+
+static mv_status pick_subset(mv_search *search, mv_points *picked, mv_error *error) {
+    const mv_points *all = &search->points;
+    const size_t count = search->ask.subset_count, width = search->task->input_count;
+    MV_TRY(mv_buffer_reserve(&search->subset, count, (width + 1) * sizeof(double), error));
+    double *volts = search->subset.data;
+    *picked = (mv_points){
+        .count = count, .volts = volts, .targets = all->targets ? volts + count * width : NULL};
+    for (size_t i = 0; i < count; i++) {
+        const size_t point = search->ask.subset[i];
+        if (point >= all->count) {
+            return mv_fail(error, MV_FAILED, "the optimizer '%s' asked for point %zu of %zu",
+                           search->optimizer->plugin->name, point, all->count);
+        }
+        memcpy(volts + i * width, all->volts + point * width, width * sizeof *volts);
+        if (all->targets) {
+            picked->targets[i] = all->targets[point];
+        }
+    }
+    return MV_OK;
+}
+
+/* Until there is a best, some of the budget is held back to make sure of one. */
+static size_t affordable_genomes(const mv_search *search) {
+    const uint64_t left = search->budget - search->evaluations;
+    const uint64_t held = search->best.found ? 0 : MIN(mv_search_remeasures(search), left - 1);
+    return MIN(search->ask.genomes, left - held);
+}
+
+mv_status mv_search_ask(mv_search *search, uint64_t budget, mv_error *error) {
+    mv_ask *ask = &search->ask;
+    *ask = (mv_ask){.size = sizeof *ask};
+    search->budget = budget;
+    MV_TRY(mv_optimizer_of(search->optimizer)->ask(search->optimizer->self, ask, error));
+    search->exhausted = ask->genomes == 0;
+    if (search->exhausted) {
+        return MV_OK;
+    }
+    MV_TRY(check_ask(search, error));
+    mv_points points = search->points;
+    ask->subset = ask->subset_count ? ask->subset : NULL;
+    if (ask->subset) {
+        MV_TRY(pick_subset(search, &points, error));
+    }
+    MV_TRY(mv_trial_prepare(&search->trial, search->experiment, &points, ask->genomes,
+                            ask->controls, search->evaluations, error));
+    mv_request *request = &search->trial.request;
+    request->batch.genomes = affordable_genomes(search);
+    request->seed = search->seed;
+    request->fresh = ask->flags & MV_ASK_FRESH;
+    return MV_OK;
+}
+
+static mv_status fill_tell(mv_search *search, mv_tell *tell, mv_error *error) {
+    mv_trial *trial = &search->trial;
+    const size_t asked = search->ask.genomes, done = trial->request.batch.genomes;
+    const size_t controls = search->problem.control_count;
+    const size_t outputs = trial->request.batch.points * search->problem.readouts;
+    MV_TRY(mv_buffer_reserve(&search->told, asked, (1 + controls) * sizeof(double), error));
+    double *scores = search->told.data, *gradients = scores + asked;
+    memset(trial->usable + done, 0, (asked - done) * sizeof *trial->usable);
+    memset(trial->outputs + done * outputs, 0, (asked - done) * outputs * sizeof(double));
+    for (size_t i = 0; i < asked; i++) {
+        scores[i] = trial->usable[i] ? search->experiment->direction * trial->fitness[i] : NAN;
+    }
+    *tell = (mv_tell){.size = sizeof *tell,
+                      .genomes = asked,
+                      .points = trial->request.batch.points,
+                      .usable = trial->usable,
+                      .scores = scores,
+                      .outputs = trial->outputs};
+    if (!(search->ask.flags & MV_ASK_GRADIENT)) {
+        return MV_OK;
+    }
+    tell->gradients = memset(gradients, 0, asked * controls * sizeof *gradients);
+    return mv_trial_gradients(trial, search->experiment, &search->gradient_room, gradients, error);
+}
+
+mv_status mv_search_tell(mv_search *search, mv_error *error) {
+    MV_TRY(mv_trial_score(&search->trial, search->experiment, error));
+    search->evaluations += search->trial.request.batch.genomes;
+    if (search->points.targets) {
+        MV_TRY(mv_search_choose(search, error));
+    }
+    mv_tell tell;
+    MV_TRY(fill_tell(search, &tell, error));
+    MV_TRY(mv_optimizer_of(search->optimizer)->tell(search->optimizer->self, &tell, error));
+    search->iterations++;
+    return MV_OK;
+}
+
+const mv_archive_extension *mv_search_archive(const mv_search *search) {
+    return mv_plugin_extension(search->optimizer->plugin, MV_ARCHIVE_EXTENSION);
+}
+
+static const mv_state_extension *saved_state(const mv_search *search) {
+    return mv_plugin_extension(search->optimizer->plugin, MV_STATE_EXTENSION);
+}
+
+bool mv_search_can_transfer(const mv_search *search) {
+    return saved_state(search) != NULL;
+}
+
+void mv_search_transfer(mv_search *search, mv_state *state) {
+    MV_STATE_FIELD(state, search->iterations);
+    MV_STATE_FIELD(state, search->evaluations);
+    MV_STATE_FIELD(state, search->exhausted);
+    mv_best_transfer(&search->best, state);
+    saved_state(search)->transfer(search->optimizer->self, state);
+}

@@ -1,0 +1,113 @@
+#include "core/search/experiment.h"
+
+void mv_trial_clear(mv_trial *trial) {
+    mv_buffer_clear(&trial->numbers);
+    mv_buffer_clear(&trial->flags);
+    *trial = (mv_trial){0};
+}
+
+mv_status mv_trial_prepare(mv_trial *trial, const mv_experiment *experiment,
+                           const mv_points *points, size_t genomes, const double *controls,
+                           uint64_t first_evaluation, mv_error *error) {
+    const size_t outputs = points->count * experiment->info->readouts;
+    const size_t repeats = mv_device_samples_per_point(experiment->device);
+    const size_t samples = repeats > 1 ? outputs * repeats : 0;
+    MV_TRY(mv_buffer_reserve(&trial->numbers, genomes, (1 + outputs + samples) * sizeof(double),
+                             error));
+    MV_TRY(mv_buffer_reserve(&trial->flags, genomes, sizeof(bool), error));
+    trial->targets = points->targets;
+    trial->usable = trial->flags.data;
+    trial->fitness = trial->numbers.data;
+    trial->outputs = trial->fitness + genomes;
+    trial->request = (mv_request){.batch = {.size = sizeof(mv_batch),
+                                            .layout = experiment->layout,
+                                            .genomes = genomes,
+                                            .points = points->count,
+                                            .controls = controls,
+                                            .inputs = points->volts,
+                                            .first_evaluation = first_evaluation},
+                                  .seed = experiment->seed,
+                                  .currents = trial->outputs,
+                                  .samples = samples ? trial->outputs + genomes * outputs : NULL};
+    return MV_OK;
+}
+
+mv_status mv_trial_readout(const mv_trial *trial, mv_experiment *experiment, size_t readout,
+                           mv_score_batch *batch, mv_error *error) {
+    const mv_request *request = &trial->request;
+    const size_t readouts = experiment->info->readouts;
+    const size_t repeats = mv_device_samples_per_point(experiment->device);
+    *batch = (mv_score_batch){.size = sizeof *batch,
+                              .genomes = request->batch.genomes,
+                              .points = request->batch.points * repeats,
+                              .control_count = experiment->layout.control_count,
+                              .outputs = request->samples ? request->samples : trial->outputs,
+                              .targets = trial->targets,
+                              .controls = request->batch.controls};
+    if (readouts > 1) {
+        const size_t count = batch->genomes * batch->points;
+        MV_TRY(mv_buffer_reserve(&experiment->column, count, sizeof(double), error));
+        double *column = experiment->column.data;
+        for (size_t i = 0; i < count; i++) {
+            column[i] = batch->outputs[i * readouts + readout];
+        }
+        batch->outputs = column;
+    }
+    if (repeats > 1 && trial->targets) {
+        MV_TRY(mv_buffer_reserve(&experiment->repeated, batch->points, sizeof(double), error));
+        double *repeated = experiment->repeated.data;
+        for (size_t i = 0; i < batch->points; i++) {
+            repeated[i] = trial->targets[i / repeats];
+        }
+        batch->targets = repeated;
+    }
+    return MV_OK;
+}
+
+static bool is_usable(const double *outputs, size_t count, mv_range limits) {
+    bool inside = true, varies = false;
+    for (size_t i = 0; i < count; i++) {
+        inside &= (outputs[i] > limits.low) & (outputs[i] < limits.high);
+        varies |= outputs[i] != outputs[0];
+    }
+    return inside && varies;
+}
+
+/* When all labellings are sought there are no targets, and every score is 0. */
+static mv_status add_readout(mv_trial *trial, mv_experiment *experiment, size_t readout,
+                             mv_error *error) {
+    const mv_range *clipping = experiment->info->clipping;
+    const mv_range limits = clipping ? *clipping : (mv_range){-INFINITY, INFINITY};
+    mv_score_batch batch;
+    MV_TRY(mv_trial_readout(trial, experiment, readout, &batch, error));
+    double *scores = experiment->scores.data;
+    memset(scores, 0, batch.genomes * sizeof *scores);
+    if (batch.targets) {
+        const mv_instance *criterion = experiment->criterion;
+        MV_TRY(mv_criterion_of(criterion)->score(criterion->self, &batch, scores, error));
+    }
+    for (size_t i = 0; i < batch.genomes; i++) {
+        const bool usable = is_usable(batch.outputs + i * batch.points, batch.points, limits);
+        trial->fitness[i] += usable ? scores[i] : NAN;
+    }
+    return MV_OK;
+}
+
+mv_status mv_trial_score(mv_trial *trial, mv_experiment *experiment, mv_error *error) {
+    const size_t genomes = trial->request.batch.genomes, readouts = experiment->info->readouts;
+    MV_TRY(mv_buffer_reserve(&experiment->scores, genomes, sizeof(double), error));
+    memset(trial->fitness, 0, genomes * sizeof *trial->fitness);
+    for (size_t readout = 0; genomes > 0 && readout < readouts; readout++) {
+        MV_TRY(add_readout(trial, experiment, readout, error));
+    }
+    for (size_t i = 0; i < genomes; i++) {
+        trial->usable[i] = isfinite(trial->fitness[i]);
+        trial->fitness[i] = trial->usable[i] ? trial->fitness[i] / (double)readouts : NAN;
+    }
+    return MV_OK;
+}
+
+mv_status mv_trial_run(mv_trial *trial, mv_experiment *experiment, mv_error *error) {
+    MV_TRY(mv_device_evaluate(experiment->device, &trial->request, 1, error));
+    return mv_trial_score(trial, experiment, error);
+}
