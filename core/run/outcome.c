@@ -1,0 +1,199 @@
+/* What a run writes besides its history and checkpoint. */
+#include "common/file.h"
+#include "common/sort.h"
+#include "core/run/run.h"
+#include <gio/gio.h>
+
+char *mv_run_study_file(const mv_run *run, size_t study, const char *name) {
+    return run->count == 1
+               ? mv_folder_file(run->folder, name)
+               : g_strdup_printf("%s/repeats/%zu/%s", mv_folder_path(run->folder), study, name);
+}
+
+static void set_count(json_t *object, const char *key, uint64_t count) {
+    json_object_set_new(object, key, json_integer((json_int_t)count));
+}
+
+static json_t *describe_numbers(const size_t *numbers, size_t count) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(list, json_integer((json_int_t)numbers[i]));
+    }
+    return list;
+}
+
+static json_t *describe_device(const mv_experiment *experiment) {
+    const mv_layout *layout = &experiment->layout;
+    json_t *ranges = json_array();
+    for (size_t i = 0; i < experiment->info->electrodes; i++) {
+        const mv_range range = experiment->info->ranges[i];
+        json_array_append_new(ranges, json_pack("[ff]", range.low, range.high));
+    }
+    return json_pack("{sb sb so so so sI}", "hardware", mv_device_is_hardware(experiment->device),
+                     "noisy", mv_device_is_noisy(experiment->device), "inputs",
+                     describe_numbers(layout->inputs, layout->input_count), "controls",
+                     describe_numbers(layout->controls, layout->control_count), "ranges", ranges,
+                     "readouts", (json_int_t)experiment->info->readouts);
+}
+
+static size_t chosen_study(const mv_run *run) {
+    size_t chosen = 0;
+    mv_standing top = run->rules.plan->standing(run->studies);
+    for (size_t i = 1; i < run->count; i++) {
+        const mv_standing next = run->rules.plan->standing(&run->studies[i]);
+        if (next.merit > top.merit ||
+            (next.merit == top.merit && next.best &&
+             mv_best_beats(next.best, top.best, run->experiment->direction))) {
+            top = next;
+            chosen = i;
+        }
+    }
+    return chosen;
+}
+
+static json_t *describe_spread(const char *measure, mv_keyed *values, size_t count) {
+    if (count == 0) {
+        return json_null();
+    }
+    mv_sort_keyed(values, count);
+    double mean = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        mean += values[i].key / (double)count;
+    }
+    for (size_t i = 0; i < count; i++) {
+        squares += (values[i].key - mean) * (values[i].key - mean);
+    }
+    return json_pack("{ss so sf sf so}", "of", measure, "median",
+                     mv_json_real(values[(count - 1) / 2].key / 2 + values[count / 2].key / 2),
+                     "min", values[0].key, "max", values[count - 1].key, "std",
+                     mv_json_real(sqrt(squares / (double)(count - 1))));
+}
+
+static json_t *describe_repeat(const mv_study *study, bool success, const char *cut_short) {
+    const char *verdict = mv_study_verdict(study);
+    json_t *entry =
+        json_pack("{so ss? sb}", "seed", json_sprintf("%" G_GUINT64_FORMAT, study->seed),
+                  "stop_reason", verdict ? verdict : cut_short, "success", success);
+    set_count(entry, "iterations", mv_study_iterations(study));
+    set_count(entry, "evaluations", mv_study_evaluations(study));
+    study->rules->plan->describe(study, entry);
+    json_object_del(entry, "targets");
+    return entry;
+}
+
+static void describe_repeats(const mv_run *run, const char *cut_short, json_t *result) {
+    json_t *repeats = json_array();
+    g_autofree mv_keyed *values = g_new0(mv_keyed, run->count);
+    size_t successes = 0, valued = 0;
+    for (const mv_study *study = run->studies; study < run->studies + run->count; study++) {
+        const mv_standing standing = run->rules.plan->standing(study);
+        json_array_append_new(repeats, describe_repeat(study, standing.success, cut_short));
+        successes += standing.success;
+        values[valued].key = standing.value;
+        valued += isnan(standing.value) ? 0 : 1;
+    }
+    set_count(result, "chosen", chosen_study(run));
+    json_object_set_new(result, "success_rate", json_real((double)successes / (double)run->count));
+    json_object_set_new(result, "spread",
+                        describe_spread(run->rules.plan->measure, values, valued));
+    json_object_set_new(result, "repeats", repeats);
+}
+
+static const char *stop_reason(const mv_run *run, const char *cut_short) {
+    const bool ran_its_course = cut_short && strcmp(cut_short, mv_stop_reason_of(MV_FAILED)) != 0;
+    for (size_t i = 0; i < run->count; i++) {
+        if (!ran_its_course || !mv_study_verdict(&run->studies[i])) {
+            return cut_short;
+        }
+    }
+    return mv_study_verdict(&run->studies[chosen_study(run)]);
+}
+
+static json_t *describe_run(const mv_run *run, const char *cut_short) {
+    const mv_experiment *experiment = run->experiment;
+    uint64_t iterations = 0, evaluations = 0;
+    for (size_t i = 0; i < run->count; i++) {
+        iterations += mv_study_iterations(&run->studies[i]);
+        evaluations += mv_study_evaluations(&run->studies[i]);
+    }
+    json_t *result = json_pack("{ss}", "mode", run->rules.plan->mode);
+    set_count(result, "iterations", iterations);
+    set_count(result, "evaluations", evaluations);
+    set_count(result, "measurements", mv_device_count(experiment->device).measurements);
+    set_count(result, "cache_hits", mv_device_count(experiment->device).cache_hits);
+    json_object_set_new(result, "criterion",
+                        json_pack("{ss ss}", "name", experiment->criterion->plugin->name,
+                                  "direction", experiment->direction > 0 ? "higher" : "lower"));
+    json_object_set_new(result, "device", describe_device(experiment));
+    run->rules.plan->describe(&run->studies[chosen_study(run)], result);
+    if (run->count > 1) {
+        describe_repeats(run, cut_short, result);
+    }
+    return result;
+}
+
+static bool copy_history(const mv_run *run, size_t study, GOutputStream *out, GError **cause) {
+    g_autofree char *path = mv_run_study_file(run, study, "history.csv");
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_autoptr(GFileInputStream) raw = g_file_read(file, NULL, cause);
+    if (!raw) {
+        return false;
+    }
+    g_autoptr(GDataInputStream) lines = g_data_input_stream_new(G_INPUT_STREAM(raw));
+    for (bool header = true; !*cause; header = false) {
+        g_autofree char *line = g_data_input_stream_read_line(lines, NULL, NULL, cause);
+        if (!line) {
+            break;
+        }
+        if (!header) {
+            g_output_stream_printf(out, NULL, NULL, cause, "%zu,%s\n", study, line);
+        } else if (study == 0) {
+            g_output_stream_printf(out, NULL, NULL, cause, "repeat,%s\n", line);
+        }
+    }
+    return !*cause;
+}
+
+/* One repeat after the other, so that the file is the same whichever loop ran them. */
+static mv_status join_histories(const mv_run *run, mv_error *error) {
+    g_autofree char *path = mv_folder_file(run->folder, "history.csv");
+    g_autofree char *draft_path = mv_folder_file(run->folder, "history.csv.new");
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_autoptr(GFile) draft = g_file_new_for_path(draft_path);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GFileOutputStream) raw = g_file_replace(draft, NULL, FALSE, 0, NULL, &cause);
+    g_autoptr(GOutputStream) out = raw ? g_buffered_output_stream_new(G_OUTPUT_STREAM(raw)) : NULL;
+    bool whole = out != NULL;
+    for (size_t i = 0; whole && i < run->count; i++) {
+        whole = copy_history(run, i, out, &cause);
+    }
+    if (!whole || !g_output_stream_close(out, NULL, &cause) ||
+        !g_file_move(draft, file, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, &cause)) {
+        g_file_delete(draft, NULL, NULL);
+        return mv_fail(error, MV_FAILED, "cannot write %s: %s", path, cause->message);
+    }
+    return MV_OK;
+}
+
+static mv_status write_atlas(const mv_study *study, const char *path, mv_error *error) {
+    g_autoptr(GString) text = mv_study_atlas(study);
+    return text ? mv_file_write(path, text->str, text->len, false, error) : MV_OK;
+}
+
+mv_status mv_run_publish(const mv_run *run, const char *cut_short, mv_error *error) {
+    g_autofree char *atlas = mv_folder_file(run->folder, "atlas.csv");
+    MV_TRY(write_atlas(&run->studies[chosen_study(run)], atlas, error));
+    if (cut_short && run->count > 1) {
+        for (size_t i = 0; i < run->count; i++) {
+            g_autofree char *path = mv_run_study_file(run, i, "atlas.csv");
+            MV_TRY(write_atlas(&run->studies[i], path, error));
+        }
+        MV_TRY(join_histories(run, error));
+    }
+    g_autoptr(json_t) result = describe_run(run, cut_short);
+    MV_TRY(mv_folder_write_result(run->folder, stop_reason(run, cut_short), result, error));
+    if (cut_short) {
+        mv_run_summarize(run, result);
+    }
+    return MV_OK;
+}

@@ -1,0 +1,43 @@
+/* A run: one study for each of a config's repeats, on one device. */
+#ifndef MV_RUN_RUN_H
+#define MV_RUN_RUN_H
+
+#include "core/plugin/runtime.h"
+#include "core/run/plan.h"
+
+typedef struct mv_run {
+    mv_runtime *runtime;
+    mv_experiment *experiment;
+    mv_instance *hasher, *loop;
+    mv_rules rules;
+    double seconds; /* the budget */
+    size_t count;
+    mv_study *studies;
+    mv_folder *folder; /* once claimed */
+} mv_run;
+
+/* setup.c. Opening refuses all that can be refused before any work, and touches no file. */
+mv_status mv_run_open(mv_runtime *runtime, mv_config *config, mv_run **run, mv_error *error);
+void mv_run_free(mv_run *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_run, mv_run_free)
+
+/* drive.c. Works until the run ends, for whatever reason, and leaves a checkpoint. */
+mv_status mv_run_drive(mv_run *run, mv_error *error);
+bool mv_run_has_work(const mv_run *run);
+bool mv_run_out_of_time(const mv_run *run);
+bool mv_run_can_transfer(const mv_run *run);
+void mv_run_transfer(void *run, mv_state *state);
+
+/* progress.c */
+void mv_run_show_progress(const mv_run *run);
+
+/* outcome.c. Writes the result and the files that go with it, and gives the summary. `cut_short` is
+ * the stop_reason of any study that is not over; NULL writes only the progress so far. */
+mv_status mv_run_publish(const mv_run *run, const char *cut_short, mv_error *error);
+/* Where a study's file goes: in the folder itself, or with repeats in repeats/N. */
+char *mv_run_study_file(const mv_run *run, size_t study, const char *name);
+
+/* summary.c */
+void mv_run_summarize(const mv_run *run, const json_t *result);
+
+#endif
