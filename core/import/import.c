@@ -1,0 +1,112 @@
+/* Tells which kind of config a file is, and has its parts imported. */
+#include <matevo/import.h>
+
+#include "core/config/check.h"
+#include "core/config/override.h"
+#include "core/config/yaml.h"
+#include "core/import/sections.h"
+
+static void import_experiment(mv_ledger *ledger, const mv_value *old) {
+    mv_import_processor(ledger, mv_ledger_take(ledger, old, "processor", MV_EXPECT_MAP));
+    if (mv_get(old, "data") || mv_get(old, "start_gap")) {
+        mv_import_ring(ledger, old);
+    } else if (mv_get(old, "gate") || mv_get(old, "from_dimension")) {
+        mv_import_boolean(ledger, old);
+    }
+    mv_import_algorithm(ledger, mv_ledger_take(ledger, old, "algorithm", MV_EXPECT_MAP));
+}
+
+static void import_driver_holder(mv_ledger *ledger, const mv_value *old) {
+    const mv_value *driver = mv_get(old, "driver") ? mv_get(old, "driver") : old;
+    mv_import_driver(ledger, driver,
+                     mv_ledger_take(ledger, driver, "instruments_setup", MV_EXPECT_MAP));
+}
+
+static void import_instruments(mv_ledger *ledger, const mv_value *old) {
+    mv_import_driver(ledger, NULL, old);
+}
+
+/* The first key that a file has at its top tells its kind. */
+static const struct kind {
+    const char *key;
+    void (*import)(mv_ledger *ledger, const mv_value *old);
+} KINDS[] = {{"processor", import_experiment},
+             {"algorithm", import_experiment},
+             {"processor_type", mv_import_processor},
+             {"input_data", mv_import_sampling},
+             {"model_structure", mv_import_training},
+             {"driver", import_driver_holder},
+             {"instruments_setup", import_driver_holder},
+             {"activation_channels", import_instruments},
+             {"trigger_source", import_instruments},
+             {"epochs", mv_import_algorithm}};
+
+static mv_status convert(mv_ledger *ledger, const char *path, const mv_value *old,
+                         mv_error *error) {
+    for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++) {
+        const bool perceptron = KINDS[i].import == mv_import_algorithm && !mv_get(old, "criterion");
+        if (mv_get(old, KINDS[i].key) && !perceptron) {
+            KINDS[i].import(ledger, old);
+            return ledger->status;
+        }
+    }
+    return mv_fail(error, MV_BAD_INPUT,
+                   "%s: not a brains-py config of an experiment, a processor, an algorithm, a "
+                   "sampling or a training%s",
+                   path, mv_get(old, "task") ? "; it looks like a matevo config already" : "");
+}
+
+static void note_duplicate(void *ledger, const mv_value *earlier, const mv_value *later) {
+    mv_ledger_note(ledger, "%s: duplicate key in %s, on lines %u and %u; the last one holds%s%s",
+                   later->key, later->key_place.file, earlier->key_place.line,
+                   later->key_place.line, later->text ? ": " : "", later->text ? later->text : "");
+}
+
+/* Spells True and 1_000 as every YAML reader takes them. */
+static const mv_value *respell(mv_tree *tree, const mv_value *value) {
+    mv_value *copy = mv_tree_copy(tree, value);
+    for (size_t i = 0; i < copy->count; i++) {
+        mv_tree_replace(copy, i, respell(tree, copy->items[i]));
+    }
+    if (value->type == MV_BOOL) {
+        copy->text = mv_tree_bool(tree, value->integer)->text;
+    } else if (value->type == MV_INT) {
+        copy->text = mv_tree_int(tree, value->integer)->text;
+    }
+    return copy;
+}
+
+/* A part of a config cannot be complete, so what is missing is a note and not a failure. */
+static void note_what_is_missing(mv_runtime *runtime, mv_ledger *ledger, const mv_value *made) {
+    mv_error cause;
+    mv_value *checked = mv_tree_value(ledger->tree, MV_MAP);
+    mv_checker checker = {
+        .runtime = runtime, .tree = ledger->tree, .root = checked, .error = &cause};
+    if (mv_check_fields(&checker, mv_config_options(), "", made, checked) != MV_OK) {
+        mv_ledger_note(ledger, "to do: %s", cause.message);
+    }
+}
+
+mv_status mv_import_config(mv_runtime *runtime, const char *path, const char *const *overrides,
+                           char **yaml, char **notes, mv_error *error) {
+    g_autoptr(mv_tree) tree = mv_tree_new();
+    g_autoptr(GHashTable) remarks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GString) lines = g_string_new(NULL);
+    mv_ledger ledger = {.tree = tree,
+                        .made = mv_tree_value(tree, MV_MAP),
+                        .remarks = remarks,
+                        .notes = lines,
+                        .error = error};
+    const mv_value *old;
+    MV_TRY(mv_yaml_load(tree, path, &(mv_yaml_dialect){note_duplicate, &ledger}, &old, error));
+    MV_TRY(convert(&ledger, path, old, error));
+    const mv_value *made = respell(tree, ledger.made);
+    for (; overrides && *overrides; overrides++) {
+        MV_TRY(mv_override(tree, *overrides, &made, error));
+    }
+    mv_ledger_close(&ledger, old);
+    note_what_is_missing(runtime, &ledger, made);
+    *yaml = mv_yaml_emit(made);
+    *notes = g_string_free(g_steal_pointer(&lines), FALSE);
+    return MV_OK;
+}

@@ -1,0 +1,183 @@
+/* The sampling and training configs of brainspy-smg. */
+#include "core/import/sections.h"
+
+#include "common/npy.h"
+#include "common/surrogate.h"
+#include "core/import/smg_facts.h"
+
+/* Where NumPy's ndarray.__reduce__ puts things in its state. */
+enum { ARRAY_TYPE = 2, ARRAY_BYTES = 4 };
+
+/* The sampler saves its config with NumPy arrays in it, as YAML that holds their bytes. */
+static const mv_value *take_vector(mv_ledger *ledger, const mv_value *map, const char *key) {
+    const mv_value *entry = mv_get(map, key), *state = mv_get(entry, "state");
+    if (!state || state->count <= ARRAY_BYTES) {
+        return mv_ledger_take(ledger, map, key, MV_EXPECT_NUMBERS);
+    }
+    const mv_value *arguments = mv_get(state->items[ARRAY_TYPE], "args");
+    const char *encoded = state->items[ARRAY_BYTES]->text;
+    g_autofree char *type =
+        g_strconcat("<", arguments && arguments->count ? arguments->items[0]->text : "", NULL);
+    const size_t width = mv_npy_element_size(type);
+    if (!encoded || width == 0) {
+        mv_ledger_refuse(ledger, entry, "%s must be a list of numbers", key);
+        return NULL;
+    }
+    size_t size;
+    g_autofree uint8_t *bytes = g_base64_decode(encoded, &size);
+    mv_value *list = mv_tree_value(ledger->tree, MV_LIST);
+    list->place = entry->place;
+    for (size_t at = 0; at + width <= size; at += width) {
+        mv_tree_append(ledger->tree, list,
+                       mv_tree_real(ledger->tree, mv_npy_element(type, bytes + at)));
+    }
+    mv_ledger_remark(ledger, entry, "%s", "");
+    return list;
+}
+
+/* The waves span device.ranges, so narrower waves narrow those. They are never widened. */
+static void import_spans(mv_ledger *ledger, const mv_value *waves) {
+    const mv_value *amplitudes = take_vector(ledger, waves, "amplitude");
+    const mv_value *offsets = take_vector(ledger, waves, "offset");
+    const mv_value *limits = mv_tree_find(ledger->made, "device.ranges");
+    if (!amplitudes && !offsets) {
+        return;
+    }
+    if (!amplitudes || !offsets || amplitudes->count != offsets->count ||
+        (limits && limits->count != offsets->count)) {
+        mv_ledger_refuse(ledger, amplitudes ? amplitudes : offsets,
+                         "amplitude and offset must both have a value for each electrode");
+        return;
+    }
+    mv_value *ranges = mv_tree_value(ledger->tree, MV_LIST);
+    bool changed = !limits;
+    for (size_t i = 0; i < offsets->count; i++) {
+        const double offset = offsets->items[i]->real, amplitude = fabs(amplitudes->items[i]->real);
+        const mv_range wave = {mv_nearest_microvolt(offset - amplitude),
+                               mv_nearest_microvolt(offset + amplitude)};
+        const mv_range limit =
+            limits ? (mv_range){limits->items[i]->items[0]->real, limits->items[i]->items[1]->real}
+                   : wave;
+        changed = changed || wave.low != limit.low || wave.high != limit.high;
+        mv_tree_append(
+            ledger->tree, ranges,
+            mv_tree_range(ledger->tree, fmax(wave.low, limit.low), fmin(wave.high, limit.high)));
+    }
+    mv_ledger_put(ledger, "device.ranges", ranges);
+    if (changed) {
+        mv_ledger_remark(ledger, mv_get(waves, "amplitude"),
+                         "changed: the waves span device.ranges, which is now offset +- amplitude, "
+                         "within the driver's ranges");
+    }
+}
+
+static void put_count(mv_ledger *ledger, const char *dotted, double count) {
+    mv_ledger_put(ledger, dotted, mv_tree_int(ledger->tree, (int64_t)fmax(0, fmin(count, 1e18))));
+}
+
+static void import_shape(mv_ledger *ledger, const mv_value *waves) {
+    const mv_value *shape = mv_ledger_take(ledger, waves, "input_distribution", MV_EXPECT_TEXT);
+    if (shape && g_str_equal(shape->text, "sawtooth")) {
+        mv_ledger_put_text(ledger, "sample.pattern", "triangle");
+        mv_ledger_remark(ledger, shape, "changed: the same wave is called triangle");
+    } else if (shape && g_str_equal(shape->text, "sine")) {
+        mv_ledger_put(ledger, "sample.pattern", shape);
+    } else {
+        mv_ledger_refuse(ledger, shape ? shape : waves,
+                         "input_distribution must be sine or sawtooth");
+    }
+    const mv_value *frequencies = take_vector(ledger, waves, "input_frequency");
+    const mv_value *count =
+        mv_ledger_take(ledger, waves, "activation_electrode_no", MV_EXPECT_NUMBER);
+    mv_value *primes = frequencies ? mv_tree_copy(ledger->tree, frequencies) : NULL;
+    if (primes && count && count->integer > 0) { /* spare ones are allowed */
+        primes->count = MIN(primes->count, (size_t)count->integer);
+    }
+    mv_ledger_put(ledger, "sample.wave.primes", primes);
+    put_count(ledger, "sample.wave.period", MV_SMG_WAVE_PERIOD);
+    mv_ledger_put(ledger, "sample.wave.phases", take_vector(ledger, waves, "phase"));
+}
+
+static double take_number(mv_ledger *ledger, const mv_value *map, const char *key) {
+    const mv_value *number = mv_ledger_take(ledger, map, key, MV_EXPECT_NUMBER);
+    return number ? number->real : 0;
+}
+
+static void import_saturation(mv_ledger *ledger, const mv_value *driver) {
+    const mv_value *gains = mv_tree_find(ledger->made, "device.amplification");
+    if (gains && gains->count <= 1) {
+        const double limit =
+            MV_SMG_SATURATION_VOLTS * (gains->count ? gains->items[0] : gains)->real;
+        mv_ledger_put(ledger, "device.clipping", mv_tree_range(ledger->tree, -limit, limit));
+        mv_ledger_remark(ledger, mv_get(driver, "amplification"),
+                         "changed: it also gives device.clipping, by the +-%g V at which "
+                         "brainspy-smg drops readings",
+                         MV_SMG_SATURATION_VOLTS);
+    }
+}
+
+void mv_import_sampling(mv_ledger *ledger, const mv_value *sampling) {
+    const mv_value *driver = mv_ledger_take(ledger, sampling, "driver", MV_EXPECT_MAP);
+    const mv_value *waves = mv_ledger_take(ledger, sampling, "input_data", MV_EXPECT_MAP);
+    if (!driver || !waves) {
+        mv_ledger_refuse(ledger, sampling, "a sampling config needs a driver and input_data");
+        return;
+    }
+    mv_ledger_move(ledger, sampling, "data_name", MV_EXPECT_TEXT, "name");
+    const double rate = mv_import_driver(
+        ledger, driver, mv_ledger_take(ledger, driver, "instruments_setup", MV_EXPECT_MAP));
+    import_saturation(ledger, driver);
+    import_spans(ledger, waves);
+    mv_import_ramp(ledger, mv_get(waves, "ramp_time"),
+                   round(take_number(ledger, waves, "ramp_time") * rate), rate, true);
+    import_shape(ledger, waves);
+
+    const double batch = round(take_number(ledger, waves, "batch_time") * rate);
+    put_count(ledger, "sample.points", batch * take_number(ledger, waves, "number_batches"));
+    put_count(ledger, "sample.wave.shift_every",
+              batch * take_number(ledger, waves, "random_phase_shift_each"));
+    mv_ledger_remark(ledger, mv_get(waves, "number_batches"),
+                     "changed: the batches are now sample.points, with no return to 0 V between");
+    mv_ledger_remark(ledger, mv_get(waves, "readout_electrode_no"),
+                     "ignored; the backend's channels tell that");
+}
+
+static void import_datasets(mv_ledger *ledger, const mv_value *data) {
+    const mv_value *paths = mv_get(data, "dataset_paths");
+    mv_value *files = mv_tree_value(ledger->tree, MV_LIST);
+    for (size_t i = 0; paths && i < paths->count; i++) {
+        if (paths->items[i]->text && !mv_ledger_is_none(paths->items[i])) {
+            mv_tree_append(ledger->tree, files, mv_import_path(ledger, paths->items[i]));
+        }
+    }
+    if (files->count > 0) {
+        mv_ledger_put(ledger, "train.data", files);
+        mv_ledger_remark(ledger, paths, "%s",
+                         files->count > 1 ? "changed: the files are pooled, and then split" : "");
+    }
+    mv_ledger_remark(
+        ledger, mv_ledger_move(ledger, data, "split_percentages", MV_EXPECT_NUMBERS, "train.split"),
+        "changed: waves are split in blocks, so the test error is higher, and closer to the truth");
+    mv_ledger_move(ledger, data, "batch_size", MV_EXPECT_NUMBER, "train.batch_size");
+}
+
+void mv_import_training(mv_ledger *ledger, const mv_value *training) {
+    const mv_value *network = mv_ledger_take(ledger, training, "model_structure", MV_EXPECT_MAP);
+    const mv_value *tuning = mv_ledger_take(ledger, training, "hyperparameters", MV_EXPECT_MAP);
+    mv_ledger_move(ledger, training, "seed", MV_EXPECT_NUMBER, "seed");
+    import_datasets(ledger, mv_ledger_take(ledger, training, "data", MV_EXPECT_MAP));
+    mv_ledger_move(ledger, network, "hidden_sizes", MV_EXPECT_NUMBERS, "train.hidden");
+    const mv_value *name = mv_ledger_take(ledger, network, "activation", MV_EXPECT_TEXT);
+    mv_activation activation;
+    mv_error cause;
+    if (name && mv_activation_parse(name->text, &activation, &cause) != MV_OK) {
+        mv_ledger_refuse(ledger, name, "%s", cause.message);
+    } else if (name) {
+        mv_ledger_put_text(ledger, "train.activation", mv_activation_name(activation));
+    }
+    mv_ledger_move(ledger, tuning, "epochs", MV_EXPECT_NUMBER, "train.epochs");
+    mv_ledger_remark(
+        ledger,
+        mv_ledger_move(ledger, tuning, "learning_rate", MV_EXPECT_NUMBER, "train.learning_rate"),
+        "changed: the rate now falls from this value; train.schedule: constant holds it");
+}
