@@ -15,6 +15,7 @@
 #include <matevo/hardware.h>
 #include <matevo/hasher.h>
 #include <matevo/host.h>
+#include <matevo/import.h>
 #include <matevo/job.h>
 #include <matevo/loop.h>
 #include <matevo/model.h>
@@ -28,6 +29,7 @@
 #include <matevo/state.h>
 #include <matevo/status.h>
 #include <matevo/team.h>
+#include <matevo/training.h>
 #include <matevo/transport.h>
 #include <matevo/value.h>
 #include <matevo/view.h>

@@ -38,6 +38,7 @@ const mv_option mv_train_options[] = {
     {"patience", MV_OPTION_INT,
      "Stops after this many epochs without a better validation error; 0 never does",
      .fallback = "30", .min = 0, .max = 1e9, .resumable = true},
-    {"threads", MV_OPTION_INT, "Threads that share each batch; they do not change the result",
-     .fallback = "1", .min = 1, .max = 1024, .resumable = true},
+    {"threads", MV_OPTION_INT,
+     "Threads that share each batch, by default one a core; they do not change the result",
+     .min = 1, .max = 1024, .resumable = true},
     {0}};

@@ -2,6 +2,7 @@
 #include "common/surrogate.h"
 #include "plugins/model/mlp/forward.h"
 #include "plugins/model/mlp/gradient.h"
+#include "plugins/model/mlp/train/trainer.h"
 #include <glib.h>
 
 typedef struct mlp {
@@ -144,8 +145,10 @@ static const mv_model_ops ops = {.size = sizeof ops,
                                  .evaluate = evaluate};
 static const mv_dense_extension dense = {.network = dense_network};
 static const mv_model_gradient_extension gradient = {.pull_back = pull_back};
-static const mv_extension extensions[] = {
-    {MV_DENSE_EXTENSION, &dense}, {MV_MODEL_GRADIENT_EXTENSION, &gradient}, {0}};
+static const mv_extension extensions[] = {{MV_DENSE_EXTENSION, &dense},
+                                          {MV_MODEL_GRADIENT_EXTENSION, &gradient},
+                                          {MV_TRAINING_EXTENSION, &mlp_training},
+                                          {0}};
 
 MV_PLUGIN(.kind = MV_MODEL, .name = "mlp",
           .help = "A dense neural network that was fitted to a chip's measurements",
