@@ -84,7 +84,7 @@ static mv_status run_plan(backend *self, const mv_batch_plan *plan, const mv_bat
     for (size_t turn = 0; turn < plan->batches; turn++) {
         /* A call of one turn is soon over, and the caller can stop after it. */
         if (turn > 0 && self->host->stop_requested(self->host->context)) {
-            return mv_fail(error, MV_STOPPED, "stopped");
+            return mv_fail(error, MV_STOPPED, "stopped on request");
         }
         for (size_t device = 0; device < plan->devices; device++) {
             const mv_row_span span = mv_batch_plan_span(plan, device, turn);

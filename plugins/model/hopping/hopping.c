@@ -72,7 +72,11 @@ static const mv_option options[] = {
      .help = "Instruction set of the solver; all give the same bits"},
     {0}};
 
+/* Rows times the cube of the acceptors: a few seconds of work. */
+#define LONG_BATCH 5e9
+
 typedef struct model {
+    const mv_host *host;
     hopping_chip chip;
     hopping_method method;
     hopping_kernel kernel;
@@ -137,6 +141,7 @@ static mv_status build_chip(model *self, const mv_setup *setup, mv_error *error)
 static mv_status create(const mv_setup *setup, void **instance, mv_error *error) {
     const mv_value *given = setup->options;
     model *self = *instance = g_new0(model, 1);
+    self->host = setup->host;
     const mv_value *kernel = mv_get(given, "kernel"), *clipping = mv_get(given, "clipping");
     self->kernel = hopping_kernel_named(kernel->text);
     if (!self->kernel.solve) {
@@ -198,10 +203,20 @@ static void load_point(const model *self, const mv_batch *batch, size_t row, hop
     }
 }
 
+/* A short batch is finished, since a job that is stopped inside one goes back to its checkpoint. */
+static bool should_stop(const model *self, const mv_batch *batch) {
+    const double side = (double)self->chip.acceptors;
+    return (double)mv_batch_rows(batch) * side * side * side > LONG_BATCH &&
+           self->host->stop_requested(self->host->context);
+}
+
 static mv_status evaluate(void *instance, const mv_batch *batch, size_t first, size_t count,
                           void *workspace, double *currents, mv_error *error) {
     const model *self = instance;
     for (size_t done = 0; done < count; done += self->kernel.lanes) {
+        if (should_stop(self, batch)) {
+            return mv_fail(error, MV_STOPPED, "stopped on request");
+        }
         const size_t taken = MIN(self->kernel.lanes, count - done);
         hopping_point points[HOPPING_MAX_LANES];
         for (size_t lane = 0; lane < taken; lane++) {

@@ -1,5 +1,6 @@
 /* The plugin: its options, its electrodes and the default chip. */
 #include "fixture.h"
+#include "tests/support/networks.h"
 #include <matevo/backend.h>
 
 enum { ELECTRODES = 7 };
@@ -166,6 +167,27 @@ static void an_unsolved_point_is_an_error_with_its_voltages(void **state) {
     }
 }
 
+static void only_a_long_batch_is_stopped_midway(void **state) {
+    mv_error error;
+    mv_runtime *runtime = mv_runtime_new(NULL);
+    mv_instance *model;
+    assert_ok(mv_instance_open(runtime, MV_MODEL, "hopping", NULL, &model, &error));
+    const mv_model_ops *ops = mv_model_of(model);
+    void *workspace = g_aligned_alloc(1, ops->workspace_size(model->self), 64);
+    mv_random stream = test_random("stop");
+    g_autofree mv_batch *batch = test_random_batch(&stream, ELECTRODES, 2, 1000, 1000);
+    double current;
+    assert_ok(ops->evaluate(model->self, batch, 0, 1, workspace, &current, &error));
+    mv_runtime_request_stop(runtime);
+    assert_int_equal(ops->evaluate(model->self, batch, 0, 1, workspace, &current, &error),
+                     MV_STOPPED);
+    batch->genomes = 26;
+    assert_ok(ops->evaluate(model->self, batch, 0, 1, workspace, &current, &error));
+    g_aligned_free(workspace);
+    mv_instance_close(model);
+    mv_runtime_free(runtime);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_default_chip_stays_the_same),
@@ -176,6 +198,7 @@ int main(void) {
         cmocka_unit_test(the_output_spreads_over_a_few_nanoamperes),
         cmocka_unit_test(some_sweeps_show_negative_differential_resistance),
         cmocka_unit_test(refuses_chips_that_cannot_be_made),
-        cmocka_unit_test(an_unsolved_point_is_an_error_with_its_voltages)};
+        cmocka_unit_test(an_unsolved_point_is_an_error_with_its_voltages),
+        cmocka_unit_test(only_a_long_batch_is_stopped_midway)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
