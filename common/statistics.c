@@ -40,14 +40,18 @@ double mv_correlation(const double *outputs, const double *targets, size_t count
 }
 
 mv_classes mv_classes_of(const double *outputs, const double *targets, size_t count) {
-    mv_classes classes = {0};
+    /* Sums in an array indexed by class would wait on memory at every point. */
+    double ones = 0.0, sum_0 = 0.0, sum_1 = 0.0;
     for (size_t i = 0; i < count; i++) {
-        classes.count[mv_class(targets[i])] += 1.0;
-        classes.mean[mv_class(targets[i])] += outputs[i];
+        if (mv_class(targets[i])) {
+            ones += 1.0;
+            sum_1 += outputs[i];
+        } else {
+            sum_0 += outputs[i];
+        }
     }
-    classes.mean[0] /= classes.count[0];
-    classes.mean[1] /= classes.count[1];
-    return classes;
+    const double zeros = (double)count - ones;
+    return (mv_classes){.count = {zeros, ones}, .mean = {sum_0 / zeros, sum_1 / ones}};
 }
 
 double mv_fisher_ratio(const double *outputs, const double *targets, size_t count, double *slope) {
