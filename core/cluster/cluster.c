@@ -100,7 +100,3 @@ mv_status mv_cluster_join(mv_runtime *runtime, const mv_config *config, const mv
     }
     return serve ? cluster->share(backend->self, error) : MV_OK;
 }
-
-const mv_instance *mv_cluster_local(const mv_instance *backend) {
-    return backend;
-}

@@ -15,6 +15,4 @@ mv_status mv_cluster_join(mv_runtime *runtime, const mv_config *config, const mv
 /* Collective. Leaves it to rank 0 to report how a job ended: the others get MV_SERVED. */
 mv_status mv_cluster_conclude(mv_team *team, mv_status status);
 
-const mv_instance *mv_cluster_local(const mv_instance *backend);
-
 #endif

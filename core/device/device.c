@@ -52,8 +52,6 @@ mv_status mv_device_open_for(mv_runtime *runtime, mv_config *config, mv_device_u
         MV_TRY(
             mv_cluster_join(runtime, config, made->backend, use == MV_DEVICE_AS_CONFIGURED, error));
     }
-    made->evaluator =
-        use == MV_DEVICE_ON_EVERY_RANK ? mv_cluster_local(made->backend) : made->backend;
     if (hardware) {
         made->info.noisy = true;
         MV_TRY(mv_rig_new(runtime, config, made->backend, &made->info, &made->rig, error));

@@ -54,9 +54,9 @@ static mv_status call_backend(mv_device *device, const mv_batch *batch, double *
     if (device->rig) {
         MV_TRY(mv_rig_measure(device->rig, batch, currents, samples, error));
     } else {
-        mv_error_set(error, "the backend '%s' failed", device->evaluator->plugin->name);
-        MV_TRY(mv_backend_of(device->evaluator)
-                   ->evaluate(device->evaluator->self, batch, currents, error));
+        mv_error_set(error, "the backend '%s' failed", device->backend->plugin->name);
+        MV_TRY(mv_backend_of(device->backend)
+                   ->evaluate(device->backend->self, batch, currents, error));
     }
     device->counts.measurements += mv_batch_rows(batch);
     return MV_OK;

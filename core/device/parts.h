@@ -11,7 +11,6 @@ struct mv_device {
     mv_runtime *runtime;
     mv_config *config;
     mv_instance *model, *backend;
-    const mv_instance *evaluator; /* the backend, or the local one that it wraps */
     mv_rig *rig;
 
     mv_device_info info;

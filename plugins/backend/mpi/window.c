@@ -159,27 +159,18 @@ static int issue(const mv_move *move, MPI_Win window) {
     return code;
 }
 
-static bool is_first_for_its_rank(const mv_move *moves, size_t index) {
-    size_t first = 0;
-    while (moves[first].rank != moves[index].rank) {
-        first++;
-    }
-    return first == index;
-}
-
+/* One lock at a time: Open MPI's pt2pt can hang when a rank holds several. */
 mv_status mv_window_move(void *window, const mv_move *moves, size_t count, mv_error *error) {
     const shared_window *self = window;
     const bool locking = !self->between_fences;
     for (size_t i = 0; i < count; i++) {
-        if (locking && is_first_for_its_rank(moves, i)) {
-            MV_MPI_TRY(self->group,
-                       MPI_Win_lock(MPI_LOCK_SHARED, (int)moves[i].rank, 0, self->remote));
+        const size_t rank = moves[i].rank;
+        if (locking && (i == 0 || moves[i - 1].rank != rank)) {
+            MV_MPI_TRY(self->group, MPI_Win_lock(MPI_LOCK_SHARED, (int)rank, 0, self->remote));
         }
         MV_MPI_TRY(self->group, issue(&moves[i], self->remote));
-    }
-    for (size_t i = 0; locking && i < count; i++) {
-        if (is_first_for_its_rank(moves, i)) {
-            MV_MPI_TRY(self->group, MPI_Win_unlock((int)moves[i].rank, self->remote));
+        if (locking && (i + 1 == count || moves[i + 1].rank != rank)) {
+            MV_MPI_TRY(self->group, MPI_Win_unlock((int)rank, self->remote));
         }
     }
     return MV_OK;
