@@ -9,8 +9,14 @@
 
 MV_BEGIN_DECLS
 
-/* Replaces report.html and figures/ in `folder`. */
+#define MV_MOST_COMPARED 1000
+
+/* Replaces report.html in `folder`, and the figures of the last report in its figures/. */
 MV_API mv_status mv_report_write(mv_runtime *runtime, const char *folder, mv_error *error);
+
+/* The same into the folder `out`, which is made if need be. Several folders are compared. */
+MV_API mv_status mv_report_write_to(mv_runtime *runtime, const char *const *folders, size_t count,
+                                    const char *out, mv_error *error);
 
 MV_END_DECLS
 

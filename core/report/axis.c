@@ -1,0 +1,111 @@
+#include "core/report/axis.h"
+
+enum { MOST_STEPS = 7, MOST_DECIMALS = 4 };
+
+static const double margin_share = 0.05;
+/* Of the values' size. Ticks that were any closer would need too many digits. */
+static const double narrowest_share = 5e-3;
+static const double round_factors[] = {1, 2, 5, 10};
+
+void mv_axis_name(mv_axis *axis, double value, const char *label) {
+    if (axis->tick_count < MV_MOST_TICKS) {
+        axis->ticks[axis->tick_count++] = (mv_tick){value, mv_say("%s", label)};
+    }
+}
+
+static void widen(mv_axis *axis) {
+    mv_range *range = &axis->range;
+    if (!(range->low <= range->high)) {
+        *range = (mv_range){0, 1};
+    }
+    axis->logarithmic = axis->logarithmic && range->low > 1e-100 && range->high >= 10 * range->low;
+    const double margin = axis->exact ? 0 : margin_share;
+    if (axis->logarithmic) {
+        const double factor = pow(range->high / range->low, margin);
+        *range = (mv_range){range->low / factor, range->high * factor};
+        return;
+    }
+    const double size = MAX(fabs(range->low), fabs(range->high)), span = range->high - range->low;
+    const double least = MAX(axis->whole || size < 1e-100, size * (span > 0 ? narrowest_share : 0.1));
+    const double room = MAX(span * margin, (least - span) / 2);
+    *range = (mv_range){range->low - room, range->high + room};
+}
+
+static double round_step(double least) {
+    const double power = pow(10, floor(log10(least)));
+    size_t i = 0;
+    while (i + 1 < G_N_ELEMENTS(round_factors) && round_factors[i] * power < least) {
+        i++;
+    }
+    return round_factors[i] * power;
+}
+
+static int32_t exponent_of(double value) {
+    return (int32_t)floor(log10(value) + 1e-9);
+}
+
+static mv_phrase say_tick(const mv_axis *axis, double value, double step) {
+    if (axis->whole && step >= 1e3 && value >= 1e3 && value < 1e9) {
+        const bool millions = value >= 1e6;
+        return mv_say("%s%s", mv_say_real(value / (millions ? 1e6 : 1e3)).text, millions ? "M" : "k");
+    }
+    return mv_say_fixed(value, MAX(0, -exponent_of(step)));
+}
+
+static bool shows(const mv_axis *axis, double value, double step) {
+    const double slack = step * 1e-6;
+    return value >= axis->range.low - slack && value <= axis->range.high + slack;
+}
+
+/* Labels stay short: very large or small values get a factor in the title. */
+static void add_even_ticks(mv_axis *axis) {
+    const double least = (axis->range.high - axis->range.low) / MOST_STEPS;
+    const double step = round_step(axis->whole ? MAX(least, 1) : least);
+    const double first = floor(axis->range.low / step);
+    const int32_t size = exponent_of(MAX(fabs(axis->range.low), fabs(axis->range.high)));
+    const bool plain = exponent_of(step) >= -MOST_DECIMALS && size < (axis->whole && step >= 1e3 ? 9 : 5);
+    const double unit = plain ? 1 : pow(10, size);
+    if (!plain) {
+        axis->title = mv_say("%s × 1e%d", axis->title.text, size);
+    }
+    for (size_t i = 0; i <= MOST_STEPS + 1; i++) {
+        const double value = (first + (double)i) * step;
+        if (shows(axis, value, step)) {
+            mv_axis_name(axis, value, say_tick(axis, value / unit, step / unit).text);
+        }
+    }
+}
+
+static void add_decade_ticks(mv_axis *axis) {
+    const double low = log10(axis->range.low), decades = log10(axis->range.high) - low;
+    const int32_t stride = (int32_t)ceil(decades / MOST_STEPS);
+    const size_t factors = decades < 2.4 ? 3 : 1;
+    for (int32_t i = 0; i <= MOST_STEPS + 1; i++) {
+        const int32_t exponent = (int32_t)floor(low) + i * stride;
+        const bool plain = exponent >= -MOST_DECIMALS && exponent < (axis->whole ? 9 : 5);
+        for (size_t k = 0; k < factors; k++) {
+            const double power = pow(10, exponent), value = power * round_factors[k];
+            if (shows(axis, value, power)) {
+                mv_axis_name(axis, value,
+                             plain ? say_tick(axis, value, power).text
+                                   : mv_say("%de%d", (int32_t)round_factors[k], exponent).text);
+            }
+        }
+    }
+}
+
+void mv_axis_fit(mv_axis *axis, double start, double end) {
+    axis->start = start;
+    axis->end = end;
+    widen(axis);
+    if (axis->tick_count == 0) {
+        (axis->logarithmic ? add_decade_ticks : add_even_ticks)(axis);
+    }
+}
+
+double mv_axis_place(const mv_axis *axis, double value) {
+    const mv_range range = axis->range;
+    const double share = axis->logarithmic ? log(value / range.low) / log(range.high / range.low)
+                                           : (value - range.low) / (range.high - range.low);
+    return axis->start + share * (axis->end - axis->start);
+}

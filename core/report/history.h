@@ -1,0 +1,28 @@
+/* Lines from history.csv, read in one pass and in fixed memory. */
+#ifndef MV_REPORT_HISTORY_H
+#define MV_REPORT_HISTORY_H
+
+#include "core/report/subject.h"
+
+enum { MV_MOST_CURVES = 2 };
+
+typedef struct mv_curve {
+    const char *column; /* NULL for no curve */
+    mv_chart *chart;
+    size_t look; /* as for mv_chart_add_line */
+    const char *legend;
+} mv_curve;
+
+typedef struct mv_history {
+    const char *x_column;
+    mv_curve curves[MV_MOST_CURVES];
+    /* A line for the result's own repeat and stage only. Otherwise each stage of that repeat has
+     * one; or, where there are no stages, the other repeats are drawn faintly behind it. */
+    bool alone;
+    /* NULL, or what to multiply the values of a stage by. */
+    double (*factor)(const mv_subject *subject, double stage);
+} mv_history;
+
+void mv_history_plot(const mv_subject *subject, const mv_history *history, mv_page *page);
+
+#endif

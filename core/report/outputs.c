@@ -1,0 +1,147 @@
+#include "core/report/outputs.h"
+
+#include "common/statistics.h"
+
+enum { MOST_READOUTS_DRAWN = 4, MOST_NAMED_POINTS = 4, MOST_POINTS_IN_ORDER = 40 };
+
+mv_outputs mv_outputs_of(const json_t *targets, const json_t *owner) {
+    const json_t *own = mv_json_at(owner, "outputs_std");
+    mv_outputs outputs = {.targets = targets,
+                          .values = mv_json_at(owner, "outputs"),
+                          .deviations = own ? own : mv_json_at(owner, "remeasured.outputs_std"),
+                          .two_classes = true};
+    outputs.points = json_array_size(targets);
+    outputs.readouts = outputs.points ? json_array_size(outputs.values) / outputs.points : 0;
+    for (size_t i = 0; i < outputs.points; i++) {
+        const double target = mv_real_in(targets, i);
+        outputs.two_classes &= target == 0 || target == 1;
+    }
+    return outputs;
+}
+
+double mv_output(const mv_outputs *outputs, size_t point) {
+    return mv_real_in(outputs->values, point * outputs->readouts + outputs->readout);
+}
+
+static size_t class_of(const mv_outputs *outputs, size_t point) {
+    return mv_class(mv_real_in(outputs->targets, point));
+}
+
+mv_range mv_outputs_gap(const mv_outputs *outputs) {
+    mv_range classes[2] = {MV_EMPTY_RANGE, MV_EMPTY_RANGE};
+    for (size_t i = 0; i < outputs->points; i++) {
+        mv_range_include(&classes[class_of(outputs, i)], mv_output(outputs, i));
+    }
+    const bool upper = classes[1].high > classes[0].high;
+    const mv_range gap = {classes[!upper].high, classes[upper].low};
+    return gap.low < gap.high && isfinite(gap.high - gap.low) ? gap : MV_EMPTY_RANGE;
+}
+
+void mv_add_classes(mv_chart *chart, const mv_task *task, bool two_classes, mv_series *classes[2]) {
+    if (!two_classes) {
+        classes[0] = classes[1] = mv_chart_add(chart, MV_CIRCLES, chart->field ? MV_WHITE : MV_BLUE, NULL);
+        return;
+    }
+    const bool named = task && task->words[0];
+    classes[0] = mv_chart_add(chart, MV_CIRCLES, MV_BLUE, named ? task->words[0] : "Target 0");
+    classes[1] = mv_chart_add(chart, MV_SQUARES, MV_ORANGE, named ? task->words[1] : "Target 1");
+}
+
+void mv_add_deviations(mv_chart *chart, const mv_outputs *outputs, double shift) {
+    mv_series *whiskers = mv_chart_add(chart, MV_WHISKERS, MV_INK, "± 1 SD");
+    for (size_t i = 0; i < outputs->points && outputs->points <= MOST_POINTS_IN_ORDER; i++) {
+        const double middle = mv_output(outputs, i);
+        const double reach = mv_real_in(outputs->deviations, i * outputs->readouts + outputs->readout);
+        if (reach > 0) {
+            mv_series_add(whiskers, (double)i + shift, middle - reach);
+            mv_series_add(whiskers, (double)i + shift, middle + reach);
+        }
+    }
+}
+
+static mv_chart *chart_of_points(const mv_outputs *outputs, const mv_task *task) {
+    const bool named = task && task->input_count == 2 && task->train.count == outputs->points &&
+                       outputs->points <= MOST_NAMED_POINTS;
+    const bool sorted = outputs->points > MOST_POINTS_IN_ORDER;
+    mv_chart *chart = mv_chart_new(named    ? "Inputs"
+                                   : sorted ? "Training point, ordered by target"
+                                            : "Training point",
+                                   "Output current (nA)");
+    chart->x.whole = true;
+    chart->x.range = (mv_range){-0.3, (double)outputs->points - 0.7};
+    for (size_t i = 0; named && i < outputs->points; i++) {
+        const double *inputs = task->train.inputs + 2 * i;
+        mv_axis_name(&chart->x, (double)i,
+                     mv_say("(%s, %s)", mv_say_real(round(inputs[0] * 10) / 10).text,
+                            mv_say_real(round(inputs[1] * 10) / 10).text)
+                         .text);
+    }
+    return chart;
+}
+
+static void add_points(mv_chart *chart, const mv_outputs *outputs, const mv_task *task) {
+    mv_series *classes[2];
+    mv_add_classes(chart, task, true, classes);
+    const bool sorted = outputs->points > MOST_POINTS_IN_ORDER;
+    size_t placed = 0;
+    for (size_t target = 0; target < 2; target++) {
+        for (size_t i = 0; i < outputs->points; i++) {
+            if (class_of(outputs, i) == target) {
+                mv_series_add(classes[target], (double)(sorted ? placed++ : i), mv_output(outputs, i));
+            }
+        }
+    }
+    mv_add_deviations(chart, outputs, 0);
+}
+
+static mv_chart *chart_of_classes(const mv_outputs *outputs, const mv_task *task, double threshold) {
+    mv_chart *chart = chart_of_points(outputs, task);
+    const mv_range gap = mv_outputs_gap(outputs);
+    mv_series *band = mv_chart_add(chart, MV_BAND, MV_GREEN, "Gap");
+    mv_series_add(band, 0, gap.low);
+    mv_series_add(band, 0, gap.high);
+    mv_series_add(mv_chart_add(chart, MV_LEVELS, MV_INK, "Threshold"), 0, threshold);
+    add_points(chart, outputs, task);
+    return chart;
+}
+
+static mv_chart *chart_of_values(const mv_outputs *outputs) {
+    mv_chart *chart = mv_chart_new("Target", "Output current (nA)");
+    mv_series *points = mv_chart_add(chart, MV_CIRCLES, MV_BLUE, NULL);
+    for (size_t i = 0; i < outputs->points; i++) {
+        mv_series_add(points, mv_real_in(outputs->targets, i), mv_output(outputs, i));
+    }
+    return chart;
+}
+
+static mv_phrase describe_threshold(const json_t *best) {
+    return mv_say(" Target 1 is read %s %s.",
+                  json_is_true(mv_json_at(best, "inverted")) ? "below" : "above",
+                  mv_say_current(mv_real_at(best, "threshold")).text);
+}
+
+static mv_phrase describe_gap(const mv_outputs *outputs) {
+    const mv_range gap = mv_outputs_gap(outputs);
+    return gap.low < gap.high
+               ? mv_say("The classes are %s apart.", mv_say_current(gap.high - gap.low).text)
+               : mv_say("The classes overlap.");
+}
+
+void mv_draw_outputs(const mv_subject *subject, const mv_task *task, mv_page *page) {
+    const json_t *best = mv_json_at(subject->result, "best");
+    mv_outputs outputs = mv_outputs_of(mv_json_at(subject->result, "targets"), best);
+    for (; outputs.readout < MIN(outputs.readouts, MOST_READOUTS_DRAWN); outputs.readout++) {
+        const double threshold = outputs.readout == 0 ? mv_real_at(best, "threshold") : NAN;
+        const mv_phrase name =
+            outputs.readout ? mv_say("outputs-%zu", outputs.readout) : mv_say("outputs");
+        const mv_phrase title =
+            outputs.readouts > 1 ? mv_say("Read-out %zu against targets", outputs.readout)
+                                 : mv_say("Outputs against targets");
+        g_autoptr(mv_chart) chart = outputs.two_classes ? chart_of_classes(&outputs, task, threshold)
+                                                        : chart_of_values(&outputs);
+        mv_page_figure(page, chart, name.text, title.text, "%s%s",
+                       outputs.two_classes ? describe_gap(&outputs).text : "Each training point.",
+                       outputs.two_classes && isfinite(threshold) ? describe_threshold(best).text
+                                                                  : "");
+    }
+}

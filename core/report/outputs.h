@@ -1,0 +1,29 @@
+/* Outputs against targets. */
+#ifndef MV_REPORT_OUTPUTS_H
+#define MV_REPORT_OUTPUTS_H
+
+#include "core/report/subject.h"
+#include "core/task/task.h"
+
+/* One read-out of a result's flat arrays. */
+typedef struct mv_outputs {
+    const json_t *targets, *values, *deviations; /* the last may be NULL */
+    size_t points, readouts, readout;
+    bool two_classes;
+} mv_outputs;
+
+/* `owner` holds "outputs", and perhaps their deviations. Starts at read-out 0. */
+mv_outputs mv_outputs_of(const json_t *targets, const json_t *owner);
+double mv_output(const mv_outputs *outputs, size_t point);
+/* From the highest output of one class to the lowest of the other; empty if they overlap. */
+mv_range mv_outputs_gap(const mv_outputs *outputs);
+
+/* Adds a layer of markers for each class, or one that stands for both. `task` may be NULL. */
+void mv_add_classes(mv_chart *chart, const mv_task *task, bool two_classes, mv_series *classes[2]);
+/* Adds one standard deviation either way to each point, which lies at x = point + shift. */
+void mv_add_deviations(mv_chart *chart, const mv_outputs *outputs, double shift);
+
+/* The figures of the result's `best`. `task` may be NULL. */
+void mv_draw_outputs(const mv_subject *subject, const mv_task *task, mv_page *page);
+
+#endif

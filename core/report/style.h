@@ -1,0 +1,7 @@
+/* The style sheet of every report. */
+#ifndef MV_REPORT_STYLE_H
+#define MV_REPORT_STYLE_H
+
+extern const char mv_page_style[];
+
+#endif

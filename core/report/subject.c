@@ -1,0 +1,100 @@
+#include "core/report/subject.h"
+
+#include "core/config/yaml.h"
+
+char *mv_subject_file(const mv_subject *subject, const char *name) {
+    return g_build_filename(subject->folder, name, NULL);
+}
+
+static bool has_file(const mv_subject *subject, const char *name) {
+    g_autofree char *path = mv_subject_file(subject, name);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+mv_status mv_subject_open(mv_runtime *runtime, const char *folder, mv_subject **subject,
+                          mv_error *error) {
+    g_autoptr(mv_subject) self = g_new(mv_subject, 1);
+    *self = (mv_subject){.runtime = runtime, .folder = g_strdup(folder), .tree = mv_tree_new()};
+    MV_TRY(mv_folder_read_job(folder, &self->job, error));
+    if (has_file(self, "progress.json") || has_file(self, "result.json")) {
+        MV_TRY(mv_folder_read_result(folder, &self->result, error));
+    } else {
+        self->result = json_object();
+    }
+    g_autofree char *path = mv_subject_file(self, "config.yaml");
+    if (mv_yaml_load(self->tree, path, NULL, &self->config, error) != MV_OK) {
+        self->config = NULL;
+    }
+    *subject = g_steal_pointer(&self);
+    return MV_OK;
+}
+
+void mv_subject_free(mv_subject *subject) {
+    if (subject) {
+        mv_tree_free(subject->tree);
+        json_decref(subject->result);
+        g_free(subject->folder);
+        g_free(subject->job);
+        g_free(subject);
+    }
+}
+
+const char *mv_subject_setting(const mv_subject *subject, const char *dotted) {
+    const mv_value *value = mv_tree_find(subject->config, dotted);
+    return value && value->text ? value->text : "";
+}
+
+void mv_subject_scan(const mv_subject *subject, mv_page *page, const char *name,
+                     const char *const *columns, mv_table_visitor *visit, void *context) {
+    g_autofree char *path = mv_subject_file(subject, name);
+    mv_error error;
+    if (has_file(subject, name) &&
+        mv_table_scan_log(path, columns, visit, context, &error) != MV_OK) {
+        mv_page_note(page, "Some data are left out. %s", error.message);
+    }
+}
+
+const json_t *mv_json_at(const json_t *object, const char *dotted) {
+    for (const char *key = dotted;; key++) {
+        const size_t length = strcspn(key, ".");
+        object = json_object_getn(object, key, length);
+        key += length;
+        if (!*key) {
+            return json_is_null(object) ? NULL : object;
+        }
+    }
+}
+
+static double real_of(const json_t *value) {
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+static size_t size_of(const json_t *value) {
+    return (size_t)MAX(json_integer_value(value), 0);
+}
+
+double mv_real_at(const json_t *object, const char *dotted) {
+    return real_of(mv_json_at(object, dotted));
+}
+
+const char *mv_text_at(const json_t *object, const char *dotted) {
+    const char *text = json_string_value(mv_json_at(object, dotted));
+    return text ? text : "";
+}
+
+size_t mv_size_at(const json_t *object, const char *dotted) {
+    return size_of(mv_json_at(object, dotted));
+}
+
+size_t mv_size_in(const json_t *array, size_t index) {
+    return size_of(json_array_get(array, index));
+}
+
+double mv_real_in(const json_t *array, size_t index) {
+    return real_of(json_array_get(array, index));
+}
+
+mv_range mv_range_in(const json_t *array, size_t index) {
+    const json_t *pair = json_array_get(array, index);
+    return (mv_range){mv_real_in(pair, 0), mv_real_in(pair, 1)};
+}

@@ -1,0 +1,42 @@
+/* What a report is about: a job's folder, as it is at this moment.
+ *
+ * Any key or file may be missing, so the getters never fail: they give NULL, NaN or "". */
+#ifndef MV_REPORT_SUBJECT_H
+#define MV_REPORT_SUBJECT_H
+
+#include "common/table.h"
+#include "core/report/page.h"
+#include "core/store/folder.h"
+
+typedef struct mv_subject {
+    mv_runtime *runtime;
+    char *folder, *job;
+    json_t *result;         /* an empty object until the job has written one */
+    const mv_value *config; /* as saved, with no plugin loaded; NULL if it cannot be read */
+    mv_tree *tree;
+} mv_subject;
+
+mv_status mv_subject_open(mv_runtime *runtime, const char *folder, mv_subject **subject,
+                          mv_error *error);
+void mv_subject_free(mv_subject *subject);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_subject, mv_subject_free)
+
+char *mv_subject_file(const mv_subject *subject, const char *name);
+/* The config's text at a dotted key. */
+const char *mv_subject_setting(const mv_subject *subject, const char *dotted);
+/* Visits the rows of one of the job's tables, if it is there. A fault becomes a note on the page. */
+void mv_subject_scan(const mv_subject *subject, mv_page *page, const char *name,
+                     const char *const *columns, mv_table_visitor *visit, void *context);
+
+/* `dotted` is a key such as "best.gap". */
+const json_t *mv_json_at(const json_t *object, const char *dotted);
+double mv_real_at(const json_t *object, const char *dotted);
+const char *mv_text_at(const json_t *object, const char *dotted);
+/* 0 unless it is a count. */
+size_t mv_size_at(const json_t *object, const char *dotted);
+size_t mv_size_in(const json_t *array, size_t index);
+double mv_real_in(const json_t *array, size_t index);
+/* From an array of [low, high]. */
+mv_range mv_range_in(const json_t *array, size_t index);
+
+#endif
