@@ -9,6 +9,9 @@ typedef struct mv_table_query {
     /* The columns wanted, in this order and in any letter case, ending with NULL; other columns may
      * hold anything. NULL takes every column, and then the header is optional. */
     const char *const *names;
+    /* Without names: if just so many columns are numbered from 0 or from 1, as in "v0, v1, v2",
+     * only those are taken, in the order of their numbers. */
+    size_t numbered;
     /* The last column wanted may hold two class words in place of numbers; they become 0 and 1. */
     bool last_may_be_words;
     /* NULL, or the word that is class 1. */

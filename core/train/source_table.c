@@ -2,7 +2,7 @@
 #include "core/train/source.h"
 
 #include "common/table.h"
-#include "common/table_cell.h"
+#include "common/table/cell.h"
 #include "common/text.h"
 #include "core/plugin/runtime.h"
 

@@ -1,7 +1,7 @@
 #include "tests/support/support.h"
 
 #include "common/table.h"
-#include "common/table_text.h"
+#include "common/table/text.h"
 
 static const char *const names[] = {"x0", "x1", "target", NULL};
 static const mv_table_query named = {.names = names, .last_may_be_words = true};
@@ -82,6 +82,18 @@ static void a_header_is_optional_for_every_column(void **state) {
     assert_string_equal(headed->names[2], "Output 0");
     check_clean("0,5;-1;0\n-0,25;2,5;1\n", NULL);
     check_clean("# 0,1,2\n0.5,-1,0\n-0.25,2.5,1\n", NULL);
+}
+
+static void numbered_columns_are_taken_by_their_numbers(void **state) {
+    const mv_table_query three = {.numbered = 3};
+    check_clean("v2,V0,v1\n0,0.5,-1\n1,-0.25,2.5\n", &three);
+    check_clean("t,E 3 (V),E 2 (V),E 1 (V),note\n9,0,-1,0.5,ok\n9,1,2.5,-0.25,\n", &three);
+    check_clean("u_0,u_1,u_2,current_0\n0.5,-1,0,9\n-0.25,2.5,1,9\n", &three);
+    static const char *const as_written[] = {"v3,v1,v0", "v1,v1,v0", "in1,in0,control0", "v,v,v"};
+    for (size_t i = 0; i < G_N_ELEMENTS(as_written); i++) {
+        g_autofree char *text = g_strconcat(as_written[i], "\n0.5,-1,0\n-0.25,2.5,1\n", NULL);
+        check_clean(text, &three);
+    }
 }
 
 static void class_words_do_not_depend_on_the_order_of_rows(void **state) {
@@ -280,6 +292,7 @@ int main(void) {
         cmocka_unit_test(every_saved_form_gives_the_clean_table),
         cmocka_unit_test(named_columns_are_picked_from_among_others),
         cmocka_unit_test(a_header_is_optional_for_every_column),
+        cmocka_unit_test(numbered_columns_are_taken_by_their_numbers),
         cmocka_unit_test(class_words_do_not_depend_on_the_order_of_rows),
         cmocka_unit_test(faults_name_their_place_and_cause),
         cmocka_unit_test(limits_are_refused),

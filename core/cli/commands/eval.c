@@ -74,7 +74,8 @@ static mv_status eval(const mv_invocation *call, mv_error *error) {
     g_autoptr(mv_device) device = NULL;
     g_autoptr(mv_table) points = NULL;
     MV_TRY(mv_device_open(call->runtime, call->config, &device, error));
-    MV_TRY(mv_table_read(call->flag_values[0], NULL, &points, error));
+    const mv_table_query query = {.numbered = mv_device_describe(device)->electrodes};
+    MV_TRY(mv_table_read(call->flag_values[0], &query, &points, error));
     MV_TRY(check_points(call, device, points, error));
     return print_currents(call->runtime, device, points, error);
 }

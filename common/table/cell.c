@@ -1,4 +1,4 @@
-#include "common/table_cell.h"
+#include "common/table/cell.h"
 
 #include <glib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "common/table_text.h"
+#include "common/table/text.h"
 
 #include <csv.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "common/table.h"
 
-#include "common/table_cell.h"
-#include "common/table_layout.h"
+#include "common/table/cell.h"
+#include "common/table/layout.h"
 #include <math.h>
 #include <string.h>
 
@@ -78,7 +78,8 @@ static mv_status fail_as_number(const reader *self, const place *cell, mv_error 
     if (!*text) {
         return fail_at(self, cell, error, "is empty");
     }
-    const bool grouped = strpbrk(text, "123456789") && !text[strspn(text, "+-0123456789.,' ")];
+    const char *digits = text + strspn(text, "+-");
+    const bool grouped = strpbrk(digits, "123456789") && !digits[strspn(digits, "0123456789.,' ")];
     return fail_at(self, cell, error, "is not a number%s",
                    grouped ? "; write it with one decimal mark and no thousands separators" : "");
 }
@@ -115,7 +116,7 @@ static mv_status next_row(reader *self, uint32_t *number, mv_error *error) {
         if (*number == 0) {
             return MV_OK;
         }
-        mv_split split = mv_cells_split(self->cells, self->layout.separator, line.text);
+        mv_split split = mv_cells_split(self->cells, self->layout.rows.separator, line.text);
         if (mv_table_is_comment(line.text, self->cells)) {
             continue;
         }
@@ -135,7 +136,7 @@ static mv_status next_row(reader *self, uint32_t *number, mv_error *error) {
 
 /* In a row of another width, any cell may have slid into its neighbour's column. */
 static mv_status check_width(const reader *self, uint32_t line, mv_error *error) {
-    const size_t width = self->layout.width, filled = mv_cells_filled(self->cells);
+    const size_t width = self->layout.rows.width, filled = mv_cells_filled(self->cells);
     const bool remark = mv_cells_at(self->cells, width)[0] == '#';
     if (mv_cells_count(self->cells) < width) {
         return mv_fail(error, MV_BAD_INPUT,
@@ -147,7 +148,7 @@ static mv_status check_width(const reader *self, uint32_t line, mv_error *error)
         return mv_fail(error, MV_BAD_INPUT,
                        "%s:%u: row %u has %zu cells, but the table has %zu columns%s", self->path,
                        line, line, filled, width,
-                       self->layout.separator == ','
+                       self->layout.rows.separator == ','
                            ? "; if it has decimal commas, separate the cells with semicolons"
                            : "");
     }
@@ -253,7 +254,7 @@ static mv_status check_decimal_marks(const reader *self, mv_error *error) {
                        point->text, point->line);
     }
     /* Semicolons are what spreadsheets write where the comma is the decimal mark. */
-    if (doubtful->line && !comma->line && self->layout.separator != ';') {
+    if (doubtful->line && !comma->line && self->layout.rows.separator != ';') {
         return fail_at(self, doubtful, error,
                        "may have a decimal comma or a thousands separator; write it with a "
                        "decimal point, or without the comma");
@@ -291,8 +292,8 @@ static mv_status read_file(reader *self, mv_error *error) {
     MV_TRY(mv_lines_open(self->path, &self->lines, error));
     MV_TRY(read_head(self, error));
     MV_TRY(mv_table_layout_find(self->path, (const mv_line *)self->head->data, self->head->len,
-                                self->query->names, &self->layout, error));
-    self->replayed = self->layout.first_row;
+                                self->query, &self->layout, error));
+    self->replayed = self->layout.rows.first;
     self->table->columns = self->layout.columns;
     self->table->names = g_steal_pointer(&self->layout.names);
     self->table->texts = self->visit ? g_new(const char *, self->table->columns) : NULL;
