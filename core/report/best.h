@@ -6,7 +6,7 @@
 
 /* The electrode of a control, as a number. */
 size_t mv_control_electrode(const mv_subject *subject, size_t control);
-/* Such as "Fitness (mse, lower is better)". */
+/* Such as "Fitness (mse)". */
 mv_phrase mv_fitness_title(const mv_subject *subject);
 bool mv_lower_is_better(const mv_subject *subject);
 

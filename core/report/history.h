@@ -16,9 +16,10 @@ typedef struct mv_curve {
 typedef struct mv_history {
     const char *x_column;
     mv_curve curves[MV_MOST_CURVES];
-    /* A line for the result's own repeat and stage only. Otherwise each stage of that repeat has
+    /* A line for the chosen repeat at `stage` only. Otherwise each stage of that repeat has
      * one; or, where there are no stages, the other repeats are drawn faintly behind it. */
     bool alone;
+    double stage; /* a ring gap, or an N */
     /* NULL, or what to multiply the values of a stage by. */
     double (*factor)(const mv_subject *subject, double stage);
 } mv_history;

@@ -18,20 +18,38 @@ static const json_t *stage_of(const mv_subject *subject, double points) {
     return NULL;
 }
 
+/* While the search is going, the later stages have not begun. */
+static size_t stages_begun(const mv_subject *subject) {
+    size_t count = json_array_size(stages_of(subject));
+    while (count > 1 &&
+           mv_size_at(json_array_get(stages_of(subject), count - 1), "evaluations") == 0) {
+        count--;
+    }
+    return count;
+}
+
+static const json_t *last_stage(const mv_subject *subject) {
+    return json_array_get(stages_of(subject), stages_begun(subject) - 1);
+}
+
 static void judge(const mv_subject *subject, mv_verdict *verdict) {
     const json_t *stages = stages_of(subject);
-    const json_t *last = json_array_get(stages, json_array_size(stages) - 1);
+    const json_t *last = last_stage(subject);
     double shattered = NAN;
     for (size_t i = 0; i < json_array_size(stages); i++) {
         const json_t *stage = json_array_get(stages, i);
-        shattered = mv_real_at(stage, "share") == 1 ? fmax(shattered, mv_real_at(stage, "points")) : shattered;
+        shattered = mv_real_at(stage, "share") == 1 ? fmax(shattered, mv_real_at(stage, "points"))
+                                                    : shattered;
     }
     if (isnan(shattered)) {
-        mv_verdict_state(verdict, MV_PLAIN,
-                         mv_say("%s of the labellings solved", mv_say_percent(mv_real_at(last, "share")).text).text);
+        mv_verdict_state(
+            verdict, MV_PLAIN,
+            mv_say("%s of the labellings solved", mv_say_percent(mv_real_at(last, "share")).text)
+                .text);
     } else {
-        mv_verdict_state(verdict, MV_GOOD,
-                         mv_say("Every labelling of %s points solved", mv_say_count(shattered).text).text);
+        mv_verdict_state(
+            verdict, MV_GOOD,
+            mv_say("Every labelling of %s points solved", mv_say_count(shattered).text).text);
     }
     if (last) {
         mv_verdict_explain(verdict, "Of the %s labellings of %s points, %s reach a gap of %s.",
@@ -53,7 +71,7 @@ static void scale_to_all(mv_chart *chart) {
 }
 
 static void add_shares(const mv_subject *subject, mv_series *series) {
-    for (size_t i = 0; i < json_array_size(stages_of(subject)); i++) {
+    for (size_t i = 0; i < stages_begun(subject); i++) {
         const json_t *stage = json_array_get(stages_of(subject), i);
         mv_series_add(series, mv_real_at(stage, "points"), 100 * mv_real_at(stage, "share"));
     }
@@ -74,14 +92,16 @@ static void draw_shares(const mv_subject *subject, mv_page *page) {
     g_autoptr(mv_chart) by_cost = mv_chart_new("Evaluations", "Labellings solved (%)");
     scale_to_all(by_cost);
     by_cost->x.logarithmic = true;
-    const mv_history history = {"evaluations", {{"solved", .chart = by_cost}}, .factor = percent_per_labelling};
+    const mv_history history = {
+        "evaluations", {{"solved", .chart = by_cost}}, .factor = percent_per_labelling};
     mv_history_plot(subject, &history, page);
     mv_page_figure(page, by_cost, "capacity-evaluations", "Capacity against evaluations",
                    "Evaluations are counted afresh for each N.");
 }
 
 static void list_stages(const json_t *stages, mv_page *page) {
-    mv_page_columns(page, (const char *[]){"N", "Labellings", "Solved", "Share", "Gap required", "Evaluations", NULL});
+    mv_page_columns(page, (const char *[]){"N", "Labellings", "Solved", "Share", "Gap required",
+                                           "Evaluations", NULL});
     for (size_t i = 0; i < json_array_size(stages); i++) {
         const json_t *stage = json_array_get(stages, i);
         mv_page_row(page, mv_say_count(mv_real_at(stage, "points")).text);
@@ -106,7 +126,8 @@ static gap_chart start_gap_chart(size_t points) {
     chart->x.whole = true;
     mv_range_include(&chart->y.range, 0);
     mv_series *solved = mv_chart_add(chart, MV_CIRCLES, MV_BLUE, "Solved");
-    return (gap_chart){chart, {mv_chart_add(chart, MV_SQUARES, MV_ORANGE, "Not solved"), solved}, 0};
+    return (gap_chart){
+        chart, {mv_chart_add(chart, MV_SQUARES, MV_ORANGE, "Not solved"), solved}, 0};
 }
 
 static mv_status take_labelling(void *charts, const mv_table *row, mv_error *error) {
@@ -129,20 +150,23 @@ static mv_status take_labelling(void *charts, const mv_table *row, mv_error *err
 
 static void draw_gaps(const mv_subject *subject, mv_page *page) {
     gap_chart charts[LONGEST_LABELLING] = {0};
-    mv_subject_scan(subject, page, "atlas.csv", (const char *[]){"labelling", "solved", "gap", NULL},
-                    take_labelling, charts);
+    mv_subject_scan(subject, page, "atlas.csv",
+                    (const char *[]){"labelling", "solved", "gap", NULL}, take_labelling, charts);
     for (size_t points = 0; points < LONGEST_LABELLING; points++) {
         g_autoptr(mv_chart) chart = charts[points].chart;
         const json_t *stage = stage_of(subject, (double)points);
         if (chart && stage) {
             const size_t unseen = charts[points].unseen;
-            mv_series_add(mv_chart_add(chart, MV_LEVELS, MV_INK, "Required"), 0, mv_real_at(stage, "gap"));
+            mv_series_add(mv_chart_add(chart, MV_LEVELS, MV_INK, "Required"), 0,
+                          mv_real_at(stage, "gap"));
             mv_page_figure(page, chart, mv_say("gaps-%zu", points).text,
                            mv_say("Gaps of %zu points", points).text, "%s of %s solved.%s",
                            mv_say_count(mv_real_at(stage, "solved")).text,
                            mv_say_count(mv_real_at(stage, "labellings")).text,
                            unseen ? mv_say(" Not drawn: %s that no output separated.",
-                                           mv_say_count((double)unseen).text).text : "");
+                                           mv_say_count((double)unseen).text)
+                                        .text
+                                  : "");
         }
     }
 }
@@ -157,16 +181,20 @@ static void draw(const mv_subject *subject, mv_page *page) {
 }
 
 static void compare(const mv_subject *subject, mv_overlay *overlay) {
-    mv_chart *shares = mv_overlay_chart(overlay, "Capacity against N", "Points, N", "Labellings solved (%)");
+    mv_chart *shares =
+        mv_overlay_chart(overlay, "Capacity against N", "Points, N", "Labellings solved (%)");
     scale_to_all(shares);
     add_shares(subject, mv_overlay_line(overlay, shares));
 
-    mv_chart *costs = mv_overlay_chart(overlay, "Capacity against evaluations, at the last N", "Evaluations",
-                                       "Labellings solved (%)");
+    mv_chart *costs = mv_overlay_chart(overlay, "Capacity against evaluations, at the last N",
+                                       "Evaluations", "Labellings solved (%)");
     scale_to_all(costs);
     costs->x.logarithmic = true;
-    const mv_history history = {"evaluations", {{"solved", costs, overlay->index, overlay->legend}},
-                                .alone = true, .factor = percent_per_labelling};
+    const mv_history history = {"evaluations",
+                                {{"solved", costs, overlay->index, overlay->legend}},
+                                .alone = true,
+                                .stage = mv_real_at(last_stage(subject), "points"),
+                                .factor = percent_per_labelling};
     mv_history_plot(subject, &history, overlay->page);
 }
 

@@ -46,8 +46,9 @@ static void judge_ladder(const mv_subject *subject, mv_verdict *verdict) {
     if (isnan(narrowest)) {
         mv_verdict_state(verdict, MV_POOR, "No ring separated");
     } else {
-        mv_verdict_state(verdict, MV_GOOD,
-                         mv_say("Separated down to a ring gap of %s", mv_say_real(narrowest).text).text);
+        mv_verdict_state(
+            verdict, MV_GOOD,
+            mv_say("Separated down to a ring gap of %s", mv_say_real(narrowest).text).text);
     }
 }
 
@@ -56,6 +57,7 @@ static void judge(const mv_subject *subject, mv_verdict *verdict) {
         (mv_json_at(subject->result, "gaps") ? judge_ladder : judge_search)(subject, verdict);
     }
     mv_judge_repeats(subject, verdict);
+    mv_verdict_tile(verdict, "Behaviours", mv_say_count, mv_real_at(subject->result, "behaviours"));
     mv_verdict_tile(verdict, "Iterations", mv_say_count, mv_real_at(subject->result, "iterations"));
     mv_judge_cost(subject, verdict);
 }
@@ -66,7 +68,8 @@ static void draw_history(const mv_subject *subject, mv_page *page) {
     g_autoptr(mv_chart) fitness = mv_chart_new("Iteration", mv_fitness_title(subject).text);
     g_autoptr(mv_chart) quality = mv_chart_new("Iteration", classes ? "Gap (nA)" : "Correlation");
     mv_history_plot(subject,
-                    &(mv_history){"iteration", .curves = {{"fitness", .chart = fitness}, {second, .chart = quality}}},
+                    &(mv_history){"iteration", .curves = {{"fitness", .chart = fitness},
+                                                          {second, .chart = quality}}},
                     page);
     mv_series_add(mv_chart_add(fitness, MV_LEVELS, MV_INK, "Goal"), 0, goal_of(subject, "fitness"));
     mv_series_add(mv_chart_add(quality, MV_LEVELS, MV_INK, "Goal"), 0, goal_of(subject, second));
@@ -79,7 +82,8 @@ static void draw_history(const mv_subject *subject, mv_page *page) {
 
 static const struct {
     const char *key, *name;
-} splits[] = {{"accuracy", "Training"}, {"validation_accuracy", "Validation"}, {"test_accuracy", "Test"}};
+} splits[] = {
+    {"accuracy", "Training"}, {"validation_accuracy", "Validation"}, {"test_accuracy", "Test"}};
 
 static void draw_ladder(const json_t *gaps, mv_page *page) {
     g_autoptr(mv_chart) chart = mv_chart_new("Gap between disc and ring", "Accuracy (%)");
@@ -94,11 +98,13 @@ static void draw_ladder(const json_t *gaps, mv_page *page) {
             mv_series_add(dots, mv_real_at(stage, "gap"), 100 * mv_real_at(stage, splits[k].key));
         }
     }
-    mv_page_figure(page, chart, "ladder", "Accuracy against the ring's gap", "The best attempt at each gap.");
+    mv_page_figure(page, chart, "ladder", "Accuracy against the ring's gap",
+                   "The best attempt at each gap.");
 }
 
 static void list_ladder(const json_t *gaps, mv_page *page) {
-    mv_page_columns(page, (const char *[]){"Ring gap", "Separated", "Attempts", "Evaluations", NULL});
+    mv_page_columns(page,
+                    (const char *[]){"Ring gap", "Separated", "Attempts", "Evaluations", NULL});
     for (size_t k = 0; k < G_N_ELEMENTS(splits); k++) {
         mv_page_column(page, splits[k].name);
     }
@@ -130,13 +136,16 @@ static void draw(const mv_subject *subject, mv_page *page) {
 }
 
 static void compare(const mv_subject *subject, mv_overlay *overlay) {
+    const json_t *gaps = mv_json_at(subject->result, "gaps");
     const mv_phrase title = mv_fitness_title(subject);
     mv_chart *fitness = mv_overlay_chart(overlay, title.text, "Evaluations", title.text);
     mv_chart *gap = mv_overlay_chart(overlay, "Gap between the classes", "Evaluations", "Gap (nA)");
-    const mv_history history = {"evaluations",
-                                {{"fitness", fitness, overlay->index, overlay->legend},
-                                 {"gap", gap, overlay->index, overlay->legend}},
-                                .alone = true};
+    const mv_history history = {
+        "evaluations",
+        {{"fitness", fitness, overlay->index, overlay->legend},
+         {"gap", gap, overlay->index, overlay->legend}},
+        .alone = true,
+        .stage = mv_real_at(json_array_get(gaps, mv_size_at(subject->result, "stage")), "gap")};
     fitness->x.logarithmic = gap->x.logarithmic = true;
     mv_history_plot(subject, &history, overlay->page);
     mv_compare_best(subject, overlay);

@@ -39,7 +39,8 @@ mv_range mv_outputs_gap(const mv_outputs *outputs) {
 
 void mv_add_classes(mv_chart *chart, const mv_task *task, bool two_classes, mv_series *classes[2]) {
     if (!two_classes) {
-        classes[0] = classes[1] = mv_chart_add(chart, MV_CIRCLES, chart->field ? MV_WHITE : MV_BLUE, NULL);
+        classes[0] = classes[1] =
+            mv_chart_add(chart, MV_CIRCLES, chart->field ? MV_WHITE : MV_BLUE, NULL);
         return;
     }
     const bool named = task && task->words[0];
@@ -51,7 +52,8 @@ void mv_add_deviations(mv_chart *chart, const mv_outputs *outputs, double shift)
     mv_series *whiskers = mv_chart_add(chart, MV_WHISKERS, MV_INK, "± 1 SD");
     for (size_t i = 0; i < outputs->points && outputs->points <= MOST_POINTS_IN_ORDER; i++) {
         const double middle = mv_output(outputs, i);
-        const double reach = mv_real_in(outputs->deviations, i * outputs->readouts + outputs->readout);
+        const double reach =
+            mv_real_in(outputs->deviations, i * outputs->readouts + outputs->readout);
         if (reach > 0) {
             mv_series_add(whiskers, (double)i + shift, middle - reach);
             mv_series_add(whiskers, (double)i + shift, middle + reach);
@@ -87,14 +89,16 @@ static void add_points(mv_chart *chart, const mv_outputs *outputs, const mv_task
     for (size_t target = 0; target < 2; target++) {
         for (size_t i = 0; i < outputs->points; i++) {
             if (class_of(outputs, i) == target) {
-                mv_series_add(classes[target], (double)(sorted ? placed++ : i), mv_output(outputs, i));
+                mv_series_add(classes[target], (double)(sorted ? placed++ : i),
+                              mv_output(outputs, i));
             }
         }
     }
     mv_add_deviations(chart, outputs, 0);
 }
 
-static mv_chart *chart_of_classes(const mv_outputs *outputs, const mv_task *task, double threshold) {
+static mv_chart *chart_of_classes(const mv_outputs *outputs, const mv_task *task,
+                                  double threshold) {
     mv_chart *chart = chart_of_points(outputs, task);
     const mv_range gap = mv_outputs_gap(outputs);
     mv_series *band = mv_chart_add(chart, MV_BAND, MV_GREEN, "Gap");
@@ -106,7 +110,7 @@ static mv_chart *chart_of_classes(const mv_outputs *outputs, const mv_task *task
 }
 
 static mv_chart *chart_of_values(const mv_outputs *outputs) {
-    mv_chart *chart = mv_chart_new("Target", "Output current (nA)");
+    mv_chart *chart = mv_chart_new("Target (nA)", "Output current (nA)");
     mv_series *points = mv_chart_add(chart, MV_CIRCLES, MV_BLUE, NULL);
     for (size_t i = 0; i < outputs->points; i++) {
         mv_series_add(points, mv_real_in(outputs->targets, i), mv_output(outputs, i));
@@ -134,11 +138,12 @@ void mv_draw_outputs(const mv_subject *subject, const mv_task *task, mv_page *pa
         const double threshold = outputs.readout == 0 ? mv_real_at(best, "threshold") : NAN;
         const mv_phrase name =
             outputs.readout ? mv_say("outputs-%zu", outputs.readout) : mv_say("outputs");
-        const mv_phrase title =
-            outputs.readouts > 1 ? mv_say("Read-out %zu against targets", outputs.readout)
-                                 : mv_say("Outputs against targets");
-        g_autoptr(mv_chart) chart = outputs.two_classes ? chart_of_classes(&outputs, task, threshold)
-                                                        : chart_of_values(&outputs);
+        const mv_phrase title = outputs.readouts > 1
+                                    ? mv_say("Read-out %zu against targets", outputs.readout)
+                                    : mv_say("Outputs against targets");
+        g_autoptr(mv_chart) chart = outputs.two_classes
+                                        ? chart_of_classes(&outputs, task, threshold)
+                                        : chart_of_values(&outputs);
         mv_page_figure(page, chart, name.text, title.text, "%s%s",
                        outputs.two_classes ? describe_gap(&outputs).text : "Each training point.",
                        outputs.two_classes && isfinite(threshold) ? describe_threshold(best).text

@@ -6,7 +6,8 @@ void mv_judge_repeats(const mv_subject *subject, mv_verdict *verdict) {
     const size_t count = json_array_size(mv_json_at(subject->result, "repeats"));
     if (count > 0) {
         mv_verdict_explain(verdict, "This is the best of %zu repeats.", count);
-        mv_verdict_tile(verdict, "Success rate", mv_say_percent, mv_real_at(subject->result, "success_rate"));
+        mv_verdict_tile(verdict, "Success rate", mv_say_percent,
+                        mv_real_at(subject->result, "success_rate"));
     }
 }
 
@@ -40,16 +41,18 @@ void mv_draw_repeats(const mv_subject *subject, mv_page *page) {
     }
     mv_page_section(page, "Repeats");
     mv_page_note(page, "%s: median %s, from %s to %s, standard deviation %s.",
-                 capacity ? "Share solved" : "Fitness",
+                 capacity ? "Labellings solved" : "Fitness",
                  mv_say_real(mv_real_at(result, "spread.median")).text,
                  mv_say_real(mv_real_at(result, "spread.min")).text,
                  mv_say_real(mv_real_at(result, "spread.max")).text,
                  mv_say_real(mv_real_at(result, "spread.std")).text);
-    mv_page_columns(page, (const char *[]){"Repeat", "Seed", "Success", "Stop reason", "Evaluations", NULL});
+    mv_page_columns(
+        page, (const char *[]){"Repeat", "Seed", "Success", "Stop reason", "Evaluations", NULL});
     mv_page_columns(page, capacity ? (const char *[]){"Labellings solved", NULL}
                                    : (const char *[]){"Fitness", "Accuracy", "Gap", NULL});
     for (size_t i = 0; i < MIN(json_array_size(repeats), MOST_LISTED); i++) {
-        mv_page_row(page, mv_say("%zu%s", i, i == mv_size_at(result, "chosen") ? " (reported)" : "").text);
+        mv_page_row(
+            page, mv_say("%zu%s", i, i == mv_size_at(result, "chosen") ? " (reported)" : "").text);
         list_repeat(json_array_get(repeats, i), capacity, page);
     }
     if (json_array_size(repeats) > MOST_LISTED) {
