@@ -62,8 +62,12 @@ static const mv_option options[] = {
      .help = "Limits at which readings saturate"},
     COUNT("sweeps", 0, 1000, "3", "Site-by-site sweeps that prepare Newton's method"),
     COUNT("max_iterations", 1, 10000, "50", "Newton steps after which a point is an error"),
-    POSITIVE("tolerance", "1e-6", NULL,
-             "Relative change of every occupation at which a point is solved"),
+    {.name = "tolerance",
+     .type = MV_OPTION_REAL,
+     .min = 1e-12,
+     .max = 1e-3,
+     .fallback = "1e-6",
+     .help = "Relative change of every occupation at which a point is solved"},
     {.name = "kernel",
      .type = MV_OPTION_CHOICE,
      .choices = "auto|avx512|avx2|portable",
@@ -181,8 +185,9 @@ static size_t workspace_size(void *instance) {
 static mv_status explain_failure(const model *self, const hopping_point *point, mv_error *error) {
     static const char *const causes[] = {
         [HOPPING_NOT_FINITE] = "its numbers are not finite, as when a site is cut off; raise "
-                               "temperature or hopping_distance",
-        [HOPPING_NOT_CONVERGED] = "it did not converge; raise max_iterations or temperature",
+                               "hopping_distance or temperature",
+        [HOPPING_NOT_CONVERGED] = "it did not converge; raise hopping_distance if the dopants lie "
+                                  "far apart, or else max_iterations",
         [HOPPING_NOT_CONSERVED] = "its currents do not sum to zero; raise hopping_distance or "
                                   "lower tolerance"};
     g_autoptr(GString) volts = g_string_new(NULL);

@@ -1,0 +1,25 @@
+"""The opencl backend on its default device, beside the cpu backend on all cores."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+from forward_timing import forward_seconds
+from harness import Row, interleave, median_row, ratio_row
+from runner import BUILD
+from workload import GENOMES, TASKS, Network, surrogates
+
+
+def rows():
+    if not (BUILD / "lib" / "matevo" / "backend" / "opencl.so").exists():
+        pytest.skip("the opencl backend is not built")
+    network = Network(surrogates()[0])
+    for task in TASKS:
+        points = GENOMES * len(TASKS[task])
+        label = f"{network.path.stem}, {points:,} points"
+        timer = partial(forward_seconds, network, task, threads=None)
+        times = interleave({name: partial(timer, name) for name in ("cpu", "opencl")})
+        yield median_row(f"{label}: opencl", [points / time for time in times["opencl"]], "points/s")
+        yield ratio_row(f"{label}: opencl / cpu", times["cpu"], times["opencl"])
+        difference = abs(np.fromfile("opencl.f64") - np.fromfile("cpu.f64")).max()
+        yield Row(f"{label}: largest difference from cpu", difference, "nA", at_most=0.001)
