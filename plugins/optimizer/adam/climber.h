@@ -1,0 +1,35 @@
+/* One start of Adam (Kingma and Ba, arXiv:1412.6980), among positions (common/genomes.h). */
+#ifndef MV_ADAM_CLIMBER_H
+#define MV_ADAM_CLIMBER_H
+
+#include <matevo/state.h>
+
+typedef struct climber_settings {
+    size_t controls;
+    double rate, beta1, beta2;
+    uint64_t patience;
+} climber_settings;
+
+typedef struct climber {
+    uint64_t steps, improved_at;
+    double rate; /* as a share of the settings' */
+    double best;
+    double *position, *mean, *square;
+} climber;
+
+void climber_init(climber *start, const climber_settings *settings);
+void climber_clear(climber *start);
+
+/* Begins again at `position`, or anywhere if that is NULL. */
+void climber_reset(climber *start, const climber_settings *settings, const double *position,
+                   mv_random *random);
+
+/* Steps up the gradient. One that gives no direction, such as zeros, only counts as a step. */
+void climber_step(climber *start, const climber_settings *settings, const double *gradient);
+
+/* Takes its score on all training points, and halves its rate if that has stopped improving. */
+void climber_review(climber *start, const climber_settings *settings, double score);
+
+void climber_transfer(climber *start, const climber_settings *settings, mv_state *state);
+
+#endif

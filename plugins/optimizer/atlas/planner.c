@@ -1,0 +1,181 @@
+#include "planner.h"
+
+#include "common/cholesky.h"
+#include "common/genomes.h"
+#include "outputs.h"
+#include <float.h>
+#include <glib.h>
+
+#define REGION_SIZE 0.33 /* in radii of the model */
+#define JITTER 0.05      /* in region sizes: the uncertainty has no slope at a sample itself */
+/* Deviations are divided by this. Taken at face value, they send too many genomes far afield. */
+#define CONFIDENCE 2.2
+#define ENOUGH_PROGRESS 0.98
+enum { MAX_STEPS = 8 };
+
+void planner_init(atlas_planner *planner, const mv_problem *problem) {
+    const size_t controls = problem->control_count;
+    const size_t most_pairs = problem->points * problem->points / 4 * problem->readouts;
+    *planner = (atlas_planner){.pairs = g_new(planner_pair, most_pairs),
+                               .region = g_new(mv_range, controls),
+                               .gradient = g_new(double, controls),
+                               .curvature = g_new(double, controls *controls),
+                               .system = g_new(double, controls *controls),
+                               .trial = g_new(double, controls),
+                               .row = g_new(double, controls)};
+    local_model_init(&planner->model, problem);
+}
+
+void planner_clear(atlas_planner *planner) {
+    local_model_clear(&planner->model);
+    g_free(planner->pairs);
+    g_free(planner->region);
+    g_free(planner->gradient);
+    g_free(planner->curvature);
+    g_free(planner->system);
+    g_free(planner->trial);
+    g_free(planner->row);
+}
+
+static void list_pairs(atlas_planner *planner, uint64_t labelling) {
+    const mv_problem *problem = planner->model.problem;
+    planner->pair_count = 0;
+    for (size_t high = 0; high < problem->points; high++) {
+        for (size_t low = 0; low < problem->points; low++) {
+            if (!(labelling & labelling_bit(problem, high)) ||
+                (labelling & labelling_bit(problem, low))) {
+                continue;
+            }
+            for (size_t readout = 0; readout < problem->readouts; readout++) {
+                planner_pair *pair = &planner->pairs[planner->pair_count++];
+                pair->high = high * problem->readouts + readout;
+                pair->low = low * problem->readouts + readout;
+                pair->precision =
+                    CONFIDENCE / local_model_deviation(&planner->model, pair->high, pair->low);
+            }
+        }
+    }
+}
+
+/* A pair's margin in standard deviations. */
+static double pair_score(const local_model *model, const planner_pair *pair) {
+    const double *values = model->values;
+    return (values[pair->high] - values[pair->low] - values[model->channels - 1]) *
+           pair->precision / model->uncertainty;
+}
+
+/* A smooth hinge that is close to sqrt(-2 log Phi(score)), so that the doubt is a sum of squares.
+ */
+static double residual_of(double score, double *slope) {
+    const double shifted = score - 0.7, length = sqrt(shifted * shifted + 2.0);
+    const double residual = (length - shifted) / 2.0;
+    *slope = -residual / length;
+    return residual;
+}
+
+static double sum_doubt(const atlas_planner *planner) {
+    double doubt = 0.0, slope;
+    for (size_t i = 0; i < planner->pair_count; i++) {
+        const double residual =
+            residual_of(pair_score(&planner->model, &planner->pairs[i]), &slope);
+        doubt += residual * residual;
+    }
+    return isnan(doubt) ? INFINITY : doubt;
+}
+
+double planner_doubt(atlas_planner *planner, uint64_t labelling) {
+    list_pairs(planner, labelling);
+    return sum_doubt(planner);
+}
+
+/* The Gauss-Newton terms at the position last predicted. */
+static void linearise(atlas_planner *planner) {
+    const local_model *model = &planner->model;
+    const size_t controls = model->problem->control_count;
+    const double *gap = model->slopes + (model->channels - 1) * controls;
+    double *row = planner->row;
+    memset(planner->gradient, 0, controls * sizeof *planner->gradient);
+    memset(planner->curvature, 0, controls * controls * sizeof *planner->curvature);
+    for (const planner_pair *pair = planner->pairs; pair < planner->pairs + planner->pair_count;
+         pair++) {
+        const double *high = model->slopes + pair->high * controls;
+        const double *low = model->slopes + pair->low * controls;
+        const double score = pair_score(model, pair), weight = pair->precision / model->uncertainty;
+        double slope;
+        const double residual = residual_of(score, &slope);
+        for (size_t i = 0; i < controls; i++) {
+            row[i] = slope *
+                     ((high[i] - low[i] - gap[i]) * weight - score * model->uncertainty_slope[i]);
+            planner->gradient[i] += residual * row[i];
+            for (size_t j = 0; j <= i; j++) {
+                planner->curvature[i * controls + j] += row[i] * row[j];
+            }
+        }
+    }
+}
+
+/* Writes a Levenberg-Marquardt step to `trial`, holding controls that press on the region's edge.
+ */
+static bool propose_step(atlas_planner *planner, const double *position, double damping) {
+    const size_t controls = planner->model.problem->control_count;
+    const double *stretch = planner->model.stretch;
+    double *system =
+        memcpy(planner->system, planner->curvature, controls * controls * sizeof *system);
+    double typical = DBL_MIN;
+    for (size_t i = 0; i < controls; i++) {
+        typical += system[i * controls + i] / (stretch[i] * stretch[i] * (double)controls);
+    }
+    for (size_t i = 0; i < controls; i++) {
+        const bool held = planner->gradient[i] > 0.0 ? position[i] <= planner->region[i].low
+                                                     : position[i] >= planner->region[i].high;
+        system[i * controls + i] += typical * (held ? 1e9 : damping * stretch[i] * stretch[i]);
+        planner->trial[i] = -planner->gradient[i];
+    }
+    if (!mv_cholesky_factor(system, controls)) {
+        return false;
+    }
+    mv_cholesky_forward(system, controls, planner->trial);
+    mv_cholesky_backward(system, controls, planner->trial);
+    for (size_t i = 0; i < controls; i++) {
+        const mv_range region = planner->region[i];
+        planner->trial[i] = mv_clamp(position[i] + planner->trial[i], region.low, region.high);
+    }
+    return true;
+}
+
+static void enter_region(atlas_planner *planner, mv_random *random, double *position) {
+    const local_model *model = &planner->model;
+    for (size_t i = 0; i < model->problem->control_count; i++) {
+        const double size = REGION_SIZE * model->radius / model->stretch[i];
+        const mv_range region = {fmax(position[i] - size, 0.0), fmin(position[i] + size, 1.0)};
+        const double moved = position[i] + JITTER * size * mv_random_normal(random);
+        position[i] = mv_clamp(moved, region.low, region.high);
+        planner->region[i] = region;
+    }
+}
+
+double planner_improve(atlas_planner *planner, uint64_t labelling, mv_random *random,
+                       double *position) {
+    local_model *model = &planner->model;
+    enter_region(planner, random, position);
+    local_model_predict(model, position);
+    local_model_learn(model);
+    double doubt = planner_doubt(planner, labelling), damping = 0.1;
+    linearise(planner);
+    for (size_t step = 0; step < MAX_STEPS && propose_step(planner, position, damping); step++) {
+        local_model_predict(model, planner->trial);
+        const double before = doubt, after = sum_doubt(planner);
+        if (after >= before) {
+            damping *= 8.0;
+            continue;
+        }
+        doubt = after;
+        memcpy(position, planner->trial, model->problem->control_count * sizeof *position);
+        if (after > ENOUGH_PROGRESS * before) {
+            break;
+        }
+        damping /= 4.0;
+        linearise(planner);
+    }
+    return doubt;
+}

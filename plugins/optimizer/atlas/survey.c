@@ -1,0 +1,28 @@
+#include "survey.h"
+
+mv_status survey_record(atlas_survey *survey, const double *position, const double *outputs,
+                        size_t readings, double proof, near_labellings *near, mv_error *error) {
+    const mv_problem *problem = survey->problem;
+    outputs_center(problem, outputs, survey->centered);
+    samples_add(&survey->samples, position, survey->centered, readings);
+    MV_TRY(labellings_near(problem, survey->hasher, outputs, near, error));
+    for (size_t i = 0; i < near->count; i++) {
+        const double gap = labelling_gap(problem, near->keys[i], outputs);
+        atlas_entry *entry =
+            archive_offer(survey->archive, near->keys[i], position, gap, gap >= proof);
+        if (archive_is_solved(survey->archive, entry)) {
+            continue;
+        }
+        const double shortfall = labelling_shortfall(problem, entry->key, survey->centered);
+        if (shortfall < entry->shortfall) {
+            entry->shortfall = shortfall;
+            memcpy(entry->closest, position, problem->control_count * sizeof *position);
+        }
+    }
+    return MV_OK;
+}
+
+void survey_record_unusable(atlas_survey *survey, const double *position) {
+    memset(survey->centered, 0, survey->samples.width * sizeof *survey->centered);
+    samples_add(&survey->samples, position, survey->centered, 1);
+}

@@ -1,0 +1,33 @@
+/* All that a search for every labelling has learned. */
+#ifndef MV_ATLAS_SURVEY_H
+#define MV_ATLAS_SURVEY_H
+
+#include "archive.h"
+#include "outputs.h"
+#include "samples.h"
+
+typedef struct atlas_survey {
+    const mv_problem *problem;
+    const mv_instance *hasher;
+    atlas_archive *archive;
+    mv_random *random;
+    atlas_samples samples;
+    double noise;     /* nA: the standard deviation of a reading, as far as it is known */
+    double aim;       /* nA: the problem's gap, plus what it takes to confirm it under that noise */
+    double *centered; /* scratch for one genome's outputs */
+} atlas_survey;
+
+/* Worth planning for. */
+static inline bool survey_is_open(const atlas_survey *survey, const atlas_entry *entry) {
+    return !archive_is_solved(survey->archive, entry) && !entry->claimed;
+}
+
+/* Adds the mean of some readings of a genome to the samples, and offers it to the labellings
+ * `near` it. It solves those whose gap reaches `proof`. */
+mv_status survey_record(atlas_survey *survey, const double *position, const double *outputs,
+                        size_t readings, double proof, near_labellings *near, mv_error *error);
+
+/* An unusable genome is remembered as one with flat outputs, which steers the plans away. */
+void survey_record_unusable(atlas_survey *survey, const double *position);
+
+#endif
