@@ -15,3 +15,6 @@ target_link_libraries(recorder PRIVATE matevo::plugin)
 
 add_executable(ask_tell embed/ask_tell.c)
 target_link_libraries(ask_tell PRIVATE matevo::matevo)
+
+add_executable(stencil stencil/stencil.c)
+target_link_libraries(stencil PRIVATE matevo::matevo)

@@ -1,0 +1,45 @@
+#include "core/search/describe.h"
+
+json_t *mv_json_sizes(const size_t *sizes, size_t count) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(list, json_integer((json_int_t)sizes[i]));
+    }
+    return list;
+}
+
+json_t *mv_json_ranges(const mv_range *ranges, size_t count) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(list, json_pack("[ff]", ranges[i].low, ranges[i].high));
+    }
+    return list;
+}
+
+static json_t *describe_device(const mv_experiment *experiment) {
+    const mv_layout *layout = &experiment->layout;
+    const mv_device_info *info = experiment->info;
+    return json_pack("{sb sb so so so sI}", "hardware", mv_device_is_hardware(experiment->device),
+                     "noisy", mv_device_is_noisy(experiment->device), "inputs",
+                     mv_json_sizes(layout->inputs, layout->input_count), "controls",
+                     mv_json_sizes(layout->controls, layout->control_count), "ranges",
+                     mv_json_ranges(info->ranges, info->electrodes), "readouts",
+                     (json_int_t)info->readouts);
+}
+
+void mv_describe_experiment(const mv_experiment *experiment, json_t *result) {
+    json_object_set_new(result, "criterion",
+                        json_pack("{ss ss}", "name", experiment->criterion->plugin->name,
+                                  "direction", experiment->direction > 0 ? "higher" : "lower"));
+    json_object_set_new(result, "device", describe_device(experiment));
+}
+
+json_t *mv_describe_genome(const double *controls, size_t control_count, double fitness,
+                           mv_quality quality, const double *outputs, size_t output_count) {
+    return json_pack(
+        "{so so so so so so sb so}", "controls", mv_json_reals(controls, control_count), "fitness",
+        mv_json_real(fitness), "correlation", mv_json_real(quality.correlation), "gap",
+        mv_json_real(quality.gap), "accuracy", mv_json_real(quality.threshold.accuracy),
+        "threshold", mv_json_real(quality.threshold.level), "inverted", quality.threshold.inverted,
+        "outputs", mv_json_reals(outputs, output_count));
+}

@@ -1,0 +1,18 @@
+/* The parts of result.json that every job on an experiment writes alike. */
+#ifndef MV_SEARCH_DESCRIBE_H
+#define MV_SEARCH_DESCRIBE_H
+
+#include "core/search/experiment.h"
+#include "core/store/folder.h"
+
+json_t *mv_json_sizes(const size_t *sizes, size_t count);
+json_t *mv_json_ranges(const mv_range *ranges, size_t count);
+
+/* Sets `criterion` and `device`. */
+void mv_describe_experiment(const mv_experiment *experiment, json_t *result);
+
+/* The value of `best`. `outputs` is for the training points. */
+json_t *mv_describe_genome(const double *controls, size_t control_count, double fitness,
+                           mv_quality quality, const double *outputs, size_t output_count);
+
+#endif
