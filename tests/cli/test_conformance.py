@@ -2,6 +2,8 @@
 
 import json
 import re
+import select
+import socket
 import struct
 from pathlib import Path
 
@@ -11,12 +13,19 @@ from runner import BUILD, matevo
 
 SHIPPED = sorted((BUILD / "lib/matevo").glob("*/*.so"))
 
-# No check connects to an instrument, so nothing listens at these addresses.
 OPTIONS = {
     "mlp": ["model.file=network.safetensors"],
+    "command": ["backend.command=[touch, started]", "backend.electrodes=3"],
     "scpi": [
-        "backend.source={address: '127.0.0.1:1', channels: [1, 2, 3], set: 'V{channel} {volts}'}",
-        "backend.meter={address: '127.0.0.1:1', read: 'READ?'}",
+        "backend.source={preset: qdac2, address: 'ADDRESS', channels: [1, 2, 3]}",
+        "backend.meter={address: 'ADDRESS', read: 'READ?'}",
+    ],
+    "nidaqmx": [
+        "backend.instrument_type=cdaq_to_nidaq",
+        "backend.activation_sampling_frequency=1000",
+        "backend.readout_sampling_frequency=1000",
+        "backend.devices={activation_instrument: out, activation_channels: [0, 1, 2],"
+        " readout_instrument: in, readout_channels: [0]}",
     ],
 }
 
@@ -44,10 +53,13 @@ def test_all_six_kinds_are_shipped():
 
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.stem)
-def test_a_shipped_plugin_conforms(path):
+def test_a_shipped_plugin_conforms_and_touches_no_instrument(path):
     write_network("network.safetensors")
-    settings = [f"--set={option}" for option in OPTIONS.get(path.stem, [])]
-    done = matevo("plugin", "test", path, "--timeout=200", *settings, status=None)
+    with socket.create_server(("127.0.0.1", 0)) as instrument:
+        address = "%s:%d" % instrument.getsockname()
+        settings = ["--set=" + text.replace("ADDRESS", address) for text in OPTIONS.get(path.stem, [])]
+        done = matevo("plugin", "test", path, "--timeout=200", *settings, status=None)
+        assert not select.select([instrument], [], [], 0)[0] and not Path("started").exists()
     assert done.returncode == 0 and " 0 failed, 0 warned" in done.stdout, done.stdout + done.stderr
 
 

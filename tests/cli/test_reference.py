@@ -70,7 +70,7 @@ def test_plugins_explains_options():
     build("model")
     for arguments in [["model"], ["model", "mine"], ["MODEL", "./mine.so"]]:
         text = matevo("plugins", *arguments, env={**os.environ, "MATEVO_PLUGIN_PATH": "."}).stdout
-        assert re.search(r"saturation +The most .*\n +number above 0, in nA; default 10\n", text)
+        assert re.search(r"amplitude +The most .*\n +number above 0, in nA; default 10\n", text)
     assert "Lower is better" in matevo("plugins", "criterion", "mse").stdout
     assert "matevo plugins optimizer genetic" in matevo("plugins", "genetic", status=2).stderr
     assert "did you mean 'genetic'" in matevo("plugins", "optimizer", "genetik", status=2).stderr

@@ -85,9 +85,9 @@ static mv_status plugin(const mv_invocation *call, mv_error *error) {
 const mv_command mv_command_plugin = {
     .name = "plugin",
     .usage = "new KIND NAME | test FILE",
-    .help = "Writes a new plugin and its Makefile, or checks a built one.",
-    .example = "matevo plugin new criterion mine && make -C mine && "
-               "matevo plugin test mine/mine.so --set criterion.worth=0.1",
+    .help = "Starts a model, backend, criterion, optimizer, hasher or loop, or checks a built one.",
+    .example =
+        "matevo plugin new criterion mine && make -C mine && matevo plugin test mine/mine.so",
     .min_arguments = 1,
     .max_arguments = 3,
     .takes = MV_TAKES_SET | MV_TAKES_OUT,

@@ -1,7 +1,7 @@
 #include "core/cli/command.h"
 #include "core/cli/reference/option_text.h"
 
-enum { LINE_WIDTH = 100, NAME_WIDTH = 20 };
+enum { LINE_WIDTH = 100, NAME_WIDTH = 22 };
 
 /* Goes on from `indent` in the line in hand, and keeps to that margin. */
 static void print_wrapped(const char *text, size_t indent) {
@@ -19,9 +19,11 @@ static void print_wrapped(const char *text, size_t indent) {
 
 static void print_entry(const char *name, const char *text) {
     const size_t indent = NAME_WIDTH + 4;
-    if (printf("  %-*s  ", NAME_WIDTH, name) > (int)indent) {
-        printf("\n%*s", (int)indent, "");
+    if (strlen(name) > NAME_WIDTH) {
+        printf("  %s\n", name);
+        name = "";
     }
+    printf("  %-*s  ", NAME_WIDTH, name);
     print_wrapped(text, indent);
 }
 

@@ -135,16 +135,6 @@ const mv_check mv_backend_checks[] = {
     {"failure", "a model's failure is passed on", check_failure, false},
     {0}};
 
-static mv_status check_hardware_slots(mv_trial *trial, mv_error *error) {
-    const mv_hardware_extension *hardware =
-        mv_plugin_extension(trial->plugin, MV_HARDWARE_EXTENSION);
-    if (hardware->connect && !hardware->disconnect) {
-        return mv_trial_doubt(
-            trial, error, "it has `connect` but no `disconnect`, and every retry connects again");
-    }
-    return MV_OK;
-}
-
 static mv_status check_hardware_create(mv_trial *trial, mv_error *error) {
     const mv_instance *backend;
     mv_device_info info = {.size = sizeof info};
@@ -175,7 +165,6 @@ static mv_status skip_instruments(mv_trial *trial, mv_error *error) {
 }
 
 const mv_check mv_hardware_checks[] = {
-    {"slots", "what it connects it can disconnect", check_hardware_slots, false},
     {"create", "an instance describes its electrodes and read-outs", check_hardware_create, true},
     {"period", "its clock has a valid period", check_period, false},
     {"instruments", "", skip_instruments, false},

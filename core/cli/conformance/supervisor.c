@@ -73,8 +73,8 @@ static void run_checks(ledger *book, mv_trial *trial) {
             book->over = mv_trial_run(trial, check, &book->error) != MV_OK;
         }
     }
-    for (const mv_check *check = book->over ? NULL : suite_of(trial->plugin);
-         !book->over && check->name; check++) {
+    const mv_check *suite = trial->plugin ? suite_of(trial->plugin) : NULL;
+    for (const mv_check *check = suite; check && check->name && !book->over; check++) {
         if (position++ == book->position) {
             run_check(book, trial, check);
         }

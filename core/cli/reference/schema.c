@@ -43,6 +43,8 @@ static json_t *choice_schema(const char *choices) {
     json_t *list = json_array();
     for (char **word = words; *word; word++) {
         json_array_append_new(list, json_string(*word));
+        /* YAML reads a choice such as 9600 as a number; any other gives NULL, which is left out. */
+        json_array_append_new(list, json_loads(*word, JSON_DECODE_ANY, NULL));
     }
     return json_pack("{s:o}", "enum", list);
 }

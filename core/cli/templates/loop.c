@@ -15,12 +15,14 @@ static const mv_option options[] = {{.name = "every",
  * checked and with defaults filled in. */
 static mv_status run(void *self, const mv_loop_work *work, int64_t *iterations, mv_error *error) {
     const int64_t every = mv_get_int(self, "every");
+    int64_t last_turn = 0;
     *iterations = 0;
     while (*iterations < work->max_iterations && work->condition(work->state)) {
         MV_TRY(work->body(work->state, error));
         ++*iterations;
         /* In its turn the host shows progress, writes checkpoints and notices Ctrl-C. */
-        if (work->observe && *iterations % every == 0) {
+        if (work->observe && *iterations - last_turn >= every) {
+            last_turn = *iterations;
             MV_TRY(work->observe(work->state, false, error));
         }
     }

@@ -1,4 +1,4 @@
-/* A matevo model: a toy device whose current is a sum of saturating paths. */
+/* A matevo model: a toy device whose current is a sum of interfering paths. */
 #include <matevo/model.h>
 #include <stdlib.h>
 
@@ -6,7 +6,7 @@ enum { ELECTRODES = 7, PATHS = 8 };
 
 static const mv_option options[] = {
     {.name = "seed", .type = MV_OPTION_SEED, .fallback = "1", .help = "Picks one such device"},
-    {.name = "saturation",
+    {.name = "amplitude",
      .type = MV_OPTION_REAL,
      .unit = "nA",
      .fallback = "10",
@@ -17,7 +17,7 @@ static const mv_option options[] = {
     {0}};
 
 typedef struct device {
-    double saturation;
+    double amplitude;
     double coupling[PATHS][ELECTRODES];
     mv_range ranges[ELECTRODES];
 } device;
@@ -28,7 +28,7 @@ static mv_status create(const mv_setup *setup, void **self, mv_error *error) {
     if (!chip) {
         return mv_fail_memory(error);
     }
-    chip->saturation = mv_get_real(setup->options, "saturation");
+    chip->amplitude = mv_get_real(setup->options, "amplitude");
     const uint64_t seed = (uint64_t)mv_get_int(setup->options, "seed");
     mv_random random = mv_random_stream(setup->host, seed, "coupling");
     for (size_t electrode = 0; electrode < ELECTRODES; electrode++) {
@@ -52,11 +52,11 @@ static void describe(void *self, mv_device_info *info) {
 static double current(const device *chip, const double *volts) {
     double total = 0;
     for (size_t path = 0; path < PATHS; path++) {
-        double drive = 0;
+        double phase = 0;
         for (size_t electrode = 0; electrode < ELECTRODES; electrode++) {
-            drive += chip->coupling[path][electrode] * volts[electrode];
+            phase += chip->coupling[path][electrode] * volts[electrode];
         }
-        total += chip->saturation * tanh(drive);
+        total += chip->amplitude * sin(phase);
     }
     return total;
 }
@@ -77,5 +77,5 @@ static mv_status evaluate(void *self, const mv_batch *batch, size_t first, size_
 
 static const mv_model_ops ops = {.size = sizeof ops, .describe = describe, .evaluate = evaluate};
 
-MV_PLUGIN(.kind = MV_MODEL, .name = "@NAME@", .help = "A toy device of saturating paths",
+MV_PLUGIN(.kind = MV_MODEL, .name = "@NAME@", .help = "A toy device of interfering paths",
           .options = options, .create = create, .destroy = free, .ops = &ops);
