@@ -1,5 +1,7 @@
 #include "core/report/axis.h"
 
+#include "core/report/svg.h"
+
 enum { MOST_STEPS = 7, MOST_DECIMALS = 4 };
 
 static const double margin_share = 0.05;
@@ -59,16 +61,17 @@ static bool shows(const mv_axis *axis, double value, double step) {
 
 /* Labels stay short: very large or small values get a factor in the title. */
 static void add_even_ticks(mv_axis *axis) {
-    const double least = (axis->range.high - axis->range.low) / MOST_STEPS;
+    const size_t steps = MOST_STEPS + axis->whole; /* eight electrodes each get a tick */
+const double least = (axis->range.high - axis->range.low) / (double)steps;
     const double step = round_step(axis->whole ? MAX(least, 1) : least);
     const double first = floor(axis->range.low / step);
     const int32_t size = exponent_of(MAX(fabs(axis->range.low), fabs(axis->range.high)));
     const bool plain = exponent_of(step) >= -MOST_DECIMALS && size < (axis->whole && step >= 1e3 ? 9 : 5);
     const double unit = plain ? 1 : pow(10, size);
     if (!plain) {
-        axis->title = mv_say("%s × 1e%d", axis->title.text, size);
+        axis->title = mv_say("%s / %s", axis->title.text, mv_say_power(size).text);
     }
-    for (size_t i = 0; i <= MOST_STEPS + 1; i++) {
+    for (size_t i = 0; i <= steps + 1; i++) {
         const double value = (first + (double)i) * step;
         if (shows(axis, value, step)) {
             mv_axis_name(axis, value, say_tick(axis, value / unit, step / unit).text);
@@ -101,6 +104,14 @@ void mv_axis_fit(mv_axis *axis, double start, double end) {
     if (axis->tick_count == 0) {
         (axis->logarithmic ? add_decade_ticks : add_even_ticks)(axis);
     }
+}
+
+double mv_axis_label_width(const mv_axis *axis) {
+    double widest = 0;
+    for (size_t i = 0; i < axis->tick_count; i++) {
+        widest = MAX(widest, mv_svg_text_width(axis->ticks[i].label.text));
+    }
+    return widest;
 }
 
 double mv_axis_place(const mv_axis *axis, double value) {

@@ -18,7 +18,8 @@ typedef struct mv_axis {
     bool whole;       /* it counts things */
     bool logarithmic; /* a wish, granted to positive values that span a decade */
     bool exact;       /* no margin around the range */
-    mv_tick ticks[MV_MOST_TICKS];
+    bool upright; /* its labels read upwards, so that more fit */
+mv_tick ticks[MV_MOST_TICKS];
     size_t tick_count;
     double start, end; /* in pixels */
 } mv_axis;
@@ -28,6 +29,7 @@ void mv_axis_name(mv_axis *axis, double value, const char *label);
 
 /* Settles the range and the ticks. Afterwards the range is finite and not empty. */
 void mv_axis_fit(mv_axis *axis, double start, double end);
+double mv_axis_label_width(const mv_axis *axis);
 double mv_axis_place(const mv_axis *axis, double value);
 
 #endif

@@ -118,13 +118,13 @@ void mv_draw_best(const mv_subject *subject, mv_page *page) {
     const bool mapped = replicated && mv_draw_decision_map(subject, &replica, page, &why_not) == MV_OK;
     draw_voltages(subject, page);
     if (!mapped) {
-        mv_page_note(page, "There is no decision map: %s", why_not.message);
+        mv_page_footnote(page, "There is no decision map: %s", why_not.message);
     }
 }
 
 void mv_compare_best(const mv_subject *subject, mv_overlay *overlay) {
     const double spread = 0.6;
-    mv_chart *chart = mv_overlay_chart(overlay, "Best control voltages", "Electrode", "Voltage (V)");
+    mv_chart *chart = mv_overlay_chart(overlay, "Best control voltages", "Electrode", "Voltage (V)", "Where each folder's best result holds its controls.");
     const mv_shape shape = overlay->index / MV_GREY % 2 ? MV_SQUARES : MV_CIRCLES;
     chart->x.whole = true;
     add_voltages(subject, mv_chart_add(chart, shape, overlay->index % MV_GREY, overlay->legend),

@@ -1,55 +1,9 @@
 #include "core/report/compare.h"
 
 #include "core/report/kind.h"
+#include "core/report/sheet.h"
 
-enum { MOST_DRAWN = MV_DISTINCT_LINES, MOST_DIFFERENCES = 24, LONGEST_SETTING = 41 };
-
-/* A table of text whose columns are known only once every row is in. */
-typedef struct sheet {
-    GPtrArray *titles; /* in the order of their first use */
-    GHashTable *known;
-    GPtrArray *rows; /* each maps a title to its text */
-} sheet;
-
-static sheet sheet_start(void) {
-    return (sheet){g_ptr_array_new_with_free_func(g_free), g_hash_table_new(g_str_hash, g_str_equal),
-                   g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref)};
-}
-
-static void sheet_clear(sheet *self) {
-    g_ptr_array_unref(self->rows);
-    g_hash_table_unref(self->known);
-    g_ptr_array_unref(self->titles);
-}
-
-static void sheet_add_row(sheet *self) {
-    g_ptr_array_add(self->rows, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free));
-}
-
-/* Sets a cell of the last row. */
-static void sheet_set(sheet *self, const char *title, const char *text) {
-    char *kept = g_hash_table_lookup(self->known, title);
-    if (!kept) {
-        kept = g_strdup(title);
-        g_ptr_array_add(self->titles, kept);
-        g_hash_table_add(self->known, kept);
-    }
-    g_hash_table_insert(self->rows->pdata[self->rows->len - 1], kept, g_strdup(text));
-}
-
-static const char *sheet_get(const sheet *self, size_t row, const char *title) {
-    const char *text = g_hash_table_lookup(self->rows->pdata[row], title);
-    return text ? text : "–";
-}
-
-static bool sheet_varies(const sheet *self, const char *title) {
-    for (size_t row = 1; row < self->rows->len; row++) {
-        if (strcmp(sheet_get(self, row, title), sheet_get(self, 0, title)) != 0) {
-            return true;
-        }
-    }
-    return false;
-}
+enum { MOST_DRAWN = MV_DISTINCT_LINES, MOST_COLUMNS = 5, MOST_DIFFERENCES = 40, LONGEST_SETTING = 41 };
 
 static void append_flow(GString *text, const mv_value *value) {
     if (value->type != MV_LIST && value->type != MV_MAP) {
@@ -64,7 +18,7 @@ static void append_flow(GString *text, const mv_value *value) {
     g_string_append_c(text, ']');
 }
 
-static void add_settings(sheet *settings, const char *prefix, const mv_value *map) {
+static void add_settings(mv_sheet *settings, const char *prefix, const mv_value *map) {
     for (size_t i = 0; map && map->type == MV_MAP && i < map->count; i++) {
         const mv_value *entry = map->items[i];
         g_autofree char *key = g_strconcat(prefix, *prefix ? "." : "", entry->key, NULL);
@@ -73,15 +27,15 @@ static void add_settings(sheet *settings, const char *prefix, const mv_value *ma
         } else {
             g_autoptr(GString) text = g_string_new(NULL);
             append_flow(text, entry);
-            sheet_set(settings, key, text->str);
+            mv_sheet_set(settings, key, text->str);
         }
     }
 }
 
-static void add_outcome(sheet *outcomes, const mv_verdict *verdict) {
-    sheet_set(outcomes, "Verdict", verdict->headline.text);
+static void add_outcome(mv_sheet *outcomes, const mv_verdict *verdict) {
+    mv_sheet_set(outcomes, "Verdict", verdict->headline.text);
     for (size_t i = 0; i < verdict->tile_count; i++) {
-        sheet_set(outcomes, verdict->tiles[i].label, verdict->tiles[i].value.text);
+        mv_sheet_set(outcomes, verdict->tiles[i].label, verdict->tiles[i].value.text);
     }
 }
 
@@ -104,29 +58,52 @@ static size_t shared_folders(const char *const *folders, size_t count) {
 typedef struct comparison {
     const char *const *folders;
     size_t count, shared;
-    sheet outcomes, settings;
+    mv_sheet outcomes, settings;
     size_t moods[MV_UNFINISHED + 1];
 } comparison;
 
-static void show_sheet(mv_page *page, const comparison *self, const sheet *cells,
-                       const GPtrArray *titles) {
+static void show_cell(mv_page *page, const mv_sheet *cells, size_t folder, const char *title) {
+    mv_page_cell(page, mv_say_shortened(mv_sheet_get(cells, folder, title), LONGEST_SETTING).text);
+}
+
+static void show_folders_across(mv_page *page, const comparison *self, const mv_sheet *cells, const GPtrArray *titles) {
     mv_page_column(page, "Folder");
-    for (size_t i = 0; i < titles->len; i++) {
-        mv_page_column(page, titles->pdata[i]);
+    for (size_t folder = 0; folder < self->count; folder++) {
+        mv_page_column(page, self->folders[folder] + self->shared);
     }
-    for (size_t row = 0; row < self->count; row++) {
-        mv_page_row(page, self->folders[row] + self->shared);
-        for (size_t i = 0; i < titles->len; i++) {
-            const char *text = sheet_get(cells, row, titles->pdata[i]);
-            mv_page_cell(page, mv_say_shortened(text, LONGEST_SETTING).text);
+    for (size_t i = 0; i < titles->len; i++) {
+        mv_page_row(page, titles->pdata[i]);
+        for (size_t folder = 0; folder < self->count; folder++) {
+            show_cell(page, cells, folder, titles->pdata[i]);
         }
     }
+}
+
+static void show_folders_down(mv_page *page, const comparison *self, const mv_sheet *cells, const GPtrArray *titles) {
+    for (size_t first = 0; first < titles->len; first += MOST_COLUMNS) {
+        const size_t end = MIN(first + MOST_COLUMNS, titles->len);
+        mv_page_column(page, "Folder");
+        for (size_t i = first; i < end; i++) {
+            mv_page_column(page, titles->pdata[i]);
+        }
+        for (size_t folder = 0; folder < self->count; folder++) {
+            mv_page_row(page, self->folders[folder] + self->shared);
+            for (size_t i = first; i < end; i++) {
+                show_cell(page, cells, folder, titles->pdata[i]);
+            }
+        }
+    }
+}
+
+/* In whichever way fits a printed page. */
+static void show_sheet(mv_page *page, const comparison *self, const mv_sheet *cells, const GPtrArray *titles) {
+    (self->count <= MOST_COLUMNS ? show_folders_across : show_folders_down)(page, self, cells, titles);
 }
 
 static void show_differences(mv_page *page, const comparison *self) {
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (size_t i = 0; i < self->settings.titles->len; i++) {
-        if (sheet_varies(&self->settings, self->settings.titles->pdata[i])) {
+        if (mv_sheet_varies(&self->settings, self->settings.titles->pdata[i])) {
             g_ptr_array_add(keys, self->settings.titles->pdata[i]);
         }
     }
@@ -169,9 +146,9 @@ static mv_status add_folder(comparison *self, mv_runtime *runtime, size_t index,
     MV_TRY(mv_report_kind_of(subject, &kind, error));
     const mv_verdict verdict = mv_report_judge(kind, subject);
     self->moods[verdict.mood]++;
-    sheet_add_row(&self->outcomes);
+    mv_sheet_add_row(&self->outcomes);
     add_outcome(&self->outcomes, &verdict);
-    sheet_add_row(&self->settings);
+    mv_sheet_add_row(&self->settings);
     add_settings(&self->settings, "", subject->config);
     if (kind->compare && index < MOST_DRAWN) {
         overlay->index = index;
@@ -183,7 +160,7 @@ static mv_status add_folder(comparison *self, mv_runtime *runtime, size_t index,
 
 mv_status mv_report_compare(mv_runtime *runtime, const char *const *folders, size_t count,
                             const char *out, mv_error *error) {
-    comparison self = {folders, count, shared_folders(folders, count), sheet_start(), sheet_start(), {0}};
+    comparison self = {folders, count, shared_folders(folders, count), mv_sheet_start(), mv_sheet_start(), {0}};
     g_autoptr(mv_page) page = mv_page_new("Comparison", mv_say("%zu folders", count).text);
     g_auto(mv_overlay) overlay = mv_overlay_start(page, MIN(count, MOST_DRAWN));
     mv_status status = MV_OK;
@@ -198,7 +175,7 @@ mv_status mv_report_compare(mv_runtime *runtime, const char *const *folders, siz
         show_differences(page, &self);
         status = mv_page_save(page, out, error);
     }
-    sheet_clear(&self.outcomes);
-    sheet_clear(&self.settings);
+    mv_sheet_clear(&self.outcomes);
+    mv_sheet_clear(&self.settings);
     return status;
 }

@@ -139,7 +139,7 @@ static void draw_colour_bar(GString *svg, const mv_field *field, double left) {
         const mv_tick *tick = &scale->ticks[i];
         mv_svg_text(svg, right + 4, mv_axis_place(scale, tick->value), MV_FROM, tick->label.text);
     }
-    mv_svg_text(svg, left - BAR_GAP + MV_COLOUR_BAR_ROOM - 4, (scale->start + scale->end) / 2,
+    mv_svg_text(svg, MIN(right + mv_axis_label_width(scale) + 18, left - BAR_GAP + MV_COLOUR_BAR_ROOM - 4), (scale->start + scale->end) / 2,
                 MV_UPRIGHT, scale->title.text);
 }
 

@@ -4,7 +4,7 @@
 
 #include "core/report/subject.h"
 
-enum { MV_MOST_CURVES = 2 };
+enum { MV_MOST_CURVES = 3 };
 
 typedef struct mv_curve {
     const char *column; /* NULL for no curve */

@@ -3,6 +3,8 @@
 #include "core/report/history.h"
 #include "core/report/repeats.h"
 
+static const char gap_caption[] = "The lowest output of target 1 minus the highest of target 0.";
+
 static double goal_of(const mv_subject *subject, const char *key) {
     const mv_value *goal = mv_get(mv_get(subject->config, "stop"), key);
     return goal ? goal->real : NAN;
@@ -43,7 +45,11 @@ static void judge_search(const mv_subject *subject, mv_verdict *verdict) {
 
 static void judge_ladder(const mv_subject *subject, mv_verdict *verdict) {
     const double narrowest = mv_real_at(subject->result, "narrowest_gap");
-    if (isnan(narrowest)) {
+    const mv_value *required = mv_tree_find(subject->config, "task.accuracy");
+if (required) {
+mv_verdict_explain(verdict, "A ring counts as separated from %s on its validation points.", mv_say_percent(required->real).text);
+}
+if (isnan(narrowest)) {
         mv_verdict_state(verdict, MV_POOR, "No ring separated");
     } else {
         mv_verdict_state(
@@ -63,21 +69,19 @@ static void judge(const mv_subject *subject, mv_verdict *verdict) {
 }
 
 static void draw_history(const mv_subject *subject, mv_page *page) {
-    const bool classes = mv_json_at(subject->result, "best.gap") != NULL;
-    const char *second = classes ? "gap" : "correlation";
     g_autoptr(mv_chart) fitness = mv_chart_new("Iteration", mv_fitness_title(subject).text);
-    g_autoptr(mv_chart) quality = mv_chart_new("Iteration", classes ? "Gap (nA)" : "Correlation");
-    mv_history_plot(subject,
-                    &(mv_history){"iteration", .curves = {{"fitness", .chart = fitness},
-                                                          {second, .chart = quality}}},
-                    page);
-    mv_series_add(mv_chart_add(fitness, MV_LEVELS, MV_INK, "Goal"), 0, goal_of(subject, "fitness"));
-    mv_series_add(mv_chart_add(quality, MV_LEVELS, MV_INK, "Goal"), 0, goal_of(subject, second));
+    g_autoptr(mv_chart) gap = mv_chart_new("Iteration", "Gap (nA)");
+    g_autoptr(mv_chart) correlation = mv_chart_new("Iteration", "Correlation");
+    const mv_history history = {"iteration", .curves = {{"fitness", .chart = fitness}, {"gap", .chart = gap}, {"correlation", .chart = correlation}}};
+    mv_history_plot(subject, &history, page);
+    for (size_t i = 0; i < G_N_ELEMENTS(history.curves); i++) {
+        mv_series_add(mv_chart_add(history.curves[i].chart, MV_LEVELS, MV_INK, "Goal"), 0,
+                      goal_of(subject, history.curves[i].column));
+    }
     mv_page_figure(page, fitness, "fitness", "Fitness over time", "The best so far; %s is better.",
                    mv_lower_is_better(subject) ? "lower" : "higher");
-    mv_page_figure(page, quality, second, classes ? "Gap over time" : "Correlation over time", "%s",
-                   classes ? "The lowest output of target 1 minus the highest of target 0."
-                           : "Of the outputs with the targets.");
+    mv_page_figure(page, gap, "gap", "Gap over time", "%s", gap_caption);
+    mv_page_figure(page, correlation, "correlation", "Correlation over time", "Of the best outputs with the targets.");
 }
 
 static const struct {
@@ -122,14 +126,15 @@ static void list_ladder(const json_t *gaps, mv_page *page) {
 
 static void draw(const mv_subject *subject, mv_page *page) {
     const json_t *gaps = mv_json_at(subject->result, "gaps");
-    mv_page_section(page, "The best result");
+    mv_page_section(page, "The best result, and the search for it");
     mv_draw_best(subject, page);
-    mv_page_section(page, "The search");
+    
     if (mv_json_at(subject->result, "mode")) {
         draw_history(subject, page);
     }
     if (json_array_size(gaps) > 0) {
-        draw_ladder(gaps, page);
+        mv_page_section(page, "Ring gaps");
+draw_ladder(gaps, page);
         list_ladder(gaps, page);
     }
     mv_draw_repeats(subject, page);
@@ -138,8 +143,8 @@ static void draw(const mv_subject *subject, mv_page *page) {
 static void compare(const mv_subject *subject, mv_overlay *overlay) {
     const json_t *gaps = mv_json_at(subject->result, "gaps");
     const mv_phrase title = mv_fitness_title(subject);
-    mv_chart *fitness = mv_overlay_chart(overlay, title.text, "Evaluations", title.text);
-    mv_chart *gap = mv_overlay_chart(overlay, "Gap between the classes", "Evaluations", "Gap (nA)");
+    mv_chart *fitness = mv_overlay_chart(overlay, title.text, "Evaluations", title.text, "The best so far.");
+    mv_chart *gap = mv_overlay_chart(overlay, "Gap between the classes", "Evaluations", "Gap (nA)", gap_caption);
     const mv_history history = {
         "evaluations",
         {{"fitness", fitness, overlay->index, overlay->legend},

@@ -4,6 +4,8 @@
 
 enum { MOST_CURVES = 16, MOST_READOUTS = 6, MOST_CURVE_ROWS = 1000, MOST_ROWS = 20000, BINS = 40, STEPS = 12 };
 
+static const char drift_caption[] = "How far a fixed batch of points has moved from its first reading.";
+
 typedef struct samples {
     const json_t *result;
     const mv_npy_reader *file;
@@ -182,11 +184,11 @@ static void draw(const mv_subject *subject, mv_page *page) {
     read_drift(subject, chart, (mv_series *[]){rms, mv_chart_add_line(chart, 1, "Mean"), NULL}, page);
     mv_series_add(mv_chart_add(chart, MV_LEVELS, MV_INK, "Tolerance"), 0,
                   mv_real_at(subject->result, "drift.tolerance"));
-    mv_page_figure(page, chart, "drift", "Drift", "How far a fixed batch of points has moved from its first reading.");
+    mv_page_figure(page, chart, "drift", "Drift", "%s", drift_caption);
 }
 
 static void compare(const mv_subject *subject, mv_overlay *overlay) {
-    mv_chart *chart = mv_overlay_chart(overlay, "Drift", "Points sampled", "RMS change (nA)");
+    mv_chart *chart = mv_overlay_chart(overlay, "Drift", "Points sampled", "RMS change (nA)", drift_caption);
     read_drift(subject, chart, (mv_series *[]){mv_overlay_line(overlay, chart), NULL}, overlay->page);
 }
 

@@ -69,8 +69,8 @@ static void draw(const mv_subject *subject, mv_page *page) {
 }
 
 static void compare(const mv_subject *subject, mv_overlay *overlay) {
-    mv_chart *training = mv_overlay_chart(overlay, "Training loss", "Epoch", "RMS error (nA)");
-    mv_chart *validation = mv_overlay_chart(overlay, "Validation loss", "Epoch", "RMS error (nA)");
+    mv_chart *training = mv_overlay_chart(overlay, "Training loss", "Epoch", "RMS error (nA)", "On the readings that were fitted.");
+    mv_chart *validation = mv_overlay_chart(overlay, "Validation loss", "Epoch", "RMS error (nA)", "On readings that were held out.");
     training->y.logarithmic = validation->y.logarithmic = true;
     const mv_history history = {"epoch",
                                 .curves = {{"train_rmse", training, overlay->index, overlay->legend},

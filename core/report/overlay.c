@@ -5,6 +5,7 @@
 typedef struct figure {
     mv_phrase title;
     mv_chart *chart;
+const char *caption;
 } figure;
 
 static void free_figure(void *each) {
@@ -17,7 +18,7 @@ mv_overlay mv_overlay_start(mv_page *page, size_t count) {
 }
 
 mv_chart *mv_overlay_chart(mv_overlay *overlay, const char *title, const char *x_title,
-                           const char *y_title) {
+                           const char *y_title, const char *caption) {
     for (size_t i = 0; i < overlay->figures->len; i++) {
         const figure *known = overlay->figures->pdata[i];
         if (strcmp(known->title.text, title) == 0) {
@@ -25,7 +26,7 @@ mv_chart *mv_overlay_chart(mv_overlay *overlay, const char *title, const char *x
         }
     }
     figure *added = g_new(figure, 1);
-    *added = (figure){mv_say("%s", title), mv_chart_new(x_title, y_title)};
+    *added = (figure){mv_say("%s", title), mv_chart_new(x_title, y_title), caption};
     g_ptr_array_add(overlay->figures, added);
     return added->chart;
 }
@@ -38,7 +39,7 @@ void mv_overlay_show(const mv_overlay *overlay) {
     for (size_t i = 0; i < overlay->figures->len; i++) {
         const figure *each = overlay->figures->pdata[i];
         mv_page_figure(overlay->page, each->chart, mv_say("comparison-%zu", i + 1).text,
-                       each->title.text, "%s", "");
+                       each->title.text, "%s", each->caption);
     }
 }
 

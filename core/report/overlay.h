@@ -12,9 +12,9 @@ typedef struct mv_overlay {
 } mv_overlay;
 
 mv_overlay mv_overlay_start(mv_page *page, size_t count);
-/* The chart with this title, which is made when first asked for. */
+/* The chart with this title, which is made when first asked for. `caption` is a constant. */
 mv_chart *mv_overlay_chart(mv_overlay *overlay, const char *title, const char *x_title,
-                           const char *y_title);
+                           const char *y_title, const char *caption);
 /* A line with the look of the folder in hand. */
 mv_series *mv_overlay_line(const mv_overlay *overlay, mv_chart *chart);
 void mv_overlay_show(const mv_overlay *overlay);

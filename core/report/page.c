@@ -10,8 +10,8 @@
 typedef enum block { LOOSE, TILES, FIGURES, COLUMNS, ROWS } block;
 
 struct mv_page {
-    GString *html;
-    block open;
+    GString *html, *footnotes;
+block open;
     char *pending_section;
     GHashTable *figures; /* file name to SVG text */
 };
@@ -53,7 +53,8 @@ static void enter(mv_page *page, block kind) {
 
 mv_page *mv_page_new(const char *title, const char *subtitle) {
     mv_page *page = g_new0(mv_page, 1);
-    page->figures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    page->footnotes = g_string_new(NULL);
+page->figures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     page->html = g_string_new(
         "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
         "<meta name=viewport content=\"width=device-width,initial-scale=1\">\n"
@@ -69,6 +70,7 @@ mv_page *mv_page_new(const char *title, const char *subtitle) {
 void mv_page_free(mv_page *page) {
     if (page) {
         g_string_free(page->html, TRUE);
+g_string_free(page->footnotes, TRUE);
         g_hash_table_unref(page->figures);
         g_free(page->pending_section);
         g_free(page);
@@ -92,19 +94,41 @@ void mv_page_tile(mv_page *page, const char *label, const char *value) {
     element(page, "<dd>", value, "</dd></div>\n");
 }
 
-void mv_page_section(mv_page *page, const char *title) {
+static void end_section(mv_page *page) {
+    if (page->footnotes->len > 0) {
+        enter(page, LOOSE);
+        g_string_append(page->html, page->footnotes->str);
+        g_string_truncate(page->footnotes, 0);
+    }
     leave(page);
+}
+
+void mv_page_section(mv_page *page, const char *title) {
+end_section(page);
     g_free(page->pending_section);
     page->pending_section = g_strdup(title);
+}
+
+static MV_PRINTF(2, 0) void append_note(GString *html, const char *format, va_list arguments) {
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_string_append(html, "<p class=note>");
+    mv_append_escaped(html, text);
+    g_string_append(html, "</p>\n");
 }
 
 void mv_page_note(mv_page *page, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
     enter(page, LOOSE);
-    element(page, "<p class=note>", text, "</p>\n");
+    append_note(page->html, format, arguments);
+    va_end(arguments);
+}
+
+void mv_page_footnote(mv_page *page, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    append_note(page->footnotes, format, arguments);
+    va_end(arguments);
 }
 
 void mv_page_listing(mv_page *page, const char *text) {
@@ -186,8 +210,8 @@ static mv_status save_file(const char *folder, const char *name, const char *tex
 }
 
 mv_status mv_page_save(mv_page *page, const char *folder, mv_error *error) {
-    leave(page);
-    MV_TRY(save_file(folder, "report.html", page->html->str, error));
+    end_section(page);
+MV_TRY(save_file(folder, "report.html", page->html->str, error));
     g_autofree char *figure_folder = g_build_filename(folder, "figures", NULL);
     remove_old_figures(figure_folder);
     GHashTableIter figures;

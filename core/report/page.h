@@ -19,6 +19,8 @@ void mv_page_tile(mv_page *page, const char *label, const char *value);
 /* A section that gets no content is left out. */
 void mv_page_section(mv_page *page, const char *title);
 MV_PRINTF(2, 3) void mv_page_note(mv_page *page, const char *format, ...);
+/* A note that waits for the end of the section, so as not to part its figures. */
+MV_PRINTF(2, 3) void mv_page_footnote(mv_page *page, const char *format, ...);
 void mv_page_listing(mv_page *page, const char *text);
 
 /* Draws the chart, unless it is empty. `name` is that of its file: letters, digits and hyphens. */

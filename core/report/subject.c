@@ -50,7 +50,7 @@ void mv_subject_scan(const mv_subject *subject, mv_page *page, const char *name,
     mv_error error;
     if (has_file(subject, name) &&
         mv_table_scan_log(path, columns, visit, context, &error) != MV_OK) {
-        mv_page_note(page, "Some data are left out. %s", error.message);
+        mv_page_footnote(page, "Some data are left out. %s", error.message);
     }
 }
 

@@ -35,7 +35,7 @@ mv_phrase mv_say_fixed(double value, int32_t decimals) {
 }
 
 static mv_phrase say_amount(double value, const char *unit) {
-    return isfinite(value) ? mv_say("%s %s", mv_say_real(value).text, unit) : no_value;
+    return isfinite(value) ? mv_say("%s\u00A0%s", mv_say_real(value).text, unit) : no_value;
 }
 
 mv_phrase mv_say_volts(double volts) {
@@ -73,11 +73,21 @@ mv_phrase mv_say_percent(double share) {
 mv_phrase mv_say_seconds(double seconds) {
     if (seconds >= 2 * MINUTE) {
         const bool hours = seconds >= 2 * HOUR;
-        return mv_say("%s %s", mv_say_fixed(seconds / (hours ? HOUR : MINUTE), 1).text,
+        return mv_say("%s\u00A0%s", mv_say_fixed(seconds / (hours ? HOUR : MINUTE), 1).text,
                       hours ? "h" : "min");
     }
     return seconds < 1 ? say_amount(round(seconds * 1e3), "ms")
                        : say_amount(round(seconds * 10) / 10, "s");
+}
+
+mv_phrase mv_say_power(int32_t exponent) {
+    static const char *const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+    const mv_phrase plain = mv_say("%d", exponent);
+    mv_phrase power = {"10"};
+    for (const char *at = plain.text; *at; at++) {
+        g_strlcat(power.text, *at == '-' ? "⁻" : raised[*at - '0'], sizeof power.text);
+    }
+    return power;
 }
 
 mv_phrase mv_say_shortened(const char *text, size_t characters) {

@@ -22,6 +22,9 @@ mv_phrase mv_say_count(double count);
 mv_phrase mv_say_percent(double share);
 mv_phrase mv_say_seconds(double seconds);
 
+/* Such as 10⁻⁴. */
+mv_phrase mv_say_power(int32_t exponent);
+
 /* At most so many characters, with an ellipsis in the middle: names often differ at their ends. */
 mv_phrase mv_say_shortened(const char *text, size_t characters);
 

@@ -23,8 +23,7 @@ def brief(iterations):
 
 def make_runs():
     run("xor", name="xor", seed=1, model=MLP, task=XOR, stop=GOAL)
-    noisy = dict(inputs=[1, 2], noise_std=0.4)
-    run("noisy", seed=1, model=MLP, task=XOR, device=noisy, repeats=4, loop=brief(12))
+    run("noisy", seed=1, model={**MLP, "noise_std": 0.4}, task=XOR, repeats=4, loop=brief(12))
     ring = dict(kind="ring", gap=[0.6, 0.3, 0.1], samples=200, attempts=1, accuracy=0.7)
     run("ladder", seed=1, model=MLP, task=ring, loop=brief(10))
     rows = "".join(f"{x / 9:.3f},{math.cos(x):.3f},{math.sin(x / 5):.3f}\n" for x in range(-9, 10))
@@ -42,14 +41,13 @@ def make_sweeps():
 
 def make_surrogates():
     reference = dict(every=200)
-    noisy = dict(noise_std=0.05)
-    run("sample", "sample", seed=1, model=MLP, device=noisy, sample=dict(points=2000, reference=reference))
-    run("iv", "sample", model=MLP, sample=dict(pattern="iv", iv=dict(electrodes=[1, 4], steps=41)))
+    run("sample", "sample", seed=1, model={**MLP, "noise_std": 0.05}, sample=dict(points=2000, reference=reference))
+    run("iv", "sample", model=MLP, sample=dict(pattern="iv", iv=dict(electrodes=[0, 6], steps=41)))
     run("train", "train", seed=1, train=dict(data="sample", hidden=[24, 24], epochs=25, batch_size=32))
 
 
 def make_validations():
-    config("other.yaml", device=dict(noise_std=0.2))
+    config("other.yaml", model=dict(plugin="hopping", noise_std=0.2))
     matevo("validate", "xor", "--on", "other.yaml", "--out", "validate", status=None)
     matevo("validate", "capacity", "--on", "other.yaml", "--out", "validate-capacity", status=None)
 

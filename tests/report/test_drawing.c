@@ -10,8 +10,9 @@ static void numbers_read_well(void **state) {
     assert_string_equal(mv_say_count(1234567).text, "1,234,567");
     assert_string_equal(mv_say_percent(0.99999).text, "99.9%");
     assert_string_equal(mv_say_percent(1).text, "100%");
-    assert_string_equal(mv_say_seconds(0.0123).text, "12 ms");
-    assert_string_equal(mv_say_seconds(5400).text, "90.0 min");
+    assert_string_equal(mv_say_seconds(0.0123).text, "12\u00A0ms");
+    assert_string_equal(mv_say_seconds(5400).text, "90.0\u00A0min");
+assert_string_equal(mv_say_power(-12).text, "10⁻¹²");
     assert_string_equal(mv_say_current(NAN).text, "–");
     assert_string_equal(mv_say_shortened("échantillon-17", 7).text, "éch…-17");
 }
@@ -48,7 +49,7 @@ static void an_axis_holds_its_values_and_has_distinct_ticks(void **state) {
         mv_axis_fit(&axis, 0, 100);
         assert_close(mv_axis_place(&axis, values[0]), 50, 50);
         assert_close(mv_axis_place(&axis, values[1]), 50, 50);
-        assert_in_range(axis.tick_count, axis.whole ? 1 : 2, 9);
+        assert_in_range(axis.tick_count, axis.whole ? 1 : 2, 10);
         for (size_t i = 0; i < axis.tick_count; i++) {
             assert_close(mv_axis_place(&axis, axis.ticks[i].value), 50, 50.01);
             assert_in_range(g_utf8_strlen(axis.ticks[i].label.text, -1), 1, 7);

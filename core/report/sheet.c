@@ -1,0 +1,43 @@
+#include "core/report/sheet.h"
+
+#include <string.h>
+
+mv_sheet mv_sheet_start(void) {
+    return (mv_sheet){g_ptr_array_new_with_free_func(g_free), g_hash_table_new(g_str_hash, g_str_equal),
+                   g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref)};
+}
+
+void mv_sheet_clear(mv_sheet *self) {
+    g_ptr_array_unref(self->rows);
+    g_hash_table_unref(self->known);
+    g_ptr_array_unref(self->titles);
+}
+
+void mv_sheet_add_row(mv_sheet *self) {
+    g_ptr_array_add(self->rows, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free));
+}
+
+void mv_sheet_set(mv_sheet *self, const char *title, const char *text) {
+    char *kept = g_hash_table_lookup(self->known, title);
+    if (!kept) {
+        kept = g_strdup(title);
+        g_ptr_array_add(self->titles, kept);
+        g_hash_table_add(self->known, kept);
+    }
+    g_hash_table_insert(self->rows->pdata[self->rows->len - 1], kept, g_strdup(text));
+}
+
+const char *mv_sheet_get(const mv_sheet *self, size_t row, const char *title) {
+    const char *text = g_hash_table_lookup(self->rows->pdata[row], title);
+    return text ? text : "–";
+}
+
+bool mv_sheet_varies(const mv_sheet *self, const char *title) {
+    for (size_t row = 1; row < self->rows->len; row++) {
+        if (strcmp(mv_sheet_get(self, row, title), mv_sheet_get(self, 0, title)) != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
