@@ -1,4 +1,3 @@
 mv_add_plugin(backend blas LIBRARIES PkgConfig::OPENBLAS)
 # Lets the compiler vectorise the loops between the matrix products.
-target_compile_options(backend_blas PRIVATE -ftree-vectorize -fvect-cost-model=dynamic
-                       -fno-trapping-math)
+target_compile_options(backend_blas PRIVATE $<$<CONFIG:Release>:-O3> -fno-trapping-math)

@@ -18,9 +18,9 @@ const mlp_kernel *mlp_kernel_named(const char *name) {
 }
 
 const mlp_kernel *mlp_fastest_kernel(void) {
-    const mlp_kernel *const *kernel = fastest_first;
-    while (!(*kernel)->is_supported()) {
-        kernel++;
+    size_t i = 0;
+    while (i + 1 < G_N_ELEMENTS(fastest_first) && !fastest_first[i]->is_supported()) {
+        i++;
     }
-    return *kernel;
+    return fastest_first[i];
 }
