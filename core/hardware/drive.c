@@ -65,6 +65,7 @@ static mv_status open_connection(mv_drive *drive, mv_error *error) {
     const mv_hardware_extension *hardware = drive->setup.hardware;
     memset(drive->unreachable, 0, sizeof drive->unreachable);
     mv_connection connection = {.size = sizeof connection,
+                                .electrodes = drive->setup.limits->electrodes,
                                 .ranges = drive->setup.limits->ranges,
                                 .outputs_only = drive->parking,
                                 .period =

@@ -5,11 +5,16 @@
 enum { MOST_READINGS_OF_A_POINT = 1 << 22 };
 
 static void fill_defaults(mv_config *config) {
-    static const char *const defaults[][2] = {
-        {"max_step", "0.02"},         {"max_slew", "10"},      {"park", "0"},
-        {"settling", "0"},            {"plateau_length", "1"}, {"slope_length", "0"},
-        {"average_plateaus", "true"}, {"amplification", "1"},  {"inverted", "false"},
-        {"retries", "3"}};
+    static const char *const defaults[][2] = {{"max_step", "0.02"},
+                                              {"max_slew", "10"},
+                                              {"park", "0"},
+                                              {"settling", "0"},
+                                              {"plateau_length", "1"},
+                                              {"slope_length", "0"},
+                                              {"average_plateaus", "true"},
+                                              {"amplification", "1"},
+                                              {"inverted", "false"},
+                                              {"retries", "3"}};
     for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++) {
         if (!mv_get(mv_config_get(config, "device"), defaults[i][0])) {
             mv_config_fill(config, "device", defaults[i][0],
@@ -34,25 +39,13 @@ static mv_status read_each(const mv_value *device, const char *key, size_t count
     return MV_OK;
 }
 
-static mv_status read_ranges(const mv_value *device, mv_limits *limits, mv_error *error) {
-    const mv_value *ranges = mv_get(device, "ranges");
-    if (!ranges) {
-        return mv_fail_at(error, device,
-                          "hardware needs device.ranges: the [low, high] volts that each of the "
-                          "%zu electrodes may take",
-                          limits->electrodes);
-    }
-    if (ranges->count != limits->electrodes) {
-        return mv_fail_at(error, ranges,
-                          "device.ranges has %zu ranges, but the backend has %zu electrodes",
-                          ranges->count, limits->electrodes);
-    }
-    for (size_t i = 0; i < ranges->count; i++) {
-        const mv_value *const *ends = ranges->items[i]->items;
-        limits->ranges[i] = (mv_range){ends[0]->real, ends[1]->real};
-        if (ends[0]->real < -MV_MOST_VOLTS || ends[1]->real > MV_MOST_VOLTS) {
-            return mv_fail_at(error, ranges->items[i], "device.ranges must lie within +-%.0f V",
-                              MV_MOST_VOLTS);
+static mv_status take_ranges(const mv_value *device, const mv_range *ranges, mv_limits *limits,
+                             mv_error *error) {
+    for (size_t i = 0; i < limits->electrodes; i++) {
+        limits->ranges[i] = ranges[i];
+        if (ranges[i].low < -MV_MOST_VOLTS || ranges[i].high > MV_MOST_VOLTS) {
+            return mv_fail_at(error, mv_get(device, "ranges"),
+                              "device.ranges must lie within +-%.0f V", MV_MOST_VOLTS);
         }
     }
     return MV_OK;
@@ -86,32 +79,26 @@ static mv_status read_gains(const mv_value *device, mv_limits *limits, mv_error 
 
 mv_status mv_limits_read(mv_config *config, const mv_device_info *info, mv_limits *limits,
                          mv_error *error) {
-    if (info->electrodes < 1 || info->electrodes > MV_MAX_ELECTRODES || info->readouts < 1 ||
-        info->readouts > MV_MAX_READOUTS) {
-        return mv_fail_at(error, mv_config_get(config, "backend"),
-                          "the backend has %zu electrodes and %zu read-outs; it needs 1 to %d and "
-                          "1 to %d",
-                          info->electrodes, info->readouts, MV_MAX_ELECTRODES, MV_MAX_READOUTS);
-    }
     fill_defaults(config);
     const mv_value *device = mv_config_get(config, "device");
-    *limits = (mv_limits){
-        .electrodes = info->electrodes,
-        .readouts = info->readouts,
-        .max_step = mv_get_real(device, "max_step"),
-        .max_slew = mv_get_real(device, "max_slew"),
-        .max_current = mv_get(device, "max_current") ? mv_get_real(device, "max_current") : INFINITY,
-        .settling = mv_get_real(device, "settling"),
-        .plateau_length = mv_get_size(device, "plateau_length"),
-        .slope_length = mv_get_size(device, "slope_length"),
-        .retries = mv_get_size(device, "retries"),
-        .average_plateaus = mv_get_bool(device, "average_plateaus")};
+    *limits = (mv_limits){.electrodes = info->electrodes,
+                          .readouts = info->readouts,
+                          .max_step = mv_get_real(device, "max_step"),
+                          .max_slew = mv_get_real(device, "max_slew"),
+                          .max_current = mv_get(device, "max_current")
+                                             ? mv_get_real(device, "max_current")
+                                             : INFINITY,
+                          .settling = mv_get_real(device, "settling"),
+                          .plateau_length = mv_get_size(device, "plateau_length"),
+                          .slope_length = mv_get_size(device, "slope_length"),
+                          .retries = mv_get_size(device, "retries"),
+                          .average_plateaus = mv_get_bool(device, "average_plateaus")};
     if (limits->plateau_length * limits->readouts > MOST_READINGS_OF_A_POINT) {
         return mv_fail_at(error, mv_get(device, "plateau_length"),
                           "device.plateau_length times the read-outs must be at most %d",
                           MOST_READINGS_OF_A_POINT);
     }
-    MV_TRY(read_ranges(device, limits, error));
+    MV_TRY(take_ranges(device, info->ranges, limits, error));
     MV_TRY(read_resting_places(device, limits, error));
     MV_TRY(read_gains(device, limits, error));
     mv_config_fill(config, "device", "start", mv_tree_value(mv_config_tree(config), MV_NULL));

@@ -22,7 +22,8 @@ typedef struct mv_limits {
     bool average_plateaus;
 } mv_limits;
 
-/* Fills the defaults into `config`, and takes `device.start` out: it is true only now. */
+/* `info` has the config's ranges. Fills the defaults into `config`, and takes `device.start` out,
+ * since it is true only now. */
 mv_status mv_limits_read(mv_config *config, const mv_device_info *info, mv_limits *limits,
                          mv_error *error);
 

@@ -15,11 +15,13 @@ MV_BEGIN_DECLS
 
 typedef struct mv_connection {
     size_t size;
+    size_t electrodes;      /* if `describe` gave 0, as many as the config has ranges */
     const mv_range *ranges; /* volts, one an electrode */
     bool outputs_only;      /* nothing will be read, so a broken meter must not be in the way */
     double period;          /* a clocked backend writes the period that its clock really has */
     /* With `outputs_only`, one flag an electrode. A backend that reaches only some of its sources
-     * may set the others' flags and succeed; it then ignores those electrodes, and the rest park. */
+     * may set the others' flags and succeed; it then ignores those electrodes, and the rest park.
+     */
     bool *unreachable;
 } mv_connection;
 

@@ -7,6 +7,7 @@
 #include <matevo/backend.h>
 #include <matevo/batch.h>
 #include <matevo/batch_plan.h>
+#include <matevo/bench.h>
 #include <matevo/cluster.h>
 #include <matevo/config.h>
 #include <matevo/criterion.h>

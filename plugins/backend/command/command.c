@@ -11,7 +11,8 @@ static const mv_option options[] = {
      .required = true, .list_depth = 1},
     {"folder", MV_OPTION_PATH, "Where it runs; by default, beside the file that names it",
      .fallback = ".", .resumable = true},
-    {"electrodes", MV_OPTION_INT, "How many voltages it takes", .required = true, .min = 1,
+    {"electrodes", MV_OPTION_INT,
+     "How many voltages it takes; by default, as many as device.ranges lists", .min = 1,
      .max = MV_MAX_ELECTRODES},
     {"readouts", MV_OPTION_INT, "How many currents it reads", .fallback = "1", .min = 1,
      .max = MV_MAX_READOUTS},
@@ -95,9 +96,9 @@ static mv_status greet(backend *self, double timeout, mv_error *error) {
 }
 
 /* Starting a program again may upset its instruments, so one that still replies is kept. */
-static mv_status connect_program(void *instance, G_GNUC_UNUSED mv_connection *connection,
-                                 mv_error *error) {
+static mv_status connect_program(void *instance, mv_connection *connection, mv_error *error) {
     backend *self = instance;
+    self->electrodes = connection->electrodes;
     g_string_truncate(self->applied, 0);
     if (self->program) {
         const mv_status status = greet(self, self->timeout, error);

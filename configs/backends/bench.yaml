@@ -1,0 +1,13 @@
+# A SCPI source and meter. As it stands, this is what `matevo instrument` serves.
+plugin: scpi
+source:
+  address: "127.0.0.1:5025"
+  channels: [1, 2, 3, 4, 5, 6, 7] # electrodes 0 to 6
+  set: "SOUR{channel}:VOLT {volts}"
+  get: "SOUR{channel}:VOLT?"
+  errors: "SYST:ERR?"
+meter:
+  address: "127.0.0.1:5025"
+  read: "READ8?"
+  scale: 1e9 # reply x scale = nA
+timeout: 2

@@ -1,0 +1,2 @@
+# The model, on this machine's cores.
+plugin: cpu

@@ -1,0 +1,24 @@
+/* Work around a lab bench: rehearsing on a virtual instrument, and checking a result on another
+ * backend. Summaries go to the runtime's observer. */
+#ifndef MATEVO_BENCH_H
+#define MATEVO_BENCH_H
+
+#include <matevo/config.h>
+
+MV_BEGIN_DECLS
+
+/* Serves the config's model as a SCPI instrument on 127.0.0.1 until a stop is requested, and then
+ * returns MV_STOPPED. Its first summary gives the port. It logs to instrument.csv in the folder
+ * `out`; NULL picks a new folder under ./runs. */
+MV_API mv_status mv_instrument_serve(mv_runtime *runtime, mv_config *config, const char *out,
+                                     mv_error *error);
+
+/* Measures the result in the folder `source` with the model, backend and device of `on`, and writes
+ * the comparison to `out`, which is as for mv_job_start. A gate that fails to hold is still MV_OK.
+ */
+MV_API mv_status mv_job_validate(mv_runtime *runtime, const char *source, const mv_config *on,
+                                 const char *out, mv_error *error);
+
+MV_END_DECLS
+
+#endif

@@ -1,0 +1,1 @@
+mv_add_plugin(backend nidaqmx LIBRARIES ${CMAKE_DL_LIBS})
