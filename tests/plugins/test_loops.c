@@ -70,7 +70,7 @@ static void match_the_vectors(void **state) {
                                      "init", &p.x, "limit", &p.limit, "maxiter", &bound,
                                      strategies[i][0], "iterations", &expected_iterations, "value",
                                      &expected));
-            int64_t iterations;
+            int64_t iterations = -1;
             assert_ok(run(strategies[i][1], work_on(&p, bound), &iterations, &error));
             assert_int_equal(iterations, expected_iterations);
             assert_close(p.x, expected, 0);
@@ -117,7 +117,7 @@ static void a_failure_ends_the_loop_and_is_not_counted(void **state) {
     for (size_t i = 0; i < G_N_ELEMENTS(loops); i++) {
         mv_error error;
         problem p = {.name = "count", .limit = 10, .failing_step = 4};
-        int64_t iterations;
+        int64_t iterations = -1;
         assert_int_equal(run(loops[i], work_on(&p, 10), &iterations, &error), MV_FAILED);
         assert_string_equal(error.message, "the body failed");
         assert_int_equal(iterations, 3);
@@ -129,7 +129,7 @@ static void only_step_saves_after_every_iteration(void **state) {
     for (size_t i = 0; i < G_N_ELEMENTS(loops); i++) {
         mv_error error;
         problem p = {.name = "count", .limit = STEPS};
-        int64_t iterations;
+        int64_t iterations = -1;
         assert_ok(run(loops[i], work_on(&p, STEPS), &iterations, &error));
         const bool each = strcmp(loops[i], "step") == 0;
         assert_int_equal(p.saves, each ? STEPS : 0);
@@ -141,7 +141,7 @@ static void the_host_can_stop_any_loop(void **state) {
     for (size_t i = 0; i < G_N_ELEMENTS(loops); i++) {
         mv_error error;
         problem p = {.name = "count", .limit = 1e9, .stopping_turn = 2, .step_microseconds = 1000};
-        int64_t iterations;
+        int64_t iterations = -1;
         assert_int_equal(run(loops[i], work_on(&p, 5000), &iterations, &error), MV_STOPPED);
         assert_int_equal(iterations, p.steps);
     }
@@ -156,7 +156,7 @@ static void scan_keeps_every_slot_when_asked(void **state) {
         mv_loop_work work = work_on(&p, 5);
         work.kept = kept;
         work.state_size = sizeof p.x;
-        int64_t iterations;
+        int64_t iterations = -1;
         assert_ok(run(loops[i], work, &iterations, &error));
         assert_int_equal(iterations, 3);
         assert_memory_equal(kept, strstr(loops[i], "keep") ? iterates : nothing, sizeof kept);

@@ -200,7 +200,7 @@ static mv_status explain_failure(const model *self, const hopping_point *point, 
 }
 
 static void load_point(const model *self, const mv_batch *batch, size_t row, hopping_point *point) {
-    double volts[HOPPING_MAX_ELECTRODES];
+    double volts[HOPPING_MAX_ELECTRODES] = {0};
     mv_batch_row(batch, row, volts);
     *point = (hopping_point){0};
     for (size_t i = 0; i < self->driven_count; i++) {
