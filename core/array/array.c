@@ -1,6 +1,8 @@
 /* Making arrays, and reaching the memory that a locale holds. */
 #include "core/array/array.h"
 
+#include "common/size.h"
+
 size_t mv_array_holder(const mv_array *array, size_t locale) {
     return array->locale_kind == MV_NODE_LOCALE ? array->team->leaders[locale] : locale;
 }
@@ -10,7 +12,7 @@ static mv_status allocate(mv_array *array, mv_error *error) {
     const size_t size = mv_box_cells(&array->extent.held) * mv_dtype_size(array->dtype);
     if (transport->window_open(array->team->group, array->peer == 0 ? size : 0, &array->window,
                                error) != MV_OK) {
-        g_autofree char *amount = g_format_size(size);
+        g_autofree char *amount = mv_format_bytes(size);
         return mv_fail(error, MV_FAILED, "cannot hold %s of an array: %s", amount, error->message);
     }
     void *data = transport->window_address(array->window, mv_array_holder(array, array->locale));

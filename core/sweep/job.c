@@ -3,6 +3,7 @@
 #include "core/store/job.h"
 
 #include "common/file.h"
+#include "common/size.h"
 #include "core/cluster/cluster.h"
 #include "core/hardware/rig.h"
 #include "core/plugin/runtime.h"
@@ -246,7 +247,7 @@ static mv_status explain(mv_sweep *sweep, mv_config *config, GString *notes, mv_
         MV_TRY(mv_room_check_memory(sweep->team, &sweep->grid, error));
     }
     const uint64_t cells = sweep->grid.cells;
-    g_autofree char *size = g_format_size(cells * MV_SWEEP_CELL_BYTES);
+    g_autofree char *size = mv_format_bytes(cells * MV_SWEEP_CELL_BYTES);
     g_string_append_printf(notes,
                            "# The sweep has %" PRIu64 " cells. Its arrays take %s, on disk and in "
                            "memory.\n",

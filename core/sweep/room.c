@@ -1,5 +1,6 @@
 #include "core/sweep/room.h"
 
+#include "common/size.h"
 #include <inttypes.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
@@ -33,7 +34,7 @@ static mv_status check(const mv_grid *grid, uint64_t needed, uint64_t room, cons
     if (needed <= room) {
         return MV_OK;
     }
-    g_autofree char *needed_text = g_format_size(needed), *room_text = g_format_size(room);
+    g_autofree char *needed_text = mv_format_bytes(needed), *room_text = mv_format_bytes(room);
     return mv_fail(error, MV_BAD_INPUT,
                    "a grid of %" PRIu64 " cells will not fit: it needs %s of %s, which has %s; "
                    "take fewer steps, pin some controls, or %s",

@@ -1,18 +1,21 @@
 /* Refusals, large arrays, and files for NumPy to judge. */
 #include "tests/core/array/checks.h"
 
+#include <unistd.h>
+
 static mv_array *new_array(mv_team *team, mv_dtype dtype, mv_partition partition) {
     mv_array *array;
     OK(mv_array_new(team, dtype, &partition, MV_PROCESS_LOCALE, &array, &error));
     return array;
 }
 
-static void check_file_refusals(mv_array *reals, mv_array *bytes, mv_array *empty) {
+static void check_file_refusals(mv_team *team, mv_array *reals, mv_array *bytes, mv_array *empty) {
     OK(mv_array_save(reals, "reals.npy", &error));
     REFUSED(mv_array_load(bytes, "reals.npy", &error), "'<f8', not '|u1'");
     REFUSED(mv_array_load(empty, "reals.npy", &error), "shape");
     REFUSED(mv_array_load(reals, "absent.npy", &error), "absent.npy: cannot open");
-    REFUSED(mv_array_load(reals, "short.npy", &error), "truncated");
+    CHECK(mv_team_rank(team) > 0 || truncate("reals.npy", 170) == 0);
+    REFUSED(mv_array_load(reals, "reals.npy", &error), "truncated");
     CHECK(mv_array_save(reals, "absent/reals.npy", &error) == MV_FAILED);
 }
 
@@ -32,7 +35,7 @@ void check_refusals(mv_team *team) {
     REFUSED(mv_array_set(reals, (uint64_t[]){UINT64_MAX}, &value, &error), "axis 0");
     REFUSED(mv_array_fetch(reals, &(mv_selection){.box = {.axes = 2}}, &slice, &error), "not 2");
     REFUSED(mv_array_reduce(empty, MV_MIN, MV_DTYPE_FLOAT64, &value, &error), "no minimum");
-    check_file_refusals(reals, bytes, empty);
+    check_file_refusals(team, reals, bytes, empty);
 
     const mv_partition vast = {.axes = 1, .shape = {UINT64_C(1) << 58}, .distribution = MV_SINGLE};
     CHECK(mv_array_new(team, MV_DTYPE_UINT8, &vast, MV_PROCESS_LOCALE, &made, &error) == MV_FAILED);

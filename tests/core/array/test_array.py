@@ -15,12 +15,6 @@ TYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64"
 RULES = ["no", "safe", "same_kind", "unsafe"]
 
 
-@pytest.fixture(autouse=True)
-def truncated_file(in_scratch_folder):
-    np.save("short.npy", np.zeros(6))
-    os.truncate("short.npy", os.path.getsize("short.npy") - 1)
-
-
 def edge_values(name):
     if name == "bool":
         return np.arange(12) % 3 == 0
