@@ -19,7 +19,9 @@ install(FILES ${PROJECT_BINARY_DIR}/matevoConfigVersion.cmake DESTINATION lib/cm
 
 # With these two, plugins build against the build tree as they do against an install.
 configure_file(${inputs}/matevo.pc.in lib/pkgconfig/matevo.pc @ONLY)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+if(NOT EXISTS ${PROJECT_BINARY_DIR}/include)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+endif()
 install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/matevo.pc DESTINATION lib/pkgconfig)
 install(DIRECTORY include/matevo DESTINATION include)
 

@@ -1,20 +1,18 @@
 """`matevo plugin test` passes every shipped plugin, and explains what is wrong with broken ones."""
 
-import json
 import re
 import select
 import socket
-import struct
 from pathlib import Path
 
 import pytest
 from plugin_builder import build, compile_shared
-from runner import BUILD, matevo
+from runner import BUILD, SOURCE, matevo
 
 SHIPPED = sorted((BUILD / "lib/matevo").glob("*/*.so"))
 
 OPTIONS = {
-    "mlp": ["model.file=network.safetensors"],
+    "mlp": [f"model.file={SOURCE / 'configs/hopping.safetensors'}"],
     "command": ["backend.command=[touch, started]", "backend.electrodes=3"],
     "scpi": [
         "backend.source={preset: qdac2, address: 'ADDRESS', channels: [1, 2, 3]}",
@@ -30,22 +28,11 @@ OPTIONS = {
 }
 
 
-def write_network(path):
-    shapes = {"0.weight": [9, 4], "0.bias": [9], "1.weight": [1, 9], "1.bias": [1]}
-    metadata = dict(matevo_format="1", activation="tanh", amplification="[10]", clipping="[-99, 99]")
-    header = {"__metadata__": {**metadata, "voltage_ranges": json.dumps([[-1, 1]] * 4)}}
-    data = b""
-    for name, shape in shapes.items():
-        count = shape[0] * shape[-1] if len(shape) > 1 else shape[0]
-        offsets = [len(data), len(data) + 4 * count]
-        header[f"layers.{name}"] = dict(dtype="F32", shape=shape, data_offsets=offsets)
-        data += struct.pack(f"<{count}f", *((i * 7 % 11 - 5) / 6 for i in range(count)))
-    text = json.dumps(header).encode()
-    Path(path).write_bytes(struct.pack("<Q", len(text)) + text + data)
-
-
 def verdicts(output):
-    return {name: (verdict, text) for verdict, name, text in re.findall(r"^(\w+) +(.+?)  +(.*)", output, re.M)}
+    return {
+        name: (verdict, text)
+        for verdict, name, text in re.findall(r"^(\w+) +(.+?)  +(.*)", output, re.M)
+    }
 
 
 def test_all_six_kinds_are_shipped():
@@ -54,10 +41,11 @@ def test_all_six_kinds_are_shipped():
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.stem)
 def test_a_shipped_plugin_conforms_and_touches_no_instrument(path):
-    write_network("network.safetensors")
     with socket.create_server(("127.0.0.1", 0)) as instrument:
         address = "%s:%d" % instrument.getsockname()
-        settings = ["--set=" + text.replace("ADDRESS", address) for text in OPTIONS.get(path.stem, [])]
+        settings = [
+            "--set=" + text.replace("ADDRESS", address) for text in OPTIONS.get(path.stem, [])
+        ]
         done = matevo("plugin", "test", path, "--timeout=200", *settings, status=None)
         assert not select.select([instrument], [], [], 0)[0] and not Path("started").exists()
     assert done.returncode == 0 and " 0 failed, 0 warned" in done.stdout, done.stdout + done.stderr
@@ -97,9 +85,15 @@ BROKEN = [
     ("criterion", SCORE, "if (spread == 0) abort();" + SCORE, "NaN", "signal 6"),
     ("criterion", "MV_PLUGIN(", WRONG_GRADIENT, "gradient", "1234 as the derivative by outputs[0]"),
     ("criterion", '"0.01"', '"much"', "options", "its own defaults are refused"),
-    ("criterion", '"0.01"', '"2", .min = 1', "options", "`.min` above `.max`"),
+    ("criterion", '"0.01"', '"2", .min = 3, .max = 1', "options", "`.min` above `.max`"),
     ("criterion", '.help = "Relative gap",', "", "descriptor", "`.help` must be one line"),
-    ("criterion", "MV_PLUGIN(", "__attribute__((constructor)) void f(void) { abort(); } MV_PLUGIN(", "ABI", "as it is loaded"),
+    (
+        "criterion",
+        "MV_PLUGIN(",
+        "__attribute__((constructor)) void f(void) { abort(); } MV_PLUGIN(",
+        "ABI",
+        "as it is loaded",
+    ),
     ("model", "{-1, 1}", "{1, -1}", "create", "electrode 0 has the range [1, -1]"),
     ("model", "currents[i] =", "currents[first + i] =", "bounds", "signal 11"),
     ("model", "return total;", "return NAN;", "NaN", "every current"),
@@ -118,7 +112,13 @@ BROKEN = [
     ("hasher", "fnv_start ^ salt", "rand()", "determinism", "on a second call"),
     ("hasher", "fnv_start ^ salt", "row", "independence", "alone in the batch"),
     ("hasher", "mv_element_size(rows->element)", "8", "elements", "past the end of `data`"),
-    ("loop", "< work->max_iterations", "<= work->max_iterations", "bounds", "beyond max_iterations"),
+    (
+        "loop",
+        "< work->max_iterations",
+        "<= work->max_iterations",
+        "bounds",
+        "beyond max_iterations",
+    ),
     ("loop", "&& work->condition(work->state)", "", "condition", "the condition is false"),
     ("loop", "MV_TRY(work->observe", "(void)(work->observe", "observer", "after a call had failed"),
 ]
@@ -148,7 +148,10 @@ def test_a_hang_is_ended():
     "kind, edits",
     [
         ("criterion", [("MV_HIGHER_IS", "MV_LOWER_IS")]),
-        ("optimizer", [("results->scores", "-results->scores"), ("= results->scores", "= -results->scores")]),
+        (
+            "optimizer",
+            [("results->scores", "-results->scores"), ("= results->scores", "= -results->scores")],
+        ),
     ],
 )
 def test_a_reversed_direction_warns(kind, edits):

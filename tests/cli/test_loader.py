@@ -55,7 +55,11 @@ def test_the_wrong_kind():
 @pytest.mark.parametrize(
     "old, new, cause",
     [
-        ("MV_PLUGIN(", "MV_PLUGIN(.abi_version = 2,", "a newer plugin ABI (2), and this matevo has ABI 1"),
+        (
+            "MV_PLUGIN(",
+            "MV_PLUGIN(.abi_version = 2,",
+            "a newer plugin ABI (2), and this matevo has ABI 1",
+        ),
         (".size = sizeof ops,", "", "set `.size = sizeof ops`"),
         (".score = score", "", "lacks `score`"),
         (".direction = MV_HIGHER_IS_BETTER,", "", "lacks `direction`"),
@@ -68,7 +72,9 @@ def test_a_faulty_descriptor(old, new, cause):
     assert cause in refusal(build("criterion", edits=[(old, new)]))
 
 
-@pytest.mark.parametrize("name, advice", [("mine", ""), ("mpi", "install openmpi-bin"), ("opencl", "install ocl-icd")])
+@pytest.mark.parametrize(
+    "name, advice", [("mine", ""), ("mpi", "install openmpi-bin"), ("opencl", "install ocl-icd")]
+)
 def test_a_missing_library_is_named(name, advice):
     library = compile_shared("libgone", "int answer = 42;")
     build("backend", name, flags=["-Wl,--no-as-needed", "-L.", "-lgone"])
@@ -105,9 +111,14 @@ def test_a_plugin_from_before_a_slot_was_added_still_runs():
     """Its sizes end early, and what lies past them must not be taken for slots."""
     older = [
         (".size = sizeof ops,", ".size = offsetof(mv_backend_ops, evaluate) + 8,"),
-        ("MV_PLUGIN(", "MV_PLUGIN(.size = offsetof(mv_plugin, extensions), .extensions = (void *)8,"),
+        (
+            "MV_PLUGIN(",
+            "MV_PLUGIN(.size = offsetof(mv_plugin, extensions), .extensions = (void *)8,",
+        ),
     ]
-    assert history("backend", build("backend", edits=older), "old") == history("backend", "cpu", "cpu")
+    assert history("backend", build("backend", edits=older), "old") == history(
+        "backend", "cpu", "cpu"
+    )
     cut = [(".size = sizeof ops,", ".size = offsetof(mv_optimizer_ops, tell),")]
     assert "lacks `tell`" in refusal(build("optimizer", "cut", cut), "optimizer")
 
@@ -121,5 +132,8 @@ def test_a_plugin_with_more_slots_than_the_host_knows_conforms(kind):
         assert f"}} {struct};" in text
         path.write_text(text.replace(f"}} {struct};", f"void *added[40]; }} {struct};"))
     filled = ".added = {(void *)8, (void *)8},"
-    edits = [(".size = sizeof ops,", f".size = sizeof ops, {filled}"), ("MV_PLUGIN(", f"MV_PLUGIN({filled}")]
+    edits = [
+        (".size = sizeof ops,", f".size = sizeof ops, {filled}"),
+        ("MV_PLUGIN(", f"MV_PLUGIN({filled}"),
+    ]
     matevo("plugin", "test", compile_shared("mine", template(kind, edits=edits), "-Ilater"))

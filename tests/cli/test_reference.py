@@ -27,8 +27,12 @@ def test_a_command_has_help_with_an_example(command):
 
 def test_the_man_page_has_every_command_and_variable():
     page = (BUILD / "matevo.1").read_text()
-    sources = [path for top in ["core", "plugins", "common"] for path in (SOURCE / top).rglob("*.c")]
-    variables = {name for path in sources for name in re.findall(r'getenv\("(MATEVO_\w+)', path.read_text())}
+    sources = [
+        path for top in ["core", "plugins", "common"] for path in (SOURCE / top).rglob("*.c")
+    ]
+    variables = {
+        name for path in sources for name in re.findall(r'getenv\("(MATEVO_\w+)', path.read_text())
+    }
     for part in [f"matevo {command} " for command in COMMANDS] + sorted(variables):
         assert part in page
 
@@ -46,7 +50,14 @@ def test_the_man_page_has_every_command_and_variable():
 )
 def test_bash_completion(line, choices):
     script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _matevo "$1" "${!#}"; echo "${COMPREPLY[@]}"'
-    words = ["bash", "-c", script, SOURCE / "cmake/package/completion.bash", MATEVO, *line.split(" ")]
+    words = [
+        "bash",
+        "-c",
+        script,
+        SOURCE / "cmake/package/completion.bash",
+        MATEVO,
+        *line.split(" "),
+    ]
     assert subprocess.check_output(words, text=True).split() == choices
 
 
@@ -108,6 +119,21 @@ def test_the_schema_accepts_the_shipped_configs(validator):
     for path in paths:
         validator.validate(load(path))
     validator.validate(yaml.load(matevo("check", paths[-1]).stdout, Loader))
+
+
+def test_a_users_nested_options_reach_the_listing_and_the_schema():
+    tables = (
+        'static const mv_option disc[] = {{"radius", MV_OPTION_CHOICE, "R", .choices = "1|2"}, {0}};'
+        'static const mv_option shapes[] = {{"disc", MV_OPTION_GROUP, "D", .fields = disc}, {0}};'
+        'static const mv_option options[] = {{"shape", MV_OPTION_VARIANT, "S", .fields = shapes},'
+    )
+    build("criterion", edits=[("static const mv_option options[] = {", tables)])
+    environment = {**os.environ, "MATEVO_PLUGIN_PATH": "."}
+    assert "shape.(kind: disc).radius" in matevo("plugins", "criterion", env=environment).stdout
+    validator = jsonschema.Draft7Validator(json.loads(matevo("schema", env=environment).stdout))
+    for radius, valid in [(2, True), ("1", True), (3, False)]:
+        criterion = {"plugin": "mine", "shape": {"kind": "disc", "radius": radius}}
+        assert validator.is_valid({"criterion": criterion}) == valid
 
 
 @pytest.mark.parametrize(

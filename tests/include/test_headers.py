@@ -20,7 +20,10 @@ STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror", f"-I{INCL
 def declarations():
     """Structs and enums as lists of members; functions and versioned names as lists of one."""
     text = re.sub(r"/\*.*?\*/", "", "".join(path.read_text() for path in HEADERS), flags=re.S)
-    found = {name: [value] for name, value in re.findall(r'#define (\w+_(?:EXTENSION|SYMBOL)) +"(.*)"', text)}
+    found = {
+        name: [value]
+        for name, value in re.findall(r'#define (\w+_(?:EXTENSION|SYMBOL)) +"(.*)"', text)
+    }
     text = " ".join(re.sub(r"^#(.*\\\n)*.*", "", text, flags=re.M).split()).replace("( ", "(")
     for form, name, body in re.findall(r"(struct|enum) (\w*) ?\{([^}]*)\}", text):
         members = [member.strip() for member in body.split(";" if form == "struct" else ",")]
@@ -33,12 +36,16 @@ def declarations():
 def test_pinned_declarations_only_grow():
     now = declarations()
     for name, pinned in json.loads(PINNED.read_text()).items():
-        may_grow = name.startswith("enum") or any(member.endswith("_t size") for member in pinned[:2])
+        may_grow = name.startswith("enum") or any(
+            member.endswith("_t size") for member in pinned[:2]
+        )
         assert (now[name][: len(pinned)] if may_grow else now[name]) == pinned, name
 
 
 def test_the_library_exports_its_api_and_nothing_else():
-    listing = subprocess.check_output(["nm", "-D", "--defined-only", BUILD / "lib/libmatevo.so"], text=True)
+    listing = subprocess.check_output(
+        ["nm", "-D", "--defined-only", BUILD / "lib/libmatevo.so"], text=True
+    )
     exported = {line.split()[-1] + "()" for line in listing.splitlines()}
     assert exported == {name for name in declarations() if name.endswith("()")}
 
@@ -53,7 +60,17 @@ def test_a_plugin_exports_only_its_descriptor():
 def test_each_header_stands_alone_in_c11():
     Path("one.c").write_text("#include HEADER\nint main(void) { return 0; }\n")
     for header in HEADERS:
-        subprocess.run(["cc", "-std=c11", *STRICT, "-fsyntax-only", f"-DHEADER=<matevo/{header.name}>", "one.c"], check=True)
+        subprocess.run(
+            [
+                "cc",
+                "-std=c11",
+                *STRICT,
+                "-fsyntax-only",
+                f"-DHEADER=<matevo/{header.name}>",
+                "one.c",
+            ],
+            check=True,
+        )
 
 
 def test_matevo_h_includes_every_header():
@@ -62,12 +79,14 @@ def test_matevo_h_includes_every_header():
 
 
 def test_the_headers_are_cpp11():
-    subprocess.run(["c++", "-std=c++11", *STRICT, "-fsyntax-only", "-xc++", INCLUDE / "matevo/matevo.h"], check=True)
+    subprocess.run(
+        ["c++", "-std=c++11", *STRICT, "-fsyntax-only", "-xc++", INCLUDE / "matevo/matevo.h"],
+        check=True,
+    )
 
 
 def test_a_plugin_can_be_written_in_cpp():
-    Path("first.cpp").write_text(
-        """
+    Path("first.cpp").write_text("""
         #include <matevo/criterion.h>
         static mv_status score(void *, const mv_score_batch *batch, double *scores, mv_error *) {
             for (size_t i = 0; i < batch->genomes; i++) scores[i] = batch->outputs[i * batch->points];
@@ -75,8 +94,7 @@ def test_a_plugin_can_be_written_in_cpp():
         }
         static const mv_criterion_ops ops = {sizeof ops, MV_HIGHER_IS_BETTER, MV_NO_TARGETS, score};
         MV_PLUGIN(.kind = MV_CRITERION, .name = "first", .help = "The first output", .ops = &ops);
-        """
-    )
+        """)
     flags = ["-std=c++20", "-shared", "-fPIC", "-fvisibility=hidden", f"-I{INCLUDE}"]
     subprocess.run(["c++", *flags, "first.cpp", "-o", "first.so"], check=True)
     matevo("plugin", "test", "first.so")

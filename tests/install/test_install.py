@@ -22,7 +22,14 @@ def call(*words, status=0, **variables):
 
 
 def run(prefix, config, *arguments, **variables):
-    call(prefix / "bin/matevo", "run", prefix / "share/matevo" / config, "--out=out", *arguments, **variables)
+    call(
+        prefix / "bin/matevo",
+        "run",
+        prefix / "share/matevo" / config,
+        "--out=out",
+        *arguments,
+        **variables,
+    )
     found = json.loads(Path("out/result.json").read_text())
     assert Path("out/report.html").exists()
     shutil.rmtree("out")
@@ -63,7 +70,9 @@ def test_a_new_plugin_builds_against_it(prefix):
 
 def test_a_program_builds_against_it_with_pkg_config(prefix):
     os.symlink(prefix, "plain")  # a shell would split the flags at the space
-    flags = call("pkg-config", "--cflags", "--libs", "matevo", PKG_CONFIG_PATH="plain/lib/pkgconfig")
+    flags = call(
+        "pkg-config", "--cflags", "--libs", "matevo", PKG_CONFIG_PATH="plain/lib/pkgconfig"
+    )
     call("cc", SOURCE / "examples/embed/ask_tell.c", *flags.split())
     assert "unknown optimizer" in call("./a.out", "nonesuch", status=1, LD_LIBRARY_PATH="plain/lib")
 
@@ -77,7 +86,9 @@ def test_the_examples_build_against_it_and_run(prefix):
 
     call(runner, "plugin", "test", "built/gap_power.so")
     free, dear = (
-        run(prefix, "examples/criterion/gap_power.yaml", f"--set=criterion.price={price}", **path)["best"]
+        run(prefix, "examples/criterion/gap_power.yaml", f"--set=criterion.price={price}", **path)[
+            "best"
+        ]
         for price in [0, 2]
     )
     assert free["gap"] > dear["gap"]
@@ -91,7 +102,9 @@ def test_the_examples_build_against_it_and_run(prefix):
 
     volts = call("built/ask_tell").splitlines()[1]
     Path("volts.csv").write_text(volts + "\n")
-    table = call(runner, "eval", prefix / "share/matevo/configs/xor.yaml", "--points=volts.csv", "--quiet")
+    table = call(
+        runner, "eval", prefix / "share/matevo/configs/xor.yaml", "--points=volts.csv", "--quiet"
+    )
     assert float(table.split()[-1].split(",")[-1]) == pytest.approx(3, abs=0.02)
 
 
@@ -115,7 +128,9 @@ def test_the_debian_package_runs():
 def precompiled_header_flags():
     """Reading these headers is half the time of an unoptimised build."""
     header = Path("system.h").resolve()
-    header.write_text("".join(f"#include <{name}.h>\n" for name in ["glib", "math", "stdio", "string"]))
+    header.write_text(
+        "".join(f"#include <{name}.h>\n" for name in ["glib", "math", "stdio", "string"])
+    )
     flags = ["-pipe", "-pthread", *call("pkg-config", "--cflags", "glib-2.0").split()]
     call("cc", "-std=c11", "-D_GNU_SOURCE", "-fPIC", *flags, header)
     return shlex.join([*flags, "-include", str(header)])
@@ -125,15 +140,38 @@ def precompiled_header_flags():
 def test_a_clone_builds_installs_and_runs():
     """Unoptimised, to be quick; and as on a machine that has neither MPI nor OpenCL."""
     Path(".gitconfig").write_text("[safe]\ndirectory = *\n")  # the checkout may be another user's
-    call("git", "clone", "--quiet", "--depth=1", SOURCE.as_uri(), "clone")
-    options = ["BUILD_TESTING=OFF", "CMAKE_BUILD_TYPE=None", f"CMAKE_C_FLAGS={precompiled_header_flags()}"]
+    clone = Path("my clone é")
+    call("git", "clone", "--quiet", "--depth=1", SOURCE.as_uri(), clone)
+    options = [
+        "BUILD_TESTING=OFF",
+        "CMAKE_BUILD_TYPE=None",
+        f"CMAKE_C_FLAGS={precompiled_header_flags()}",
+    ]
     options += [f"CMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ["MPI", "OpenCL"]]
-    call("cmake", "-GNinja", "-Sclone", "-Bclone/build", *(f"-D{option}" for option in options))
-    call("cmake", "--build", "clone/build", "-j", len(os.sched_getaffinity(0)))
+    call(
+        "cmake",
+        "-GNinja",
+        "-S",
+        clone,
+        "-B",
+        clone / "build",
+        *(f"-D{option}" for option in options),
+    )
+    call(
+        "cmake",
+        "--build",
+        clone / "build",
+        "--target",
+        "product",
+        "-j",
+        len(os.sched_getaffinity(0)),
+    )
     prefix = Path("prefix").resolve()
-    call("cmake", "--install", "clone/build", "--prefix", prefix)
-    shutil.rmtree("clone")
+    call("cmake", "--install", clone / "build", "--prefix", prefix)
+    shutil.rmtree(clone)
     assert_runs_the_main_job(prefix)
     for backend, package in [("mpi", "libopenmpi-dev"), ("opencl", "ocl-icd-opencl-dev")]:
         config = prefix / "share/matevo/configs/xor.yaml"
-        assert package in call(prefix / "bin/matevo", "check", config, f"--set=backend={backend}", status=2)
+        assert package in call(
+            prefix / "bin/matevo", "check", config, f"--set=backend={backend}", status=2
+        )

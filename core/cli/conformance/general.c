@@ -1,6 +1,7 @@
 /* The checks for every kind: the descriptor and the option table. */
 #include "core/cli/conformance/trial.h"
 
+#include "core/cli/reference/option_text.h"
 #include <matevo/criterion.h>
 #include <matevo/dense.h>
 #include <matevo/optimizer.h>
@@ -78,8 +79,8 @@ static const char *flaw_of(const mv_option *table, const mv_option *option) {
     if (!option->help || !*option->help) {
         return "has no `.help`";
     }
-    if (!(option->min <= option->max)) {
-        return "has `.min` above `.max`; for no upper limit, set `.max = INFINITY`";
+    if (mv_option_has_max(option) && option->min > option->max) {
+        return "has `.min` above `.max`";
     }
     if (option->required && option->fallback) {
         return "is required, so its `.fallback` is never used";
