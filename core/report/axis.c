@@ -2,7 +2,7 @@
 
 #include "core/report/svg.h"
 
-enum { MOST_STEPS = 7, MOST_DECIMALS = 4 };
+enum { MOST_STEPS = 8, MOST_DECIMALS = 4 };
 
 static const double margin_share = 0.05;
 /* Of the values' size. Ticks that were any closer would need too many digits. */
@@ -61,8 +61,8 @@ static bool shows(const mv_axis *axis, double value, double step) {
 
 /* Labels stay short: very large or small values get a factor in the title. */
 static void add_even_ticks(mv_axis *axis) {
-    const size_t steps = MOST_STEPS + axis->whole; /* eight electrodes each get a tick */
-const double least = (axis->range.high - axis->range.low) / (double)steps;
+    
+const double least = (axis->range.high - axis->range.low) / MOST_STEPS;
     const double step = round_step(axis->whole ? MAX(least, 1) : least);
     const double first = floor(axis->range.low / step);
     const int32_t size = exponent_of(MAX(fabs(axis->range.low), fabs(axis->range.high)));
@@ -71,7 +71,7 @@ const double least = (axis->range.high - axis->range.low) / (double)steps;
     if (!plain) {
         axis->title = mv_say("%s / %s", axis->title.text, mv_say_power(size).text);
     }
-    for (size_t i = 0; i <= steps + 1; i++) {
+    for (size_t i = 0; i <= MOST_STEPS + 1; i++) {
         const double value = (first + (double)i) * step;
         if (shows(axis, value, step)) {
             mv_axis_name(axis, value, say_tick(axis, value / unit, step / unit).text);

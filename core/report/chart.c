@@ -10,7 +10,7 @@ enum {
     RIGHT = WIDTH - 16,
     BOTTOM = 272,
     TICK = 4,
-    LEGEND_TOP = BOTTOM + 64,
+    LEGEND_TOP = BOTTOM + 68,
     LEGEND_ROW = 20,
     LEGEND_GAP = 12,
     LONGEST_TITLE = 44
@@ -132,7 +132,7 @@ static void draw_axes(GString *svg, const mv_chart *chart) {
     }
     mv_svg_box(path, LEFT, TOP, chart->x.end, BOTTOM);
     mv_svg_path(svg, path, "fill=\"none\" stroke=\"currentColor\" stroke-opacity=\".55\"");
-    mv_svg_text(svg, (LEFT + chart->x.end) / 2, BOTTOM + (chart->x.upright ? 47 : 38), MV_AROUND, chart->x.title.text);
+    mv_svg_text(svg, (LEFT + chart->x.end) / 2, BOTTOM + (chart->x.upright ? 49 : 40), MV_AROUND, chart->x.title.text);
     mv_svg_text(svg, MAX(9, LEFT - 24 - mv_axis_label_width(&chart->y)), (TOP + BOTTOM) / 2.0, MV_UPRIGHT, chart->y.title.text);
 }
 

@@ -1,6 +1,6 @@
 #include "core/report/history.h"
 
-enum { MOST_LINES = 30, LONG_HISTORY = 500 };
+enum { MOST_LINES = MV_DISTINCT_LINES, LONG_HISTORY = 500 };
 
 typedef struct line {
     double stage, factor;

@@ -57,7 +57,7 @@ static void draw_iv_curves(const samples *self, mv_page *page) {
                 mv_series_add(line, self->row[electrode], self->row[self->electrodes + k]);
             }
         }
-        mv_page_figure(page, chart, mv_say("iv-%zu", curve).text,
+        mv_page_figure(page, chart, mv_say("iv-%zu", electrode).text,
                        mv_say("IV curve of electrode %zu", electrode).text, "The others are held still.");
     }
 }

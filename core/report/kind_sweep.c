@@ -6,12 +6,11 @@ enum { MOST_PEAKS_LISTED = 10, MOST_CONTROLS_LISTED = 12, FIRST_CONTROL = 3 };
 
 static void judge(const mv_subject *subject, mv_verdict *verdict) {
     const json_t *result = subject->result, *robust = mv_json_at(result, "most_robust");
-    if (mv_json_at(result, "best")) {
-        mv_verdict_explain(verdict, "At the best of %s cells:", mv_say_count(mv_real_at(result, "evaluations")).text);
+    if (mv_judge_best(subject, verdict)) {
+mv_verdict_explain(verdict, "This is the best of %s cells.", mv_say_count(mv_real_at(result, "evaluations")).text);
         mv_verdict_state(verdict, MV_PLAIN,
                          mv_say("Best fitness %s", mv_say_real(mv_real_at(result, "best.fitness")).text).text);
     }
-    mv_judge_best(subject, verdict);
     if (robust && json_equal(mv_json_at(robust, "index"), mv_json_at(result, "best.index"))) {
         mv_verdict_explain(verdict, "The best peak is also the most robust.");
     } else if (robust) {

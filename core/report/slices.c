@@ -73,7 +73,8 @@ static mv_chart *map_of(const landscape *self, const json_t *index, size_t a, si
         chart->field->values[i] = fitness_at(self, corner + offset_along(self, &x, i % x.count) +
                                                        offset_along(self, &y, i / x.count));
     }
-    mv_series_add(mv_chart_add(chart, MV_CIRCLES, MV_WHITE, NULL), x.peak_volts, y.peak_volts);
+    const mv_phrase legend = mv_say("Peak (%s V, %s V)", mv_say_fixed(x.peak_volts, 3).text, mv_say_fixed(y.peak_volts, 3).text);
+mv_series_add(mv_chart_add(chart, MV_CIRCLES, MV_WHITE, legend.text), x.peak_volts, y.peak_volts);
     return chart;
 }
 
@@ -121,7 +122,7 @@ static void draw_maps(const landscape *self, const json_t *const indices[PEAKS],
     share_scale(maps);
     for (size_t peak = 0; peak < PEAKS && indices[peak]; peak++) {
         mv_page_section(page, titles[peak]);
-        mv_page_note(page, "The other controls stay at the peak, which the white dot marks. Brighter is "
+        mv_page_note(page, "The other controls stay at the peak. Brighter is "
                            "better, and a blank cell is unusable or not yet measured.");
         for (size_t i = 0; i < count; i++) {
             const size_t a = mv_control_electrode(self->subject, pairs[i].a);
@@ -130,7 +131,7 @@ static void draw_maps(const landscape *self, const json_t *const indices[PEAKS],
             const bool thinned = MAX(shape[pairs[i].a], shape[pairs[i].b]) > MOST_CELLS_ACROSS;
             mv_page_figure(page, maps[peak]->pdata[i], mv_say("%s-%zu-%zu", names[peak], a, b).text,
                            mv_say("Electrodes %zu and %zu", a, b).text, "%s",
-                           thinned ? "Evenly spaced cells of a finer grid." : "");
+                           thinned ? "Evenly spaced cells of a finer grid." : "Every cell of this slice.");
         }
     }
     g_ptr_array_unref(maps[0]);
