@@ -1,7 +1,7 @@
 """Makes a small folder of every kind that has a report.
 
 Run as a script, it leaves them in a new folder, with a screenshot of each in every look:
-    PYTHONPATH=tests/support /usr/bin/python3 tests/report/gallery.py FOLDER
+    /usr/bin/python3 tests/support/gallery.py FOLDER
 """
 
 import math
