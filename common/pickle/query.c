@@ -7,7 +7,14 @@
 enum { MOST_NUMBERS = 8192, DEEPEST_LIST = 4 };
 
 /* Where NumPy's ndarray.__reduce__ and dtype.__reduce__ put things in their state. */
-enum { ARRAY_TYPE = 2, ARRAY_IS_FORTRAN = 3, ARRAY_BYTES = 4, TYPE_BYTE_ORDER = 1 };
+enum {
+    ARRAY_SHAPE = 1,
+    ARRAY_TYPE = 2,
+    ARRAY_IS_FORTRAN = 3,
+    ARRAY_BYTES = 4,
+    TYPE_BYTE_ORDER = 1
+};
+enum { BUFFER_BYTES, BUFFER_TYPE, BUFFER_SHAPE, BUFFER_ORDER }; /* in _frombuffer's arguments */
 
 static const double LARGEST_EXACT_INTEGER = 0x1p53;
 
@@ -141,12 +148,20 @@ static bool append_numpy(const mv_pickled *value, GArray *numbers) {
                                mv_pickled_item(value->arguments, 1), numbers);
     }
     const size_t first = numbers->len;
+    if (g_str_has_suffix(maker.text, "core.numeric._frombuffer")) { /* under protocol 5 */
+        const mv_pickled *arguments = value->arguments;
+        return append_elements(mv_pickled_item(arguments, BUFFER_TYPE),
+                               mv_pickled_item(arguments, BUFFER_BYTES), numbers) &&
+               (mv_pickled_is(mv_pickled_item(arguments, BUFFER_ORDER), "C") ||
+                transpose_from(numbers, first, mv_pickled_item(arguments, BUFFER_SHAPE)));
+    }
     size_t is_fortran;
     return g_str_has_suffix(maker.text, "core.multiarray._reconstruct") &&
            mv_pickled_size(mv_pickled_item(value->state, ARRAY_IS_FORTRAN), &is_fortran) &&
            append_elements(mv_pickled_item(value->state, ARRAY_TYPE),
                            mv_pickled_item(value->state, ARRAY_BYTES), numbers) &&
-           (!is_fortran || transpose_from(numbers, first, mv_pickled_item(value->state, 1)));
+           (!is_fortran ||
+            transpose_from(numbers, first, mv_pickled_item(value->state, ARRAY_SHAPE)));
 }
 
 /* Every success adds a number, so the limit on those also bounds the walk. */

@@ -139,6 +139,20 @@ static mv_status check_network(const mv_dense_network *network, mv_error *error)
     return MV_OK;
 }
 
+static const char *describe_foreign(const uint8_t *data, size_t size) {
+    static const char lfs_pointer[] = "version https://git-lfs";
+    enum { PICKLE_PROTOCOL_OPCODE = 0x80 };
+    if (size == 0) {
+        return "the file is empty";
+    }
+    if (size >= strlen(lfs_pointer) && memcmp(data, lfs_pointer, strlen(lfs_pointer)) == 0) {
+        return "a Git LFS pointer in place of the model; fetch that with `git lfs pull`";
+    }
+    return data[0] == PICKLE_PROTOCOL_OPCODE
+               ? "a plain pickle or a truncated checkpoint, not a file that torch.save finished"
+               : "neither a safetensors file nor a PyTorch checkpoint";
+}
+
 static mv_status read_any_format(const uint8_t *data, size_t size, mv_surrogate *surrogate,
                                  mv_error *error) {
     if (mv_is_safetensors(data, size)) {
@@ -146,9 +160,7 @@ static mv_status read_any_format(const uint8_t *data, size_t size, mv_surrogate 
     } else if (mv_is_torch_file(data, size)) {
         MV_TRY(mv_read_checkpoint(data, size, surrogate, error));
     } else {
-        return mv_fail(error, MV_BAD_INPUT, "%s",
-                       size ? "neither a safetensors file nor a PyTorch checkpoint"
-                            : "the file is empty");
+        return mv_fail(error, MV_BAD_INPUT, "%s", describe_foreign(data, size));
     }
     return check_network(&surrogate->network, error);
 }

@@ -107,10 +107,6 @@ void mv_import_ring(mv_ledger *ledger, const mv_value *experiment) {
                      mv_ledger_move(ledger, experiment, "runs", MV_EXPECT_NUMBER, "repeats"),
                      "changed: now repeats; the best is chosen on the validation points, not on "
                      "the test points");
-    if (g_strcmp0(mv_get_text(mv_get(experiment, "algorithm"), "optimizer"), "adam") == 0) {
-        mv_ledger_remark(ledger, mv_tree_entry(data, "batch_size"),
-                         "ignored; each step of adam takes all the training points");
-    }
 }
 
 static void import_stop(mv_ledger *ledger, const mv_value *algorithm) {
@@ -124,23 +120,42 @@ static void import_stop(mv_ledger *ledger, const mv_value *algorithm) {
     }
 }
 
-static void import_adam(mv_ledger *ledger, const mv_value *algorithm) {
+static void import_adam(mv_ledger *ledger, const mv_value *algorithm, const mv_value *data) {
     mv_ledger_put_text(ledger, "optimizer.plugin", "adam");
-    mv_ledger_move(ledger, algorithm, "learning_rate", MV_EXPECT_NUMBER, "optimizer.learning_rate");
+    mv_ledger_remark(ledger,
+                     mv_ledger_move(ledger, algorithm, "learning_rate", MV_EXPECT_NUMBER,
+                                    "optimizer.learning_rate"),
+                     "changed: now a share of each range, not volts; leave it out for a default "
+                     "that needs far fewer steps");
+    mv_ledger_remark(
+        ledger,
+        mv_ledger_move(ledger, data, "batch_size", MV_EXPECT_NUMBER, "optimizer.batch_size"),
+        "changed: an iteration is one batch, where an epoch went through them all");
     mv_ledger_remark(ledger, mv_tree_entry(algorithm, "constraint_control_voltages"),
                      "changed: the controls never leave their ranges, and there is no penalty");
 }
 
-void mv_import_algorithm(mv_ledger *ledger, const mv_value *algorithm) {
+/* Any other name could be the path of a plugin, and importing must run nobody's code. */
+static void import_criterion(mv_ledger *ledger, const mv_value *algorithm) {
+    static const char *const known[] = {
+        "accuracy_fit",        "bce", "corr_fit", "corrsig", "corrsig_fit", "fisher", "fisher_fit",
+        "sigmoid_nn_distance", NULL};
+    const mv_value *name =
+        mv_ledger_move(ledger, algorithm, "criterion", MV_EXPECT_TEXT, "criterion");
+    if (name && !g_strv_contains(known, name->text)) {
+        g_autofree char *hint = mv_suggest(name->text, known);
+        mv_ledger_refuse(ledger, name, "brains-py has no criterion '%s'%s", name->text, hint);
+    } else if (name && g_str_equal(name->text, "fisher_fit")) {
+        mv_ledger_remark(ledger, name,
+                         "changed: its sign is turned, so that the search parts the classes");
+    }
+}
+
+void mv_import_algorithm(mv_ledger *ledger, const mv_value *algorithm, const mv_value *data) {
     if (!algorithm) {
         return;
     }
-    const mv_value *criterion =
-        mv_ledger_move(ledger, algorithm, "criterion", MV_EXPECT_TEXT, "criterion");
-    if (criterion && g_str_equal(criterion->text, "fisher_fit")) {
-        mv_ledger_remark(ledger, criterion,
-                         "changed: its sign is turned, so that the search parts the classes");
-    }
+    import_criterion(ledger, algorithm);
     const mv_value *type = mv_ledger_take(ledger, algorithm, "type", MV_EXPECT_TEXT);
     const mv_value *name = mv_ledger_take(ledger, algorithm, "optimizer", MV_EXPECT_TEXT);
     name = name ? name : type;
@@ -148,7 +163,7 @@ void mv_import_algorithm(mv_ledger *ledger, const mv_value *algorithm) {
         mv_ledger_put_text(ledger, "optimizer.plugin", "genetic");
         mv_ledger_move(ledger, algorithm, "partition", MV_EXPECT_NUMBERS, "optimizer.partition");
     } else if (g_str_equal(name->text, "adam") || g_str_equal(name->text, "gradient")) {
-        import_adam(ledger, algorithm);
+        import_adam(ledger, algorithm, data);
     } else {
         mv_ledger_refuse(ledger, name, "the optimizer must be genetic or adam, not '%s'",
                          name->text);

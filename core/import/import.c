@@ -13,7 +13,12 @@ static void import_experiment(mv_ledger *ledger, const mv_value *old) {
     } else if (mv_get(old, "gate") || mv_get(old, "from_dimension")) {
         mv_import_boolean(ledger, old);
     }
-    mv_import_algorithm(ledger, mv_ledger_take(ledger, old, "algorithm", MV_EXPECT_MAP));
+    mv_import_algorithm(ledger, mv_ledger_take(ledger, old, "algorithm", MV_EXPECT_MAP),
+                        mv_get(old, "data"));
+}
+
+static void import_algorithm(mv_ledger *ledger, const mv_value *old) {
+    mv_import_algorithm(ledger, old, NULL);
 }
 
 static void import_driver_holder(mv_ledger *ledger, const mv_value *old) {
@@ -39,21 +44,23 @@ static const struct kind {
              {"instruments_setup", import_driver_holder},
              {"activation_channels", import_instruments},
              {"trigger_source", import_instruments},
-             {"epochs", mv_import_algorithm}};
+             {"criterion", import_algorithm}};
 
 static mv_status convert(mv_ledger *ledger, const char *path, const mv_value *old,
                          mv_error *error) {
+    if (mv_get(old, "task") || mv_get(old, "device") || mv_get(old, "backend")) {
+        return mv_fail(error, MV_BAD_INPUT, "%s: this is a matevo config already", path);
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++) {
-        const bool perceptron = KINDS[i].import == mv_import_algorithm && !mv_get(old, "criterion");
-        if (mv_get(old, KINDS[i].key) && !perceptron) {
+        if (mv_get(old, KINDS[i].key)) {
             KINDS[i].import(ledger, old);
             return ledger->status;
         }
     }
     return mv_fail(error, MV_BAD_INPUT,
                    "%s: not a brains-py config of an experiment, a processor, an algorithm, a "
-                   "sampling or a training%s",
-                   path, mv_get(old, "task") ? "; it looks like a matevo config already" : "");
+                   "sampling or a training",
+                   path);
 }
 
 static void note_duplicate(void *ledger, const mv_value *earlier, const mv_value *later) {
@@ -85,6 +92,11 @@ static void note_what_is_missing(mv_runtime *runtime, mv_ledger *ledger, const m
     if (mv_check_fields(&checker, mv_config_options(), "", made, checked) != MV_OK) {
         mv_ledger_note(ledger, "to do: %s", cause.message);
     }
+    const mv_value *model = mv_tree_find(checked, "model.file");
+    if (model && !g_file_test(model->text, G_FILE_TEST_EXISTS)) {
+        mv_ledger_note(ledger, "to do: there is no %s; name the model with --set model.file=FILE",
+                       model->text);
+    }
 }
 
 mv_status mv_import_config(mv_runtime *runtime, const char *path, const char *const *overrides,
@@ -103,6 +115,10 @@ mv_status mv_import_config(mv_runtime *runtime, const char *path, const char *co
     const mv_value *made = respell(tree, ledger.made);
     for (; overrides && *overrides; overrides++) {
         MV_TRY(mv_override(tree, *overrides, &made, error));
+    }
+    const mv_value *model = mv_tree_find(made, "model.file");
+    if (model && model->text) { /* one from --set, too, must be found from the config's folder */
+        ((mv_value *)model)->text = mv_import_path(&ledger, model)->text;
     }
     mv_ledger_close(&ledger, old);
     note_what_is_missing(runtime, &ledger, made);

@@ -59,14 +59,7 @@ static void import_effects(mv_ledger *ledger, const mv_value *effects) {
 static void import_simulation(mv_ledger *ledger, const mv_value *processor) {
     mv_ledger_put_text(ledger, "model.plugin", "mlp");
     const mv_value *file = mv_ledger_take(ledger, processor, "model_dir", MV_EXPECT_TEXT);
-    if (file) {
-        const mv_value *path = mv_import_path(ledger, file);
-        mv_ledger_put(ledger, "model.file", path);
-        if (!g_file_test(path->text, G_FILE_TEST_IS_REGULAR)) {
-            mv_ledger_remark(ledger, file,
-                             "there is no such file here; name one with --set model.file=FILE");
-        }
-    }
+    mv_ledger_put(ledger, "model.file", file ? mv_import_path(ledger, file) : NULL);
     import_effects(ledger, mv_ledger_take(ledger, processor, "electrode_effects", MV_EXPECT_MAP));
     const mv_value *waveform = mv_ledger_take(ledger, processor, "waveform", MV_EXPECT_MAP);
     for (size_t i = 0; waveform && i < waveform->count; i++) {

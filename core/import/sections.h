@@ -15,8 +15,8 @@ void mv_import_ramp(mv_ledger *ledger, const mv_value *entry, double samples, do
 
 void mv_import_boolean(mv_ledger *ledger, const mv_value *experiment);
 void mv_import_ring(mv_ledger *ledger, const mv_value *experiment);
-/* After the task, if there is one. */
-void mv_import_algorithm(mv_ledger *ledger, const mv_value *algorithm);
+/* After the task, if there is one. `data` is that section of a ring experiment. */
+void mv_import_algorithm(mv_ledger *ledger, const mv_value *algorithm, const mv_value *data);
 
 void mv_import_sampling(mv_ledger *ledger, const mv_value *sampling);
 void mv_import_training(mv_ledger *ledger, const mv_value *training);

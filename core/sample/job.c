@@ -5,6 +5,7 @@
 #include "core/plugin/runtime.h"
 #include "core/sample/drift.h"
 #include "core/sample/files.h"
+#include "core/search/describe.h"
 
 enum { STATE_VERSION = 1, FIRST_PIECE = 16, MOST_NUMBERS_IN_PIECE = 1 << 17 };
 
@@ -50,10 +51,7 @@ static void transfer(void *owner, mv_state *state) {
 
 static json_t *describe_device(const sampling *self) {
     const mv_device_info *info = self->info;
-    json_t *ranges = json_array();
-    for (size_t i = 0; i < info->electrodes; i++) {
-        json_array_append_new(ranges, json_pack("[ff]", info->ranges[i].low, info->ranges[i].high));
-    }
+    json_t *ranges = mv_json_ranges(info->ranges, info->electrodes);
     json_t *clipping =
         info->clipping ? json_pack("[ff]", info->clipping->low, info->clipping->high) : json_null();
     return json_pack("{sb sI sI so so}", "hardware", mv_device_is_hardware(self->device),

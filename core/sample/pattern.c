@@ -3,6 +3,7 @@
 #include "common/surrogate.h"
 #include "common/text.h"
 #include "core/sample/sobol.h"
+#include "core/search/describe.h"
 
 typedef struct axis {
     mv_range range;
@@ -233,11 +234,7 @@ void mv_pattern_describe(const mv_pattern *pattern, json_t *result) {
     if (pattern->swept->len == 0) {
         return;
     }
-    json_t *swept = json_array();
-    for (size_t i = 0; i < pattern->swept->len; i++) {
-        json_array_append_new(swept,
-                              json_integer((json_int_t)g_array_index(pattern->swept, size_t, i)));
-    }
+    json_t *swept = mv_json_sizes(&g_array_index(pattern->swept, size_t, 0), pattern->swept->len);
     json_object_set_new(result, "iv",
                         json_pack("{so sI}", "electrodes", swept, "points_per_curve",
                                   (json_int_t)pattern->curve_length));
