@@ -65,3 +65,12 @@ def wait_until(condition, seconds=60):
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.002)
+
+
+def unruly(kind, **options):
+    """A plugin of tests/cli/unruly, as a config names it."""
+    return {"plugin": BUILD / "test" / "plugins" / f"unruly_{kind}.so", **options}
+
+
+def history(folder):
+    return (Path(folder) / "history.csv").read_bytes()

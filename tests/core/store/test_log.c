@@ -1,0 +1,77 @@
+#include "tests/support/support.h"
+
+#include "common/state.h"
+#include "core/store/log.h"
+
+static mv_error error;
+
+static void transfer_log(void *log, mv_state *state) {
+    mv_log_file_transfer(log, state);
+}
+
+static void append_random(mv_log_file *log, GString *expected, mv_random *random) {
+    const size_t size = mv_random_below(random, 50000);
+    g_autofree char *text = g_strnfill(size, (char)('a' + mv_random_below(random, 26)));
+    g_string_append(expected, text);
+    assert_ok(mv_log_file_append(log, text, size, &error));
+}
+
+static void what_follows_a_checkpoint_is_cut_off_on_resuming(void **state) {
+    const char *path = test_file("log", "", 0);
+    mv_random random = test_random("log");
+    g_autoptr(GString) expected = g_string_new(NULL);
+    g_autoptr(GString) lost = g_string_new(NULL);
+    mv_log_file *log = mv_log_file_new(path);
+    for (int sitting = 0; sitting < 30; sitting++) {
+        append_random(log, expected, &random);
+        assert_ok(mv_log_file_flush(log, false, &error));
+        g_autoptr(GBytes) saved = mv_state_save(transfer_log, log);
+        for (size_t more = mv_random_below(&random, 5); more > 0; more--) {
+            append_random(log, lost, &random);
+        }
+        mv_log_file_free(log);
+        log = mv_log_file_new(path);
+        assert_true(mv_state_load(saved, transfer_log, log));
+    }
+    assert_ok(mv_log_file_flush(log, true, &error));
+    mv_log_file_free(log);
+    g_autofree char *contents = NULL;
+    assert_true(g_file_get_contents(path, &contents, NULL, NULL));
+    assert_true(strcmp(contents, expected->str) == 0);
+}
+
+static void a_file_that_has_shrunk_is_not_padded(void **state) {
+    mv_log_file *log = mv_log_file_new(test_file("short", "", 0));
+    assert_ok(mv_log_file_append(log, "one\ntwo\n", 8, &error));
+    assert_ok(mv_log_file_flush(log, false, &error));
+    test_file("short", "one\n", -1);
+    assert_int_equal(mv_log_file_flush(log, false, &error), MV_FAILED);
+    assert_contains(error.message, "has lost data");
+    mv_log_file_free(log);
+}
+
+static void transfer_array(void *array, mv_state *state) {
+    mv_state_version(state, 1);
+    mv_state_garray(state, array);
+}
+
+static void a_state_loads_only_from_all_of_its_bytes(void **state) {
+    g_autoptr(GArray) array = g_array_new(FALSE, FALSE, sizeof(double));
+    g_array_append_vals(array, ((double[]){1, 2, 3}), 3);
+    g_autoptr(GBytes) saved = mv_state_save(transfer_array, array);
+    for (size_t size = 0; size <= g_bytes_get_size(saved); size++) {
+        g_autoptr(GBytes) part = g_bytes_new_from_bytes(saved, 0, size);
+        assert_int_equal(mv_state_load(part, transfer_array, array),
+                         size == g_bytes_get_size(saved));
+    }
+    assert_true(array->len == 3 && g_array_index(array, double, 2) == 3);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(what_follows_a_checkpoint_is_cut_off_on_resuming),
+        cmocka_unit_test(a_file_that_has_shrunk_is_not_padded),
+        cmocka_unit_test(a_state_loads_only_from_all_of_its_bytes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
