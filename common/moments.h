@@ -22,4 +22,9 @@ static inline double mv_moments_variance(const mv_moments *moments) {
     return moments->count > 0 ? moments->squares / moments->count : 0.0;
 }
 
+/* Estimates the population's standard deviation; NaN from fewer than two numbers. */
+static inline double mv_moments_sample_std(const mv_moments *moments) {
+    return moments->count > 1 ? sqrt(moments->squares / (moments->count - 1)) : NAN;
+}
+
 #endif

@@ -48,15 +48,21 @@ static void append_time_left(GString *line, const mv_console *console,
     }
 }
 
+/* The bar takes only the room that the words leave. */
 static void draw_bar(mv_console *console, const mv_progress *progress, GString *line) {
-    if (progress->total > 0) {
-        char bar[] = "[....................] ";
-        memset(bar + 1, '#', (size_t)(BAR_WIDTH * CLAMP(progress->done / progress->total, 0, 1)));
-        g_string_prepend(line, bar);
-    }
     struct winsize window;
     const bool known = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0;
-    fprintf(stderr, "\r%.*s\033[K", (known ? window.ws_col : USUAL_COLUMNS) - 1, line->str);
+    const int32_t columns = (known ? window.ws_col : USUAL_COLUMNS) - 1;
+    const int32_t width = MIN(BAR_WIDTH, columns - (int32_t)(line->len + strlen("[] ")));
+    if (progress->total > 0 && width > 0) {
+        const double filled = width * progress->done / progress->total;
+        g_string_prepend(line, "] ");
+        for (int32_t cell = width; cell > 0; cell--) {
+            g_string_prepend_c(line, cell <= filled ? '#' : '.');
+        }
+        g_string_prepend_c(line, '[');
+    }
+    fprintf(stderr, "\r%.*s\033[K", columns, line->str);
     console->bar_shown = true;
 }
 

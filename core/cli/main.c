@@ -4,7 +4,9 @@
 #include "core/cli/console.h"
 #include <errno.h>
 #include <matevo/cluster.h>
+#include <poll.h>
 #include <signal.h>
+#include <unistd.h>
 
 enum { EXIT_SIGNAL_BASE = 128, WORKER_PATIENCE_SECONDS = 3 };
 
@@ -50,8 +52,8 @@ static mv_status find_command(const char *name, const mv_command **command, mv_e
 static mv_status invoke(const mv_command *command, mv_invocation *call, bool quiet,
                         mv_error *error) {
     mv_console console;
-    const mv_observer observer = mv_console_open(&console, quiet || mv_launch_rank() > 0);
-    call->runtime = mv_runtime_new(&observer);
+    const mv_observer observer = mv_console_open(&console, quiet);
+    call->runtime = mv_runtime_new(mv_launch_rank() == 0 ? &observer : NULL);
     if (command->takes & MV_STOPS_SAFELY) {
         stop_safely(call->runtime);
     }
@@ -92,6 +94,12 @@ static mv_status dispatch(char *const *words, mv_error *error) {
     return invoke(command, &call, arguments.quiet, error);
 }
 
+/* As `matevo eval ... | head` does, which is no failure. */
+static bool reader_left(void) {
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    return poll(&output, 1, 0) == 1 && (output.revents & POLLERR);
+}
+
 int main(int count, char **words) {
     if (count < 2) {
         mv_print_commands(stderr);
@@ -99,7 +107,7 @@ int main(int count, char **words) {
     }
     mv_error error = {"failed"};
     mv_status status = dispatch(words + 1, &error);
-    if (status == MV_OK && (fflush(stdout) != 0 || ferror(stdout))) {
+    if (status == MV_OK && (fflush(stdout) != 0 || ferror(stdout)) && !reader_left()) {
         status =
             mv_fail(&error, MV_FAILED, "cannot write to standard output: %s", g_strerror(errno));
     }

@@ -85,13 +85,16 @@ static mv_status check_real(const subject *it, mv_value **checked) {
 
 static mv_status check_seed(const subject *it, mv_value **checked) {
     const mv_value *number = unquoted(it);
+    const bool hexadecimal = number->text && g_ascii_strncasecmp(number->text, "0x", 2) == 0;
+    const char *digits = hexadecimal ? number->text + 2 : number->text;
     guint64 bits;
     if (number->type == MV_INT) {
         *checked = mv_tree_int(it->tree, number->integer);
-    } else if (number->text &&
-               g_ascii_string_to_unsigned(number->text, 10, 0, UINT64_MAX, &bits, NULL)) {
+    } else if (digits && g_ascii_string_to_unsigned(digits, hexadecimal ? 16 : 10, 0, UINT64_MAX,
+                                                    &bits, NULL)) {
+        g_autofree char *decimal = g_strdup_printf("%" G_GUINT64_FORMAT, bits);
         *checked = mv_tree_int(it->tree, (int64_t)bits);
-        (*checked)->text = number->text;
+        (*checked)->text = mv_tree_string(it->tree, decimal);
     } else {
         return expected(it, "a whole number that fits in 64 bits");
     }

@@ -24,6 +24,10 @@ static void append_identity(GString *text, const mv_value *value) {
         g_string_append(text, scalar);
         return;
     }
+    if (value->count == 1) { /* as a config may write it */
+        append_identity(text, value->items[0]);
+        return;
+    }
     g_string_append_c(text, '[');
     for (size_t i = 0; i < value->count; i++) {
         g_string_append(text, i ? ", " : "");

@@ -1,7 +1,9 @@
 /* What a run writes besides its history and checkpoint. */
 #include "common/file.h"
+#include "common/moments.h"
 #include "common/sort.h"
 #include "core/run/run.h"
+#include "core/search/describe.h"
 #include <gio/gio.h>
 
 char *mv_run_study_file(const mv_run *run, size_t study, const char *name) {
@@ -12,28 +14,6 @@ char *mv_run_study_file(const mv_run *run, size_t study, const char *name) {
 
 static void set_count(json_t *object, const char *key, uint64_t count) {
     json_object_set_new(object, key, json_integer((json_int_t)count));
-}
-
-static json_t *describe_numbers(const size_t *numbers, size_t count) {
-    json_t *list = json_array();
-    for (size_t i = 0; i < count; i++) {
-        json_array_append_new(list, json_integer((json_int_t)numbers[i]));
-    }
-    return list;
-}
-
-static json_t *describe_device(const mv_experiment *experiment) {
-    const mv_layout *layout = &experiment->layout;
-    json_t *ranges = json_array();
-    for (size_t i = 0; i < experiment->info->electrodes; i++) {
-        const mv_range range = experiment->info->ranges[i];
-        json_array_append_new(ranges, json_pack("[ff]", range.low, range.high));
-    }
-    return json_pack("{sb sb so so so sI}", "hardware", mv_device_is_hardware(experiment->device),
-                     "noisy", mv_device_is_noisy(experiment->device), "inputs",
-                     describe_numbers(layout->inputs, layout->input_count), "controls",
-                     describe_numbers(layout->controls, layout->control_count), "ranges", ranges,
-                     "readouts", (json_int_t)experiment->info->readouts);
 }
 
 static size_t chosen_study(const mv_run *run) {
@@ -56,17 +36,14 @@ static json_t *describe_spread(const char *measure, mv_keyed *values, size_t cou
         return json_null();
     }
     mv_sort_keyed(values, count);
-    double mean = 0, squares = 0;
+    mv_moments moments = {0};
     for (size_t i = 0; i < count; i++) {
-        mean += values[i].key / (double)count;
-    }
-    for (size_t i = 0; i < count; i++) {
-        squares += (values[i].key - mean) * (values[i].key - mean);
+        mv_moments_add(&moments, values[i].key);
     }
     return json_pack("{ss so sf sf so}", "of", measure, "median",
                      mv_json_real(values[(count - 1) / 2].key / 2 + values[count / 2].key / 2),
                      "min", values[0].key, "max", values[count - 1].key, "std",
-                     mv_json_real(sqrt(squares / (double)(count - 1))));
+                     mv_json_real(mv_moments_sample_std(&moments)));
 }
 
 static json_t *describe_repeat(const mv_study *study, bool success, const char *cut_short) {
@@ -121,10 +98,7 @@ static json_t *describe_run(const mv_run *run, const char *cut_short) {
     set_count(result, "evaluations", evaluations);
     set_count(result, "measurements", mv_device_count(experiment->device).measurements);
     set_count(result, "cache_hits", mv_device_count(experiment->device).cache_hits);
-    json_object_set_new(result, "criterion",
-                        json_pack("{ss ss}", "name", experiment->criterion->plugin->name,
-                                  "direction", experiment->direction > 0 ? "higher" : "lower"));
-    json_object_set_new(result, "device", describe_device(experiment));
+    mv_describe_experiment(experiment, result);
     run->rules.plan->describe(&run->studies[chosen_study(run)], result);
     if (run->count > 1) {
         describe_repeats(run, cut_short, result);

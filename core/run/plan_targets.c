@@ -1,5 +1,6 @@
 /* The plans that seek a task's own targets: once, or for each of a list of ring gaps. */
 #include "core/run/plan.h"
+#include "core/search/describe.h"
 
 static bool goals_met(const mv_stage *stage) {
     return mv_goals_met(&stage->rules->goals, &stage->search->best,
@@ -48,15 +49,9 @@ static json_t *describe_best(const mv_task *task, const mv_best *best) {
     if (!best->found) {
         return json_null();
     }
-    const mv_quality *quality = &best->quality;
-    json_t *object =
-        json_pack("{so so so so}", "controls", mv_json_reals(best->controls, best->control_count),
-                  "fitness", mv_json_real(best->fitness), "correlation",
-                  mv_json_real(quality->correlation), "gap", mv_json_real(quality->gap));
+    json_t *object = mv_describe_genome(best->controls, best->control_count, best->fitness,
+                                        best->quality, best->outputs, best->output_count);
     describe_accuracy(task, best, object);
-    json_object_set_new(object, "threshold", mv_json_real(quality->threshold.level));
-    json_object_set_new(object, "inverted", json_boolean(quality->threshold.inverted));
-    json_object_set_new(object, "outputs", mv_json_reals(best->outputs, best->output_count));
     if (best->times > 0) {
         json_object_set_new(object, "remeasured",
                             json_pack("{sI so so}", "times", (json_int_t)best->times, "fitness_std",

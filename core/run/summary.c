@@ -39,6 +39,16 @@ static void append_ending(GString *text, const mv_run *run, const json_t *result
                            number(result, "cache_hits"));
 }
 
+/* Someone who sets a budget seldom means the default bound to end the run first. */
+static void append_bound_hint(GString *text, const mv_run *run, const json_t *result) {
+    const bool budgeted = run->rules.budget < UINT64_MAX || isfinite(run->seconds);
+    if (budgeted && !run->rules.plan->next_turn &&
+        g_strcmp0(json_string_value(json_object_get(result, "stop_reason")), "iterations") == 0) {
+        g_string_append(text, "  The loop's bound came before the budget; to use the rest, resume "
+                              "with a larger loop.max_iterations.\n");
+    }
+}
+
 static void append_repeats(GString *text, const json_t *result) {
     const json_t *repeats = json_object_get(result, "repeats");
     const json_t *spread = json_object_get(result, "spread");
@@ -181,6 +191,7 @@ void mv_run_summarize(const mv_run *run, const json_t *result) {
     const json_t *best = json_object_get(result, "best");
     g_autoptr(GString) text = g_string_new(NULL);
     append_ending(text, run, result);
+    append_bound_hint(text, run, result);
     if (run->count > 1) {
         append_repeats(text, result);
     }

@@ -1,5 +1,7 @@
 #include "core/search/best.h"
 
+#include "common/moments.h"
+
 static size_t number_count(const mv_best *best) {
     return best->control_count + 2 * best->output_count;
 }
@@ -58,16 +60,14 @@ void mv_best_take(mv_best *best, const mv_trial *trial, size_t genome, double va
            best->output_count * sizeof(double));
 }
 
-/* The mean of values `stride` apart, and their sample standard deviation: NaN for one value. */
+/* The mean and spread of values `stride` apart. */
 static double mean_of(const double *values, size_t count, size_t stride, double *spread) {
-    double mean = 0, squares = 0;
+    mv_moments moments = {0};
     for (size_t i = 0; i < count; i++) {
-        const double step = values[i * stride] - mean;
-        mean += step / (double)(i + 1);
-        squares += step * (values[i * stride] - mean);
+        mv_moments_add(&moments, values[i * stride]);
     }
-    *spread = count > 1 ? sqrt(squares / (double)(count - 1)) : NAN;
-    return mean;
+    *spread = mv_moments_sample_std(&moments);
+    return moments.mean;
 }
 
 void mv_best_average(mv_best *best, const mv_trial *trial) {

@@ -60,7 +60,7 @@ def test_kill_9_at_random_moments_changes_nothing(keys):
         assert process.returncode in (0, -signal.SIGKILL)
         saved = Path("broken/checkpoint")
         before = saved.exists() and saved.read_bytes()
-        process = start("resume", "broken")
+        process = start("resume", "broken", "--quiet")
         wait_until(lambda: process.poll() is not None or changed(saved, before))
     assert process.communicate()[1] == "" and process.returncode == 0
     assert_same("broken", "whole")

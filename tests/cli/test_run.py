@@ -155,8 +155,8 @@ def test_a_terminal_gets_a_bar_with_the_best_fitness_and_the_time_left():
     process = start("run", path, stderr=terminal, env={**os.environ, "TERM": "xterm"})
     os.close(terminal)
     shown = b""
-    while b"left" not in shown:
+    while b"left" not in shown and len(shown) < 4096:
         shown += os.read(screen, 4096)
     process.kill()
     process.communicate()
-    assert b"\r[" in shown and b"best fitness" in shown
+    assert b"\r[" in shown and b"best fitness" in shown and b"left" in shown

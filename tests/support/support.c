@@ -64,7 +64,7 @@ const char *test_file(const char *name, const void *contents, gssize size) {
     g_autofree char *path = g_build_filename(scratch, name, NULL);
     g_autofree char *folder = g_path_get_dirname(path);
     g_mkdir_with_parents(folder, 0700);
-    assert_true(
-        g_file_set_contents_full(path, contents, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    remove(path); /* replacing a file would sync it */
+    assert_true(g_file_set_contents(path, contents, size, NULL));
     return g_intern_string(path);
 }

@@ -78,6 +78,7 @@ static void merged_keys_yield_to_those_written_out(void **state) {
 static void overrides_reach_into_names_lists_and_missing_sections(void **state) {
     static const char *const cases[][4] = {
         {"optimizer: genetic", "optimizer.alpha=2", "optimizer.alpha", "2"},
+        {"", "seed=0xFFFFFFFFFFFFFFFE", "seed", "18446744073709551614"},
         {"", "stop.gap=1e-2", "stop.gap", "0.01"},
         {"", "loop.max_iterations=1e3", "optimizer.generations", "1000"},
         {"criterion: {plugin: corrsig, shift: 2}", "criterion=gap", "criterion.plugin", "gap"},
@@ -111,7 +112,8 @@ static void a_saved_config_loads_as_itself(void **state) {
     mv_random random = test_random("saved configs");
     for (int i = 0; i < 150; i++) {
         const uint64_t seed = mv_random_bits(&random);
-        const double gap = ldexp(mv_random_normal(&random), (int)mv_random_below(&random, 200) - 99);
+        const double gap =
+            ldexp(mv_random_normal(&random), (int)mv_random_below(&random, 200) - 99);
         g_autofree char *name = random_name(&random);
         g_autofree char *text = g_strdup_printf(
             "{name: %s, seed: %" G_GUINT64_FORMAT ", stop: {gap: %.17g}}", name, seed, gap);
@@ -120,16 +122,18 @@ static void a_saved_config_loads_as_itself(void **state) {
         g_autoptr(mv_config) second = accept_with(saved, NULL);
         g_autofree char *again = mv_config_to_yaml(second);
         assert_string_equal(saved, again);
-        assert_string_equal(mv_config_get(second, "name")->text, mv_config_get(first, "name")->text);
+        assert_string_equal(mv_config_get(second, "name")->text,
+                            mv_config_get(first, "name")->text);
         assert_true((uint64_t)mv_config_get(second, "seed")->integer == seed);
         assert_true(mv_config_get(second, "stop.gap")->real == gap);
     }
 }
 
 static void a_mangled_config_loads_or_is_refused_with_its_file(void **state) {
-    static const char clean[] = "x-a: &a {gap: 1.5}\nseed: 7\ndevice:\n  inputs: [1, 2]\n"
-                                "  ranges: [[-1, 1]]\ntask: {kind: ring, gap: [0.5, 0.2]}\n"
-                                "stop: {<<: *a}\noptimizer: {plugin: genetic, partition: [4, 22]}\n";
+    static const char clean[] =
+        "x-a: &a {gap: 1.5}\nseed: 7\ndevice:\n  inputs: [1, 2]\n"
+        "  ranges: [[-1, 1]]\ntask: {kind: ring, gap: [0.5, 0.2]}\n"
+        "stop: {<<: *a}\noptimizer: {plugin: genetic, partition: [4, 22]}\n";
     static const char marks[] = "[]{}:,&*!-?|>'\"#~\n 0e.";
     mv_random random = test_random("mangled configs");
     size_t refused = 0;
