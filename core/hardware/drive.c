@@ -88,12 +88,12 @@ mv_status mv_drive_connect(mv_drive *drive, mv_error *error) {
     double reported[MV_MAX_ELECTRODES];
     MV_TRY(open_connection(drive, error));
     MV_TRY(mv_drive_read_back(drive, reported, error));
-    bool all_reported = true;
+    drive->all_reported = true;
     for (size_t i = 0; i < drive->setup.limits->electrodes; i++) {
-        all_reported = all_reported && !isnan(reported[i]);
+        drive->all_reported = drive->all_reported && !isnan(reported[i]);
         drive->position[i] = isnan(reported[i]) ? drive->position[i] : reported[i];
     }
-    drive->unsure = drive->unsure && !all_reported;
+    drive->unsure = drive->unsure && !drive->all_reported;
     drive->moved_at = now();
     mv_drive_discard(drive);
     return MV_OK;

@@ -20,8 +20,9 @@ typedef struct mv_drive {
     mv_drive_setup setup;
     double period; /* 0 without a clock */
     bool connected, parking;
-    bool tripped; /* a reading was past max_current */
-    bool unsure;  /* a failure may have left outputs one step from `position` */
+    bool all_reported; /* every output was read back on connecting */
+    bool tripped;      /* a reading was past max_current */
+    bool unsure;       /* a failure may have left outputs one step from `position` */
     bool unreachable[MV_MAX_ELECTRODES];
     double position[MV_MAX_ELECTRODES]; /* where the outputs are; NaN if unknown */
     double latest[MV_MAX_ELECTRODES];   /* where they will be once the queue is played */

@@ -40,8 +40,8 @@ mv_guard *mv_guard_new(const mv_drive_setup *setup, const mv_guard_listener *lis
     guard->listener = *listener;
     const mv_outputs_record *found = mv_lock_found(setup->lock);
     assume_position(guard, found, taking_over);
-    if (found->state == MV_OUTPUTS_LIVE && taking_over) {
-        guard->engaged = guard->drive.unsure = true;
+    if (taking_over) {
+        guard->engaged = guard->drive.unsure = found->state == MV_OUTPUTS_LIVE && found->own;
     } else if (found->state == MV_OUTPUTS_LIVE) {
         g_autofree char *volts = mv_format_list(found->volts, found->electrodes);
         mv_log(listener->host, MV_WARNING,
@@ -77,6 +77,11 @@ static mv_status ensure_connected(mv_guard *guard, mv_error *error) {
                            "device.start=[...]",
                            i);
         }
+    }
+    if (!guard->engaged && !drive->all_reported && isnan(guard->limits->start[0]) &&
+        mv_lock_found(drive->setup.lock)->state == MV_OUTPUTS_UNUSED) {
+        mv_log(guard->listener.host, MV_NOTE,
+               "outputs that cannot be read back are taken to be at 0 V");
     }
     guard->engaged = true;
     return MV_OK;
@@ -249,5 +254,6 @@ mv_status mv_guard_park(mv_guard *guard, mv_error *error) {
         return MV_OK;
     }
     g_autofree char *volts = mv_format_list(drive->position, electrodes);
-    return mv_fail(error, MV_FAILED, "%s. They were last known at %s V", error->message, volts);
+    return mv_fail(error, MV_FAILED, "%s. They were last known to be near %s V", error->message,
+                   volts);
 }

@@ -5,20 +5,27 @@
 enum { MOST_READINGS_OF_A_POINT = 1 << 22 };
 
 static void fill_defaults(mv_config *config) {
-    static const char *const defaults[][2] = {{"max_step", "0.02"},
-                                              {"max_slew", "10"},
-                                              {"park", "0"},
-                                              {"settling", "0"},
-                                              {"plateau_length", "1"},
-                                              {"slope_length", "0"},
-                                              {"average_plateaus", "true"},
-                                              {"amplification", "1"},
-                                              {"inverted", "false"},
-                                              {"retries", "3"}};
+    static const struct {
+        const char *key, *value;
+        bool listed;
+    } defaults[] = {{"max_step", "0.02", false},
+                    {"max_slew", "10", false},
+                    {"park", "0", true},
+                    {"settling", "0", false},
+                    {"plateau_length", "1", false},
+                    {"slope_length", "0", false},
+                    {"average_plateaus", "true", false},
+                    {"amplification", "1", true},
+                    {"inverted", "false", true},
+                    {"retries", "3", false}};
+    mv_tree *tree = mv_config_tree(config);
     for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++) {
-        if (!mv_get(mv_config_get(config, "device"), defaults[i][0])) {
-            mv_config_fill(config, "device", defaults[i][0],
-                           mv_tree_plain(mv_config_tree(config), defaults[i][1]));
+        if (!mv_get(mv_config_get(config, "device"), defaults[i].key)) {
+            mv_value *value = mv_tree_plain(tree, defaults[i].value);
+            mv_value *list = mv_tree_value(tree, MV_LIST);
+            mv_tree_append(tree, list, value);
+            mv_tree_mark(list, MV_MARK_ALONE);
+            mv_config_fill(config, "device", defaults[i].key, defaults[i].listed ? list : value);
         }
     }
 }
@@ -27,13 +34,12 @@ static void fill_defaults(mv_config *config) {
 static mv_status read_each(const mv_value *device, const char *key, size_t count,
                            const char *things, double *values, mv_error *error) {
     const mv_value *given = mv_get(device, key);
-    const bool listed = given && given->type == MV_LIST;
-    if (listed && given->count != 1 && given->count != count) {
+    if (given && given->count != 1 && given->count != count) {
         return mv_fail_at(error, given, "device.%s has %zu values, but the backend has %zu %s", key,
                           given->count, count, things);
     }
     for (size_t i = 0; i < count; i++) {
-        const mv_value *item = listed ? given->items[given->count == 1 ? 0 : i] : given;
+        const mv_value *item = given ? given->items[i % given->count] : NULL;
         values[i] = !item ? NAN : item->type == MV_BOOL ? (double)item->integer : item->real;
     }
     return MV_OK;
@@ -57,11 +63,16 @@ static mv_status read_resting_places(const mv_value *device, mv_limits *limits, 
         return mv_fail_at(error, mv_get(device, "park"), "device.park must lie in range: %s",
                           error->message);
     }
+    const mv_value *start = mv_get(device, "start");
+    if (start && start->place.line > 0) {
+        return mv_fail_at(error, start,
+                          "device.start is true of one moment, and in a file it would make a later "
+                          "run jump; give it with --set device.start=[...]");
+    }
     MV_TRY(read_each(device, "start", limits->electrodes, "electrodes", limits->start, error));
     for (size_t i = 0; i < limits->electrodes; i++) {
         if (fabs(limits->start[i]) > MV_MOST_VOLTS) {
-            return mv_fail_at(error, mv_get(device, "start"),
-                              "device.start must lie within +-%.0f V", MV_MOST_VOLTS);
+            return mv_fail_at(error, start, "device.start must lie within +-%.0f V", MV_MOST_VOLTS);
         }
     }
     return MV_OK;

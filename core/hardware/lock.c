@@ -11,7 +11,8 @@ enum { FORMAT = 1, POLL_MICROSECONDS = 10000, GRACE_POLLS = 20, ORPHAN_POLLS = 6
 
 typedef struct stored_record {
     uint32_t format, state, electrodes;
-    int32_t runner;
+    int32_t holder, mover; /* runners: the last to take the lock, and to move the outputs */
+    uint32_t reserved;
     double volts[MV_MAX_ELECTRODES];
 } stored_record;
 
@@ -74,7 +75,7 @@ static mv_status acquire(int file, const char *name, mv_error *error) {
         if (errno != EWOULDBLOCK) {
             return mv_fail(error, MV_FAILED, "cannot lock %s: %s", name, g_strerror(errno));
         }
-        const pid_t holder = read_record(file).runner;
+        const pid_t holder = read_record(file).holder;
         const bool orphan = holder > 0 && kill(holder, 0) != 0 && errno == ESRCH;
         if (polls >= (orphan ? ORPHAN_POLLS : GRACE_POLLS)) {
             return mv_fail(error, MV_FAILED, "%s is in use by another run (process %d%s)", name,
@@ -95,10 +96,11 @@ static mv_status add_file(mv_lock *lock, const char *name, mv_error *error) {
     stored_record record = read_record(file);
     if (record.state > lock->found.state) { /* the most worrying of the records counts */
         lock->found.state = record.state;
+        lock->found.own = record.mover == lock->runner;
         lock->found.electrodes = record.electrodes;
         memcpy(lock->found.volts, record.volts, sizeof record.volts);
     }
-    record.runner = lock->runner;
+    record.holder = lock->runner;
     return write_record(file, &record, false, error);
 }
 
@@ -132,7 +134,11 @@ const mv_outputs_record *mv_lock_found(const mv_lock *lock) {
 
 mv_status mv_lock_record(mv_lock *lock, mv_outputs_state state, const double *volts,
                          size_t electrodes, mv_error *error) {
-    stored_record record = {FORMAT, state, (uint32_t)electrodes, lock->runner, {0}};
+    stored_record record = {.format = FORMAT,
+                            .state = state,
+                            .electrodes = (uint32_t)electrodes,
+                            .holder = lock->runner,
+                            .mover = lock->runner};
     memcpy(record.volts, volts, electrodes * sizeof *volts);
     for (guint i = 0; i < lock->files->len; i++) {
         MV_TRY(write_record(g_array_index(lock->files, int, i), &record, state != lock->durable,

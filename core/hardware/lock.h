@@ -14,6 +14,7 @@ typedef enum mv_outputs_state {
 
 typedef struct mv_outputs_record {
     mv_outputs_state state;
+    bool own; /* it was this runner's guard that moved them last */
     size_t electrodes;
     double volts[MV_MAX_ELECTRODES]; /* within a step of the truth, or NaN */
 } mv_outputs_record;

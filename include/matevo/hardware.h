@@ -34,7 +34,7 @@ typedef struct mv_samples {
     const double *volts; /* count x electrodes */
     const bool *read;    /* one a sample: whether to read once it is applied */
     double *readings;    /* to fill in: marked samples x readouts, before `device.amplification` */
-    /* A clocked backend that fails writes how many samples went out, if it knows. */
+    /* A backend that fails writes how many samples went out, if it knows. */
     size_t played;
 } mv_samples;
 

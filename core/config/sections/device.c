@@ -24,7 +24,7 @@ const mv_option mv_device_options[] = {
      .unit = "V", .list_depth = 1, .resumable = true},
     {"start", MV_OPTION_REAL,
      "Hardware: where outputs that cannot be read back are now, if they were not left parked; one "
-     "value for all electrodes, or one each. It is not saved with the run",
+     "value for all electrodes, or one each. Only --set may give it",
      .unit = "V", .list_depth = 1, .resumable = true},
     {"settling", MV_OPTION_REAL, "Hardware: the wait between reaching a point and reading it (0)",
      .unit = "s", .min = 0, .max = 3600},

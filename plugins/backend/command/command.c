@@ -152,6 +152,7 @@ static mv_status play(void *instance, mv_samples *samples, mv_error *error) {
         MV_TRY(command_program_ask(self->program, request->str, self->timeout, &reply, error));
         g_string_assign(self->applied, request->str);
     }
+    samples->played = 1;
     return samples->read[0]
                ? ask_numbers(self, "read", false, self->readouts, samples->readings, error)
                : MV_OK;

@@ -192,6 +192,7 @@ static mv_status play(void *instance, mv_samples *samples, mv_error *error) {
         MV_TRY(self->lost[i] ? MV_OK : scpi_source_apply(&self->sources[i], volts, error));
         volts += width(&self->sources[i].unit);
     }
+    samples->played = 1;
     double *readings = samples->readings;
     for (size_t i = 0; samples->read[0] && i < self->meter_count; i++) {
         MV_TRY(scpi_meter_read(&self->meters[i], readings, error));

@@ -1,0 +1,179 @@
+"""The scpi backend against the virtual instrument and its faults."""
+
+import json
+import socket
+
+import pytest
+from rehearsal import POINTS, journal, measure, scpi_backend, search
+from relay import Relay, forward_to
+from runner import matevo
+
+CONFIRMATIONS = dict(errors=dict(errors="SYST:ERR?", get=""), get={}, sync=dict(get=""))
+
+
+def test_the_qdac_preset_and_crlf_read_what_the_model_gives(serve, truth):
+    instrument = serve(crlf=True)
+    unit = dict(preset="qdac2", address=instrument.address)
+    source = dict(unit, channels=[1, 2, 3, 4, 5, 6, 7], slew=100)
+    done = measure(dict(plugin="scpi", source=source, meter=dict(unit, channels=8)))
+    assert done.first == truth and done.stderr == "" and not instrument.events("unknown")
+    instrument.assert_unharmed()
+
+
+def test_split_replies_need_no_retry(serve, truth):
+    done = measure(serve(faults=dict(kind="split", every=1)).backend())
+    assert done.first == truth and done.stderr == ""
+
+
+@pytest.mark.parametrize(
+    "kind, said",
+    [
+        ("late", "no reply in time"),
+        ("silence", "no reply in time"),
+        ("overload", "overload"),
+        ("nan", "no result"),
+        ("garbage", "not a number"),
+        ("drop", "closed the connection"),
+    ],
+)
+def test_a_bad_reading_is_taken_again(serve, truth, kind, said):
+    instrument = serve(faults=dict(kind=kind, at=2, seconds=3))
+    done = measure(instrument.backend(timeout=0.5 if "time" in said else 20))
+    assert done.first == truth and said in done.stderr and "trying again (1 of 3)" in done.stderr
+    instrument.assert_unharmed()
+
+
+@pytest.mark.parametrize("kind", ["silence", "overload", "drop"])
+def test_retries_are_bounded_and_then_it_parks(serve, kind):
+    instrument = serve(faults=dict(kind=kind, at=3, every=1))
+    file = search(instrument.backend(timeout=1.5 if kind == "silence" else 20), retries=1)
+    done = matevo("run", file, "--out", "run", status=1)
+    assert "(tried 2 times); the outputs are parked" in done.stderr
+    assert len(instrument.events(kind)) == len(journal("run")) == 2
+    instrument.assert_unharmed()
+
+
+@pytest.mark.parametrize(
+    "kind, confirmation",
+    [("cut", "errors"), ("cut", "get"), ("cut", "sync"), ("refuse", "errors"), ("refuse", "get")],
+)
+def test_a_voltage_that_is_lost_never_doubles_a_step(serve, truth, kind, confirmation):
+    instrument = serve(faults=dict(kind=kind, at=10, every=83))
+    done = measure(instrument.backend(**CONFIRMATIONS[confirmation]), retries=6)
+    assert done.first == truth and len(instrument.events(kind)) >= 2
+    instrument.assert_unharmed()
+
+
+def test_parking_gets_through_a_link_that_keeps_breaking(serve):
+    instrument = serve(start=1, faults=dict(kind="cut", at=20, every=20))
+    done = measure(instrument.backend(), points=[[-1] * 7], status=1, retries=0)
+    assert "the outputs are parked" in done.stderr and len(instrument.events("cut")) > 2
+    instrument.assert_unharmed()
+
+
+@pytest.mark.parametrize("serial", [True, False])
+@pytest.mark.parametrize("seconds", [0.7, 1.2])
+def test_a_late_reply_on_a_lasting_line_is_not_taken_for_the_next(serve, truth, serial, seconds):
+    instrument = serve(faults=dict(kind="late", at=1, seconds=seconds))
+    with Relay(forward_to(instrument.address), serial) as line:
+        done = measure(scpi_backend(line.address, timeout=0.5, baud=921600), retries=6)
+    assert done.first == truth and "trying again" in done.stderr
+    instrument.assert_unharmed()
+
+
+def test_an_instrument_that_ignores_idn_is_still_retried(serve, truth):
+    instrument = serve(faults=dict(kind="late", at=1, seconds=0.6))
+    forward = forward_to(instrument.address)
+
+    def answer(line):
+        reply = None if line == "*IDN?" else forward(line)
+        return None if line == "READ8?" and len(instrument.events("read")) == 1 else reply
+
+    with Relay(answer) as line:
+        assert measure(scpi_backend(line.address, timeout=0.5)).first == truth
+    instrument.assert_unharmed()
+
+
+def split_bench(low, high, meter):
+    backend = low.backend(channels=[1, 2, 3])
+    backend["source"] = [backend["source"], high.backend(channels=[4, 5, 6, 7])["source"]]
+    backend["meter"]["address"] = meter.address
+    return backend
+
+
+def test_a_dead_meter_does_not_keep_the_sources_from_parking(serve):
+    low, high, meter = serve(), serve(), serve(faults=dict(kind="vanish", at=2))
+    done = measure(split_bench(low, high, meter), status=1, retries=0)
+    assert "the outputs are parked" in done.stderr
+    low.assert_unharmed()
+    high.assert_unharmed()
+
+
+def test_a_dead_source_does_not_keep_the_other_from_parking(serve):
+    low, high = serve(faults=dict(kind="vanish", at=2)), serve()
+    done = measure(split_bench(low, high, low), status=1, retries=0)
+    assert "COULD NOT PARK" in done.stderr and "[-1, 0.7, 0.5, 0, 0, 0, 0] V" in done.stderr
+    high.assert_unharmed()
+
+
+def test_a_search_over_a_serial_port(serve):
+    instrument = serve()
+    with Relay(forward_to(instrument.address), serial=True) as port:
+        matevo("run", search(scpi_backend(port.address, errors="SYST:ERR?"), 1), "--out", "run")
+    assert len(journal("run")) == len(instrument.events("read"))
+    instrument.assert_unharmed()
+
+
+def test_an_address_where_nothing_listens():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unused.getsockname()[1]}"
+        done = measure(scpi_backend(address), status=1, retries=1)
+    assert f"cannot reach {address}" in done.stderr and "park" not in done.stderr.lower()
+
+
+def test_a_refused_set_up_command_moves_nothing(serve):
+    instrument = serve()
+    done = measure(instrument.backend(errors="SYST:ERR?", setup="OUTP:FILT 1"), status=1, retries=0)
+    assert "-113" in done.stderr and "OUTP:FILT 1" in done.stderr and not instrument.events("set")
+
+
+def test_read_outs_are_amplified_inverted_and_averaged(serve):
+    instrument = serve(noise_std=1)
+    backend = instrument.backend()
+    backend["meter"] = [backend["meter"], dict(backend["meter"], read="MEAS:CURR? (@8)")]
+    device = dict(amplification=[2, 3], inverted=[False, True], plateau_length=4)
+    done = measure(backend, points=POINTS[:1], **device)
+    read = [float(row["value"]) for row in instrument.events("read")]
+    assert done.currents == [pytest.approx([2 * sum(read[0::2]) / 4, -3 * sum(read[1::2]) / 4])]
+
+    matevo("run", search(backend, 1, average_plateaus=False, **device), "--out", "run")
+    row = journal("run")[0]
+    assert row["current_1"] == pytest.approx(sum(json.loads(row["samples"])[1::2]) / 4)
+
+
+def test_settling_lets_a_slow_device_catch_up(serve, truth):
+    assert measure(serve(lag=0.002).backend(), settling=0.08).first == truth
+    assert measure(serve(lag=3600).backend()).first != truth
+
+
+@pytest.mark.parametrize(
+    "source, said",
+    [
+        (dict(set="SOUR{channel}:VOLT"), "set must hold {volts}"),
+        (dict(set="VOLT {volts}"), "with several channels, set must hold {channel}"),
+        (dict(set="SOUR{chanel}:VOLT {volts}"), "may hold only {channel}"),
+        (dict(set=None), "needs a `preset` or a `set`"),
+        (dict(setup=["*cls;*rst"]), "cannot reset the instrument"),
+        (dict(setup=["*IDN?"]), "cannot be a query"),
+        (dict(channels=[1, 2, 3, 4, 5, 6, 1]), "channel 1 of 127.0.0.1:1 is listed twice"),
+        (dict(preset="b2962a"), "the channels of a b2962a are 1 to 2"),
+        (dict(compliance=1e-6), "compliance would have no effect"),
+        (dict(address="TCPIP0::127.0.0.1::5025::SOCKET"), "needs the command backend"),
+    ],
+)
+def test_check_refuses_a_bad_source(source, said):
+    backend = scpi_backend("127.0.0.1:1")
+    backend["source"].update(source)
+    refusal = matevo("check", search(backend), status=2).stderr
+    assert said in refusal and "search.yaml:" in refusal

@@ -1,0 +1,87 @@
+"""`matevo validate`, between simulation and the virtual instrument."""
+
+import json
+import math
+from pathlib import Path
+
+import pytest
+from rehearsal import LIMITS, MODEL, XOR, journal, search
+from runner import config, matevo, result, run, table
+
+GOAL = dict(correlation=0.99, gap=1.0)
+
+
+def validate(backend, source="run", status=0, **device):
+    on = config("on.yaml", model=MODEL, backend=backend, device={**LIMITS, **device})
+    return matevo("validate", source, "--on", on, "--out", "check", status=status)
+
+
+@pytest.fixture
+def found():
+    return run("run", model=MODEL, task=XOR, stop=GOAL)["best"]
+
+
+def test_a_simulated_gate_holds_on_the_instrument(serve, found):
+    instrument = serve(noise_std=0.1)
+    assert "The gate holds." in validate(instrument.backend()).stdout
+    checked = result("check")
+    assert checked["holds"] and checked["expected"]["outputs"] == found["outputs"]
+    read = [float(row["value"]) for row in instrument.events("read")]
+    means = [sum(read[point::4]) / 5 for point in range(4)]
+    assert checked["measured"]["outputs"] == pytest.approx(means) and len(journal("check")) == 20
+    assert checked["rmse"] == pytest.approx(math.dist(means, found["outputs"]) / 2)
+    assert [float(row["measured"]) for row in table("check/validation.csv")] == pytest.approx(means)
+    assert Path("check/report.html").exists()
+    instrument.assert_unharmed()
+
+
+@pytest.mark.parametrize(
+    "options, device, said",
+    [(dict(), dict(inverted=True), "is inverted"), (dict(drift=1e9), dict(max_current=None), "")],
+)
+def test_a_gate_that_does_not_hold_is_reported(serve, found, options, device, said):
+    text = validate(serve(**options).backend(), **device).stdout
+    assert "does NOT hold" in text and said in text and result("check")["holds"] is False
+
+
+def test_a_hardware_result_is_checked_in_simulation_at_its_own_input_voltages(serve):
+    narrow = search(serve().backend(), ranges=[[-0.5, 0.7]] * 7, inputs=[0, 4])
+    matevo("run", narrow, "--out", "run")
+    validate("cpu")
+    checked = result("check")
+    assert checked["rmse"] < 1e-9 and checked["times"] == 1
+    assert (checked["source"]["backend"], checked["backend"]) == ("scpi", "cpu")
+
+
+def test_every_solved_labelling_is_checked(serve):
+    task = dict(kind="capacity", points=[2, 3], gap=0.5)
+    run("run", model=MODEL, task=task, optimizer="atlas", stop=dict(evaluations=2000))
+    solved = [row for row in table("run/atlas.csv") if row["solved"] == "1"]
+    validate(serve().backend(), remeasure=1)
+    checked = result("check")
+    assert checked["held"] == len(solved) > 2 and checked["holds"]
+    for row, entry in zip(solved, checked["labellings"]):
+        assert entry["labelling"] == row["labelling"]
+        assert entry["measured_gap"] == pytest.approx(float(row["gap"]))
+
+
+def test_voltages_that_the_bench_may_not_take_are_refused_first(serve, found):
+    instrument = serve()
+    refusal = validate(instrument.backend(), status=2, ranges=[[-0.5, 0.5]] * 7).stderr
+    assert "needs -1 V on electrode 1" in refusal
+    assert not instrument.events("connect") and not Path("check").exists()
+
+
+def test_a_fault_parks_and_leaves_a_failed_result(serve, found):
+    instrument = serve(faults=dict(kind="surge", at=6))
+    assert "are parked" in validate(instrument.backend(), status=1).stderr
+    assert result("check")["stop_reason"] == "failed" and len(journal("check")) == 5
+    instrument.assert_unharmed()
+
+
+@pytest.mark.parametrize(
+    "best, said", [(None, "nothing to validate"), (dict(controls=[0]), "its result has no controls")]
+)
+def test_a_result_without_a_sound_best_is_refused(found, best, said):
+    Path("run/result.json").write_text(json.dumps({**result("run"), "best": best}))
+    assert said in validate("cpu", status=2).stderr
