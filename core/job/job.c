@@ -81,12 +81,18 @@ static mv_status check_device(mv_runtime *runtime, mv_config *config, GString *n
 
 mv_status mv_job_check(mv_runtime *runtime, mv_config *config, mv_error *error) {
     g_autoptr(GString) notes = g_string_new(NULL);
-    bool checked = false;
+    bool checked = false, served = false;
     for (size_t i = 0; i < G_N_ELEMENTS(jobs); i++) {
         if (mv_config_get(config, jobs[i] == &mv_run_job ? "task" : jobs[i]->name)) {
-            MV_TRY(jobs[i]->check(runtime, config, notes, error));
+            /* A worker goes on, as rank 0 needs it for the next check too. */
+            const mv_status status = jobs[i]->check(runtime, config, notes, error);
+            served = status == MV_SERVED;
+            MV_TRY(served ? MV_OK : status);
             checked = true;
         }
+    }
+    if (served) {
+        return MV_SERVED;
     }
     if (!checked) {
         MV_TRY(check_device(runtime, config, notes, error));

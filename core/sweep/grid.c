@@ -112,12 +112,21 @@ static double volts_at(const mv_grid *grid, size_t axis, uint64_t step) {
 }
 
 void mv_grid_controls(const mv_grid *grid, uint64_t first, size_t count, double *volts) {
-    const mv_box all = mv_box_of_shape(grid->axes, grid->shape);
-    mv_cursor cell = mv_box_first(&all);
-    mv_index_unflatten(grid->axes, grid->shape, first, cell.index);
-    for (size_t i = 0; i < count; i++, mv_box_next(&all, &cell)) {
-        for (size_t axis = 0; axis < grid->axes; axis++) {
-            *volts++ = volts_at(grid, axis, cell.index[axis]);
+    uint64_t index[MV_MAX_AXES];
+    double cell[MV_MAX_AXES];
+    mv_index_unflatten(grid->axes, grid->shape, first, index);
+    for (size_t axis = 0; axis < grid->axes; axis++) {
+        cell[axis] = volts_at(grid, axis, index[axis]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        bool carry = true;
+        for (size_t axis = grid->axes; axis-- > 0;) {
+            volts[i * grid->axes + axis] = cell[axis];
+            if (carry) {
+                carry = ++index[axis] == grid->shape[axis];
+                index[axis] = carry ? 0 : index[axis];
+                cell[axis] = volts_at(grid, axis, index[axis]);
+            }
         }
     }
 }

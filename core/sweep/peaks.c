@@ -66,22 +66,30 @@ static bool is_beaten(const mv_array *array, const uint64_t *index, const float 
     return false;
 }
 
+static void add_peak(mv_array *const arrays[MV_MEASURES], const uint64_t *index, ranking *list) {
+    const mv_partition *partition = &arrays[0]->partition;
+    mv_peak peak = {.cell = mv_index_flatten(partition->axes, partition->shape, index)};
+    for (size_t measure = 0; measure < MV_MEASURES; measure++) {
+        peak.values[measure] = *(const float *)mv_array_cell(arrays[measure], index);
+    }
+    g_array_append_val(list->peaks, peak);
+    if (list->peaks->len == 2 * list->most) {
+        keep_best(list);
+    }
+}
+
 static void search_part(mv_array *const arrays[MV_MEASURES], ranking *list) {
     const mv_array *array = arrays[list->measure];
-    for (mv_cursor at = mv_box_first(&array->part); at.inside; mv_box_next(&array->part, &at)) {
-        const float *cell = mv_array_cell(array, at.index);
-        if (isnan(*cell) || list->sign * *cell <= list->bar ||
-            is_beaten(array, at.index, cell, list->sign)) {
-            continue;
-        }
-        mv_peak peak = {.cell =
-                            mv_index_flatten(array->part.axes, array->partition.shape, at.index)};
-        for (size_t measure = 0; measure < MV_MEASURES; measure++) {
-            peak.values[measure] = *(const float *)mv_array_cell(arrays[measure], at.index);
-        }
-        g_array_append_val(list->peaks, peak);
-        if (list->peaks->len == 2 * list->most) {
-            keep_best(list);
+    const mv_box rows = mv_box_row_starts(&array->part);
+    const size_t last = rows.axes - 1;
+    for (mv_cursor row = mv_box_first(&rows); row.inside; mv_box_next(&rows, &row)) {
+        const float *cell = mv_array_cell(array, row.index);
+        for (mv_cursor at = row; at.index[last] < array->part.stop[last];
+             at.index[last]++, cell++) {
+            const bool outranked = isnan(*cell) || list->sign * *cell <= list->bar;
+            if (!outranked && !is_beaten(array, at.index, cell, list->sign)) {
+                add_peak(arrays, at.index, list);
+            }
         }
     }
     keep_best(list);

@@ -43,7 +43,7 @@ void mv_survey_clear(mv_survey *survey) {
 }
 
 /* True if the other's best cell became the tally's. */
-static bool merge(mv_tally *tally, const mv_tally *other, mv_direction direction) {
+static inline bool merge(mv_tally *tally, const mv_tally *other, mv_direction direction) {
     tally->cells += other->cells;
     tally->unusable += other->unusable;
     const float held = (float)(direction * tally->best_fitness);

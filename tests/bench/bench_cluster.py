@@ -49,12 +49,16 @@ def scaling_rows():
 
 
 def rate_rows():
-    for name, model, steps in (("hopping", "hopping", 8), ("mlp", SURROGATE, 14)):
-        path = config(model=model, task=XOR, backend=ONE_THREAD, sweep={"steps": steps})
+    for name, model, backend, steps in (
+        ("hopping, all cores", "hopping", "cpu", 9),
+        ("mlp, one thread", SURROGATE, ONE_THREAD, 16),
+        ("mlp, all cores", SURROGATE, "cpu", 16),
+    ):
+        path = config(model=model, task=XOR, backend=backend, sweep={"steps": steps})
         raw = lambda: float(program("raw_sweep", path))
         times = interleave({"raw": raw, "sweep": partial(command_seconds, path)}, rounds=3)
-        yield median_row(f"{name} sweep, one thread", [steps**5 / t for t in times["sweep"]], "cells/s")
-        yield ratio_row(f"{name} sweep against the backend's raw rate", times["raw"], times["sweep"], at_least=0.85)
+        yield median_row(f"sweep: {name}", [steps**5 / t for t in times["sweep"]], "cells/s")
+        yield ratio_row(f"sweep against the backend's raw rate: {name}", times["raw"], times["sweep"], at_least=0.85)
 
 
 def cell_nanoseconds(steps):
@@ -91,7 +95,7 @@ def halo_times(axis, *cells, **options):
 
 def halo_rows():
     for axis, edge in enumerate(("row", "column")):
-        for cells, update, sendrecv in halo_times(axis, 64, 1024, 16384):
+        for cells, update, sendrecv in halo_times(axis, 8, 64, 1024, 16384):
             yield Row(f"halo update against MPI_Sendrecv, {edge} of {cells:.0f} doubles", update / sendrecv,
                       "x", at_most=1.5, note=f"{update:.3g} and {sendrecv:.3g} us")
     for btl, name in (("vader", "shared memory"), ("tcp", "TCP on loopback")):

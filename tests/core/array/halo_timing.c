@@ -6,7 +6,7 @@
 #include <matevo/array.h>
 #include <mpi.h>
 
-enum { DEPTH = 16, REPEATS = 1001 };
+enum { DEPTH = 16, REPEATS = 501 };
 
 /* Two ranks, so each has one neighbour. Positions and strides count doubles. */
 typedef struct edges {

@@ -149,6 +149,11 @@ def test_mpirun_with_another_backend_says_what_to_set():
     assert not Path("job").exists()
 
 
+def test_check_prints_one_config():
+    done = launch_matevo(2, "check", write("job", "grid", backend=MPI))
+    assert done.stdout.count("The sweep has 1890 cells") == 1
+
+
 def test_the_local_backend_must_simulate():
     path = write("job", "ring", backend={"plugin": "mpi", "local": "mpi"})
     assert "backend.local must simulate in one process" in matevo("check", path, status=2).stderr

@@ -3,11 +3,13 @@
 import itertools
 import os
 import resource
+import sqlite3
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from runner import BUILD, SANITIZED, SOURCE, config, matevo, result, run, table
+from runner import BUILD, SANITIZED, SOURCE, config, matevo, result, run, start, table, wait_until
 
 RIPPLES = {"plugin": BUILD / "test/plugins/ripples.so"}
 RANGES = [(-1.2, 0.6), (-0.7, 0.3), (-1, 1), (0, 1)]
@@ -160,3 +162,26 @@ def test_the_shipped_config():
     assert "59049 cells" in matevo("check", SOURCE / "configs/sweep.yaml").stdout
     done = matevo("sweep", SOURCE / "configs/sweep.yaml", "--set", "sweep.steps=3", "--out", "out")
     assert "most robust" in done.stdout and np.load("out/robustness.npy").shape == (3,) * 5
+
+
+def test_hardware_is_measured_once_a_point_across_a_stop(tmp_path, monkeypatch):
+    monkeypatch.setenv("MATEVO_LOCK_DIR", str(tmp_path))
+    program = [sys.executable, "-B", Path(__file__).with_name("pausing_instrument.py")]
+    path = config(
+        backend={"plugin": "command", "command": program, "timeout": 60},
+        device={"ranges": [[-1, 1]] * 4, "max_step": 2, "max_slew": 1e5, "max_current": 100},
+        task=XOR, criterion="mse", sweep={"steps": [3, 2]},
+    )
+    process = start("sweep", path, "--out", "out")
+    wait_until(Path("waiting").exists)
+    process.terminate()
+    Path("carry-on").touch()
+    process.communicate(timeout=60)
+    assert process.returncode == 143 and result("out")["evaluations"] < 6
+    matevo("resume", "out")
+    sums = np.add.outer(np.linspace(-1, 1, 3), [-1, 1])[..., None] + [-2, 0, 0, 2]
+    expected = np.mean((5 * np.sin(sums) - [0, 1, 1, 0]) ** 2, axis=-1)
+    np.testing.assert_allclose(np.load("out/fitness.npy"), expected, rtol=1e-6)
+    assert sqlite3.connect("out/measurements.sqlite").execute("SELECT count(*) FROM measurements").fetchone() == (24,)
+    refusal = matevo("sweep", path, "--set", "sweep.steps=2000", status=2).stderr
+    assert "4000000 cells" in refusal and "on hardware" in refusal
