@@ -164,6 +164,12 @@ def test_a_required_option_is_asked_for():
     assert "model.file is missing" in done.stderr and "--set model." in done.stderr
 
 
+def test_set_cannot_swap_the_plugin_under_test():
+    mse = BUILD / "lib/matevo/criterion/mse.so"
+    done = matevo("plugin", "test", mse, "--set=criterion={scale: 2}", status=2)
+    assert "in the place of the plugin to test" in done.stderr
+
+
 def test_a_backend_runs_the_model_that_is_set():
     model = build("model", edits=[(SCORE_START, 'return mv_fail(error, MV_FAILED, "mine ran");')])
     cpu = BUILD / "lib/matevo/backend/cpu.so"

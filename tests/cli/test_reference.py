@@ -79,7 +79,7 @@ def test_plugins_lists_every_plugin_under_its_kind():
 
 def test_plugins_explains_options():
     build("model")
-    for arguments in [["model"], ["model", "mine"], ["MODEL", "./mine.so"]]:
+    for arguments in [["model"], ["model", "mine"], ["MODEL", "./mine.so"], ["mine.so"]]:
         text = matevo("plugins", *arguments, env={**os.environ, "MATEVO_PLUGIN_PATH": "."}).stdout
         assert re.search(r"amplitude +The most .*\n +number above 0, in nA; default 10\n", text)
     assert "Lower is better" in matevo("plugins", "criterion", "mse").stdout

@@ -72,6 +72,13 @@ static void print_kind(mv_runtime *runtime, mv_kind kind, bool in_detail) {
     }
 }
 
+static mv_status print_one(mv_runtime *runtime, mv_kind kind, const char *name, mv_error *error) {
+    const mv_plugin *plugin;
+    MV_TRY(mv_plugin_load(runtime, kind, name, &plugin, error));
+    print_details(plugin->name, plugin);
+    return MV_OK;
+}
+
 static mv_status parse_kind(mv_runtime *runtime, const char *word, mv_kind *kind, mv_error *error) {
     if (mv_kind_parse(word, kind, error) == MV_OK) {
         return MV_OK;
@@ -96,14 +103,14 @@ static mv_status plugins(const mv_invocation *call, mv_error *error) {
         puts("'matevo plugins KIND [NAME]' explains the options.");
         return MV_OK;
     }
-    MV_TRY(parse_kind(call->runtime, call->arguments[0], &kind, error));
-    if (call->count == 1) {
-        print_kind(call->runtime, kind, true);
-        return MV_OK;
+    if (call->count == 1 && g_str_has_suffix(call->arguments[0], ".so")) {
+        return print_one(call->runtime, 0, call->arguments[0], error);
     }
-    const mv_plugin *plugin;
-    MV_TRY(mv_plugin_load(call->runtime, kind, call->arguments[1], &plugin, error));
-    print_details(plugin->name, plugin);
+    MV_TRY(parse_kind(call->runtime, call->arguments[0], &kind, error));
+    if (call->count == 2) {
+        return print_one(call->runtime, kind, call->arguments[1], error);
+    }
+    print_kind(call->runtime, kind, true);
     return MV_OK;
 }
 

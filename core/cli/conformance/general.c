@@ -113,7 +113,17 @@ static mv_status read_config(mv_trial *trial, mv_error *error) {
     g_string_replace(quoted, "'", "''", 0);
     g_autofree char *yaml =
         g_strdup_printf("%s: {plugin: '%s'}", mv_kind_name(trial->plugin->kind), quoted->str);
-    return mv_config_parse(trial->runtime, yaml, trial->overrides, &trial->config, error);
+    MV_TRY(mv_config_parse(trial->runtime, yaml, trial->overrides, &trial->config, error));
+
+    const mv_kind kind = trial->plugin->kind;
+    const mv_value *choice = mv_get(mv_config_root(trial->config), mv_kind_name(kind));
+    const mv_plugin *chosen;
+    MV_TRY(mv_plugin_load(trial->runtime, kind, mv_get_text(choice, "plugin"), &chosen, error));
+    /* Each path gets a copy of the descriptor, but the name that it points to is the file's own. */
+    return chosen->name == trial->plugin->name
+               ? MV_OK
+               : mv_fail(error, MV_BAD_INPUT, "--set puts '%s' in the place of the plugin to test",
+                         chosen->name);
 }
 
 static mv_status check_options(mv_trial *trial, mv_error *error) {
