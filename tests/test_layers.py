@@ -4,7 +4,8 @@ import re
 
 from runner import SOURCE
 
-ROWS = re.findall(r"^\| (`(?:include|common|plugins|core)\b.*?) \|", (SOURCE / "docs/architecture.md").read_text(), re.M)
+PAGE = (SOURCE / "docs" / "architecture.md").read_text()
+ROWS = re.findall(r"^\| (`core/.*?) \|", PAGE, re.M)
 LEVELS = {name: level for level, row in enumerate(ROWS) for name in re.findall(r"`(core/\w+)`", row)}
 
 
