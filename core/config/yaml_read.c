@@ -63,6 +63,8 @@ static mv_status explain_syntax(const reader *in) {
         hint = "; save the file as UTF-8 text";
     } else if (parser->buffer.pointer && *parser->buffer.pointer == '\t') {
         hint = "; YAML is indented with spaces, not tabs";
+    } else if (strstr(in->text, "\u00a0")) {
+        hint = "; the file holds a no-break space, as text copied from a page may: retype it";
     }
     const mv_place place = place_of(in, mark);
     g_autofree char *context =

@@ -26,7 +26,8 @@ mv_status mv_run_drive(mv_run *run, mv_error *error);
 bool mv_run_has_work(const mv_run *run);
 bool mv_run_out_of_time(const mv_run *run);
 bool mv_run_can_transfer(const mv_run *run);
-void mv_run_transfer(void *run, mv_state *state);
+/* `owner` is the run. */
+void mv_run_transfer(void *owner, mv_state *state);
 
 /* progress.c */
 void mv_run_show_progress(const mv_run *run);

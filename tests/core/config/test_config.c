@@ -35,6 +35,7 @@ static void faults_are_named_with_their_place(void **state) {
         {"device: {ranges: [[1, -1]]}\n", "a.yaml:1:19", "reversed"},
         {"device: {ranges: [[1, 1]]}\n", "a.yaml:1:19", "empty"},
         {"stop:\n\tgap: 1\n", "a.yaml:2:1", "not tabs"},
+        {"name:\u00a0a\nseed: 1\n", "a.yaml:2:5", "no-break space"},
         {"name: \xff\n", "a.yaml:1:7", "UTF-8"},
         {"seed: !!python/object/apply:os.system [ls]\n", "a.yaml:1:7", "unknown tag"},
         {"seed: 1\n---\nseed: 2\n", "a.yaml:2:1", "second document"},
