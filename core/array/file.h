@@ -12,7 +12,8 @@ mv_status mv_array_file_create(const char *path, mv_dtype dtype, const mv_partit
                                mv_error *error);
 /* Refuses a file of another type or shape. */
 mv_status mv_array_file_open(const mv_team *team, const char *path, bool writing, mv_dtype dtype,
-                             const mv_partition *partition, mv_array_file **file, mv_error *error);
+                             const mv_partition *partition, mv_array_file **opened,
+                             mv_error *error);
 void mv_array_file_close(mv_array_file *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_array_file, mv_array_file_close)
 

@@ -116,7 +116,7 @@ uint64_t mv_view_cells(const mv_view *view) {
 
 mv_view mv_view_crop(const mv_view *view, const uint64_t *origin, const mv_box *box) {
     mv_view cropped = *view;
-    uint64_t first[MV_MAX_AXES];
+    uint64_t first[MV_MAX_AXES] = {0};
     for (size_t axis = 0; axis < view->axes; axis++) {
         first[axis] = box->start[axis] - (origin ? origin[axis] : 0);
         cropped.shape[axis] = mv_box_length(box, axis);

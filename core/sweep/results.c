@@ -33,7 +33,8 @@ mv_status mv_sweep_write_peaks(const mv_sweep *sweep, mv_error *error) {
     g_autoptr(GString) text = g_string_new("measure,rank,fitness,robustness");
     const size_t axes = sweep->grid.axes;
     for (size_t i = 0; i < 2 * axes; i++) {
-        g_string_append_printf(text, ",%s_%zu", i < axes ? "control" : "index", i % axes);
+        g_string_append_printf(text, ",%s_%zu", i < axes ? "control" : "index",
+                               i < axes ? i : i - axes);
     }
     g_string_append_c(text, '\n');
     for (size_t measure = 0; measure < MV_MEASURES; measure++) {

@@ -11,7 +11,7 @@ enum { SIDE = 65, MOST_STEPS = 20000, STEPS_BETWEEN_CHECKS = 100 };
 static const double SETTLED_VOLTS = 1e-6;
 
 static double *cell_of(const mv_view *held, const mv_box *box, uint64_t row, uint64_t column) {
-    const uint64_t index[] = {row - box->start[0], column - box->start[1]};
+    const uint64_t index[MV_MAX_AXES] = {row - box->start[0], column - box->start[1]};
     return mv_view_at(held, index);
 }
 

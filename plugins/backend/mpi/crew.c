@@ -190,7 +190,7 @@ static mv_status obey(const mv_crew *crew, const order *next, mv_error *error) {
 
 mv_status mv_crew_serve(const mv_crew *crew, mv_error *error) {
     for (;;) {
-        order next;
+        order next = {0};
         MV_TRY(announce(crew, &next, error));
         if (next.genomes == 0) {
             return MV_SERVED;

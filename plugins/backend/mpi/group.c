@@ -29,7 +29,7 @@ static void finish(int exit_status, void *unused) {
 
 /* Settings of the user's own stay as they are. */
 static void choose_components(void) {
-#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION == 4
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION == 4 && OMPI_MINOR_VERSION == 1
     /* Debian disables pt2pt, without which there is no window over TCP. */
     g_setenv("OMPI_MCA_osc", "sm,pt2pt", FALSE);
     /* Shared file pointers are not used, and these two keep locks that outlive a killed job. */

@@ -13,6 +13,7 @@ extern char case_name[100];
 #define CHECK(condition) ((condition) ? (void)0 : check_failed(#condition, __FILE__, __LINE__))
 #define OK(call) ((call) == MV_OK ? (void)0 : check_failed(error.message, __FILE__, __LINE__))
 #define REFUSED(call, part) CHECK((call) == MV_BAD_INPUT && strstr(error.message, (part)))
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `at` is declared
 #define EACH_CELL(at, box) for (mv_cursor at = mv_box_first(box); at.inside; mv_box_next(box, &at))
 
 /* An array beside the plain serial array that it should equal. Every rank has all of the latter. */

@@ -54,7 +54,8 @@ static mv_status go_wrong(const char *fault, mv_error *error) {
 static mv_status evaluate(void *made, const mv_batch *batch, size_t first, size_t count,
                           void *workspace, double *currents, mv_error *error) {
     ripples *self = made;
-    if (self->fault && (self->rows += count) > mv_get_size(self->options, "after")) {
+    if (self->fault &&
+        atomic_fetch_add(&self->rows, count) + count > mv_get_size(self->options, "after")) {
         MV_TRY(go_wrong(self->fault, error));
     }
     const size_t readouts = mv_get_size(self->options, "readouts");
