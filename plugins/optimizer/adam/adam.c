@@ -38,12 +38,12 @@ static const mv_option options[] = {
     {"start", MV_OPTION_REAL, "where the first of them begins, one voltage a control", .unit = "V",
      .list_depth = 1},
     {"learning_rate", MV_OPTION_REAL, "size of the first steps, as a share of each range",
-     .fallback = "0.08", .max = 1, .above_min = true},
+     .fallback = "0.12", .max = 1, .above_min = true},
     {"beta1", MV_OPTION_REAL, "how much of the mean gradient each step keeps", .fallback = "0.7",
      .max = 0.999999},
     {"beta2", MV_OPTION_REAL, "the same, of its mean square", .fallback = "0.99", .max = 0.999999},
     {"patience", MV_OPTION_INT, "steps without improvement after which a start's rate is halved",
-     .fallback = "8", .min = 1, .max = INFINITY},
+     .fallback = "6", .min = 1, .max = INFINITY},
     {"batch_size", MV_OPTION_INT, "training points drawn for each step; without it, all of them",
      .min = 2, .max = INFINITY},
     {"validate_every", MV_OPTION_INT,
@@ -188,10 +188,15 @@ static void screen(adam *search, const mv_tell *results) {
     mv_genomes_rank(results, search->ranking);
     const mv_keyed *next = search->ranking;
     for (size_t i = 0; i < search->count; i++) {
-        const bool given = search->first_start && i == 0;
-        next += search->first_start && !given && next->index == 0; /* taken already */
-        climber_reset(&search->starts[i], &search->settings,
-                      position_at(search, given ? 0 : (next++)->index), &search->random);
+        size_t genome = 0; /* the start given, if there is one */
+        if (!search->first_start || i > 0) {
+            next += search->first_start && next->index == 0;
+            genome = (next++)->index;
+        }
+        const double *position = position_at(search, genome);
+        climber_reset(&search->starts[i], &search->settings, position, &search->random);
+        climber_review(&search->starts[i], &search->settings, position,
+                       mv_genome_score(results, genome));
     }
 }
 
@@ -228,12 +233,16 @@ static void step(adam *search, const mv_tell *results) {
 }
 
 static void review(adam *search, const mv_tell *results) {
-    mv_genomes_rank(results, search->ranking);
+    const climber *leader = search->starts;
     for (size_t i = 0; i < search->count; i++) {
         climber *start = &search->starts[i];
-        climber_review(start, &search->settings, mv_genome_score(results, i));
-        const double spent = i == search->ranking[0].index ? SPENT_RATE_OF_BEST : SPENT_RATE;
-        if (!results->usable[i] || start->rate < spent) {
+        climber_review(start, &search->settings, position_at(search, i),
+                       mv_genome_score(results, i));
+        leader = start->best > leader->best ? start : leader;
+    }
+    for (climber *start = search->starts; start < search->starts + search->count; start++) {
+        const double spent = start == leader ? SPENT_RATE_OF_BEST : SPENT_RATE;
+        if (start->best == -INFINITY || start->rate < spent) {
             climber_reset(start, &search->settings, NULL, &search->random);
         }
     }

@@ -8,12 +8,14 @@
 
 void climber_init(climber *start, const climber_settings *settings) {
     *start = (climber){.position = g_new0(double, settings->controls),
+                       .best_position = g_new0(double, settings->controls),
                        .mean = g_new0(double, settings->controls),
                        .square = g_new0(double, settings->controls)};
 }
 
 void climber_clear(climber *start) {
     g_free(start->position);
+    g_free(start->best_position);
     g_free(start->mean);
     g_free(start->square);
 }
@@ -25,6 +27,7 @@ void climber_reset(climber *start, const climber_settings *settings, const doubl
     start->best = -INFINITY;
     for (size_t i = 0; i < settings->controls; i++) {
         start->position[i] = position ? position[i] : mv_random_uniform(random);
+        start->best_position[i] = start->position[i];
         start->mean[i] = start->square[i] = 0.0;
     }
 }
@@ -58,13 +61,21 @@ void climber_step(climber *start, const climber_settings *settings, const double
     }
 }
 
-void climber_review(climber *start, const climber_settings *settings, double score) {
+void climber_review(climber *start, const climber_settings *settings, const double *position,
+                    double score) {
+    const size_t bytes = settings->controls * sizeof *position;
     if (mv_score_improves(score, start->best, TOLERANCE)) {
-        start->best = score;
         start->improved_at = start->steps;
-    } else if (start->steps - start->improved_at >= settings->patience) {
+    }
+    if (score > start->best) {
+        start->best = score;
+        memcpy(start->best_position, position, bytes);
+    }
+    if (start->steps - start->improved_at >= settings->patience) {
         start->rate /= 2.0;
         start->improved_at = start->steps;
+        memcpy(start->position, start->best_position, bytes);
+        memset(start->mean, 0, bytes);
     }
 }
 
@@ -74,6 +85,7 @@ void climber_transfer(climber *start, const climber_settings *settings, mv_state
     MV_STATE_FIELD(state, start->rate);
     MV_STATE_FIELD(state, start->best);
     MV_STATE_ARRAY(state, start->position, settings->controls);
+    MV_STATE_ARRAY(state, start->best_position, settings->controls);
     MV_STATE_ARRAY(state, start->mean, settings->controls);
     MV_STATE_ARRAY(state, start->square, settings->controls);
 }

@@ -13,7 +13,7 @@ typedef struct climber_settings {
 typedef struct climber {
     uint64_t steps, improved_at;
     double rate; /* as a share of the settings' */
-    double best;
+    double best, *best_position;
     double *position, *mean, *square;
 } climber;
 
@@ -27,8 +27,10 @@ void climber_reset(climber *start, const climber_settings *settings, const doubl
 /* Steps up the gradient. One that gives no direction, such as zeros, only counts as a step. */
 void climber_step(climber *start, const climber_settings *settings, const double *gradient);
 
-/* Takes its score on all training points, and halves its rate if that has stopped improving. */
-void climber_review(climber *start, const climber_settings *settings, double score);
+/* Takes the score, on all training points, of a position that it has reached. If that has stopped
+ * improving, it goes back to its best position with half the rate. */
+void climber_review(climber *start, const climber_settings *settings, const double *position,
+                    double score);
 
 void climber_transfer(climber *start, const climber_settings *settings, mv_state *state);
 

@@ -31,7 +31,7 @@ static const mv_option options[] = {
     {"restarts", MV_OPTION_INT, "restarts after which the search ends; without it, no limit",
      .max = INFINITY},
     {"tolerance", MV_OPTION_REAL,
-     "a gain below this share of the best score does not put off a restart", .fallback = "1e-5",
+     "a gain below this share of the best score does not put off a restart", .fallback = "1e-4",
      .max = 1},
     {0},
 };

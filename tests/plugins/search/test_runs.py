@@ -58,9 +58,9 @@ def test_each_optimizer_finds_xor_on_the_hopping_chip(optimizer):
 )
 def test_every_optimizer_improves_every_criterion_in_its_direction(direction, criterion):
     sign = 1 if direction == "higher" else -1
-    task = dict(RING, samples=24, split=[1, 0, 0])
+    keys = dict(task=dict(RING, samples=24, split=[1, 0, 0]), device=dict(inputs=[1, 5]))
     for optimizer in OPTIMIZERS[1:]:
-        search(optimizer, 25, task=task, optimizer=optimizer, criterion=criterion)
+        search(optimizer, 30, optimizer=optimizer, criterion=criterion, **keys)
         scores = [sign * float(row["fitness"]) for row in table(f"{optimizer}/history.csv")]
         assert scores == sorted(scores)
         assert scores[-1] > scores[0] or criterion == "accuracy_fit", optimizer
@@ -146,7 +146,7 @@ def test_the_shipped_capacity_config_runs():
     done = matevo("run", SOURCE / "configs" / "capacity.yaml", "--out", "out", *shorter)
     assert [stage["points"] for stage in result("out")["capacity"]] == [4, 6, 8]
     assert all(stage["solved"] >= 10 for stage in result("out")["capacity"])
-    assert "atlas.csv" in done.stdout
+    assert "of 254 labellings" in done.stdout
 
 
 def test_the_shipped_ring_config_separates_a_ring():

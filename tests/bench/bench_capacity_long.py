@@ -1,0 +1,35 @@
+"""atlas beside one search for each labelling, on other chips, electrodes and gaps, and under noise."""
+
+from harness import Row, median_row
+from searches import SEEDS, Capacity, chip
+
+SLOW = True
+
+# Chip, its options, inputs, points and gap in nA.
+CASES = [
+    ("hopping", {}, (1, 2), 6, 1.0),
+    ("hopping", dict(seed=11), (2, 5), 6, 0.2),
+    ("dnpu-2020", {}, (1, 2), 8, 1.0),
+    ("dnpu-2020", {}, (2, 6), 7, 5.0),
+    ("dnpu-2022", {}, (1, 2), 8, 1.0),
+    ("dnpu-2022", {}, (0, 3), 7, 0.5),
+    ("dnpu-2020", dict(noise_std=1), (1, 2), 6, 1.0),
+]
+
+
+def rows():
+    failing = 0
+    for name, options, inputs, points, gap in CASES:
+        case = dict(model=chip(name, **options), inputs=inputs, points=points, gap=gap)
+        original = Capacity(**case, optimizer="genetic", iterations=100, seed=1)
+        runs = [Capacity(**case, budget=5_000, seed=seed) for seed in SEEDS]
+        failing += sum(run.failing for run in runs)
+        title = f"{name} {options or ''} {list(inputs)}, {points} points, {gap:g} nA"
+        note = f"in {original.evaluations:,} evaluations; {original.failing} fail again"
+        yield Row(f"{title}: genetic", original.solved, "solved", note=note)
+        needed = [run.evaluations_to(original.solved) for run in runs]
+        yield median_row("  atlas: evaluations to solve as many", needed)
+        yield median_row("  atlas: in 5,000 evaluations", [run.solved for run in runs], "solved")
+    long = Capacity(chip("dnpu-2022"), 8, budget=100_000, seed=1)
+    yield Row("dnpu-2022, 8 points: atlas in 100,000", long.solved, "solved", at_least=170)
+    yield Row("solutions of atlas that fail when evaluated again", failing + long.failing, at_most=0)
