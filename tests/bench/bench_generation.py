@@ -16,11 +16,27 @@ GENERATIONS = {"xor": 3000, "ring": 20}
 PEER_GENERATIONS = {"xor": 5, "ring": 3}
 GENETIC = dict(plugin="genetic", partition=PARTITION)
 CMAES = dict(plugin="cmaes", population=GENOMES)
+RATIOS = {
+    "xor": [
+        ("matevo", "forward passes", dict(at_most=1.25)),
+        ("matevo, no cache", "forward passes", {}),
+        ("matevo", "matevo, two threads", dict(at_least=0.95)),
+        ("brains-py", "matevo", dict(at_least=600)),
+        ("pycma on PyTorch", "cmaes", {}),
+    ],
+    "ring": [
+        ("matevo, no cache", "forward passes", {}),
+        ("matevo", "matevo, two threads", {}),
+        ("brains-py", "matevo", dict(at_least=6)),
+        ("brains-py", "matevo, two threads", dict(at_least=11)),
+        ("brains-py, two threads", "matevo, two threads", {}),
+    ],
+}
 
 folders = (f"run{number}" for number in itertools.count())
 
 
-def experiment(network, task, generations, **keys):
+def experiment(network, task, generations, /, **keys):
     """Writes a config with the points that the peers are given."""
     np.savetxt("points.csv", TASKS[task], "%.9g", ",", header="x0,x1,target", comments="")
     usual = dict(
@@ -41,11 +57,12 @@ def timed_run(path):
 
 
 def generation_seconds(network, task, threads=1, **keys):
-    """A run's time for each generation, less what a run of one generation takes."""
+    """A run's time for each GENOMES evaluations, less what a run of one generation takes."""
     keys["backend"] = dict(plugin="cpu", threads=threads)
+    keys["stop"] = dict(evaluations=GENOMES * GENERATIONS[task])
     short, _ = timed_run(experiment(network, task, 1, **keys))
     long, done = timed_run(experiment(network, task, GENERATIONS[task], **keys))
-    return (long - short) / (done["iterations"] - 1)
+    return (long - short) / (done["evaluations"] / GENOMES - 1)
 
 
 def generation_rows(network, task, ask):
@@ -59,6 +76,7 @@ def generation_rows(network, task, ask):
     }
     if peers.python("torch", "brainspy"):
         measures["brains-py"] = partial(theirs, "brainspy", threads=1)
+    if task == "ring" and peers.python("torch", "brainspy"):
         measures["brains-py, two threads"] = partial(theirs, "brainspy", threads=2)
     if task == "xor" and peers.python("torch", "cma"):
         measures["cmaes"] = partial(ours, optimizer=CMAES, criterion="corr_fit")
@@ -71,31 +89,13 @@ def generation_rows(network, task, ask):
             yield ratio_row(f"{task}: {above} / {below}", times[above], times[below], **target)
 
 
-RATIOS = {
-    "xor": [
-        ("matevo", "forward passes", dict(at_most=1.25)),
-        ("matevo, no cache", "forward passes", {}),
-        ("matevo", "matevo, two threads", dict(at_least=0.95)),
-        ("brains-py", "matevo", dict(at_least=600)),
-        ("pycma on PyTorch", "cmaes", {}),
-    ],
-    "ring": [
-        ("matevo, no cache", "forward passes", {}),
-        ("matevo", "matevo, two threads", {}),
-        ("brains-py", "matevo", dict(at_least=6)),
-        ("brains-py", "matevo, two threads", dict(at_least=11)),
-        ("brains-py, two threads", "matevo, two threads", {}),
-    ],
-}
-
-
 def process_rows(network):
     path = experiment(network, "xor", 100, task=dict(kind="boolean", gate="xor"))
     times = [1e3 * timed_run(path)[0] for _ in range(3 * ROUNDS)]
     yield median_row("whole process, 100 XOR generations", times, "ms", at_most=30)
-    if python := peers.python("torch", "brainspy"):
-        importing = partial(subprocess.run, [python, "-c", "import brainspy.algorithms.ga"])
-        yield median_row("importing brains-py", [1e3 * seconds(importing) for _ in range(3)], "ms")
+    if python := peers.python("torch"):
+        importing = partial(subprocess.run, [python, "-c", "import torch"], check=True)
+        yield median_row("importing PyTorch, as brains-py must", [1e3 * seconds(importing) for _ in range(3)], "ms")
     for task in TASKS:
         command = [MATEVO, "run", experiment(network, task, 100), "--out", next(folders)]
         yield Row(f"peak memory, 100 {task} generations", peak_mib(command), "MiB", at_most=30)

@@ -1,10 +1,13 @@
 """Runs the benchmarks named, or all of them, and prints each figure beside its target."""
 
 import argparse
+import collections
 import contextlib
 import importlib
+import os
 import sys
 import tempfile
+import traceback
 from pathlib import Path
 
 import pytest
@@ -12,17 +15,34 @@ import pytest
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "support"))
 
+import peers
+from harness import figure
+
 
 def show(row):
-    target = "".join(
+    """Returns the verdict, which is empty for a figure with no target."""
+    target = " ".join(
         f"{sign} {limit:g}"
         for sign, limit in ((">=", row.at_least), ("<=", row.at_most))
         if limit is not None
     )
     verdict = ("met" if row.met else "MISSED") if target else ""
-    value = importlib.import_module("harness").figure(row.value)
-    print(f"  {row.name:<62} {value:>11} {row.unit:<9} {target:<9} {verdict:<6} {row.note}".rstrip())
-    sys.stdout.flush()
+    line = f"  {row.name:<62} {figure(row.value):>11} {row.unit:<9} {target:<9} {verdict:<6}"
+    print(f"{line} {row.note}".rstrip(), flush=True)
+    return verdict
+
+
+def run(name):
+    """Yields a verdict for each row. A benchmark that fails does not stop the others."""
+    print(name, flush=True)
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        try:
+            yield from map(show, importlib.import_module(f"bench_{name}").rows())
+        except pytest.skip.Exception as reason:
+            print(f"  skipped: {reason}")
+        except Exception:
+            traceback.print_exc()
+            yield "failed"
 
 
 def main():
@@ -34,18 +54,15 @@ def main():
     if set(arguments.names) - set(known):
         parser.error("the benchmarks are " + ", ".join(known))
     if arguments.peers:
-        importlib.import_module("peers").install()
-    missed = 0
-    for name in arguments.names or known:
-        print(name)
-        with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-            try:
-                for row in importlib.import_module(f"bench_{name}").rows():
-                    show(row)
-                    missed += not row.met
-            except pytest.skip.Exception as reason:
-                print(f"  skipped: {reason}")
-    print(f"{missed} targets missed")
+        peers.install()
+    print(f"peers: {peers.versions() or 'none; ./dev bench --peers installs them'}")
+    print(f"cores: {len(os.sched_getaffinity(0))}; load before starting: {os.getloadavg()[0]:.2f}")
+    count = collections.Counter(
+        verdict for name in arguments.names or known for verdict in run(name)
+    )
+    print(f"targets: {count['met']} met, {count['MISSED']} missed")
+    if count["failed"]:
+        sys.exit(f"benchmarks that failed to run: {count['failed']}")
 
 
 if __name__ == "__main__":

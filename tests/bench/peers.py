@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import importlib.metadata
 import json
 import os
 import subprocess
@@ -31,6 +32,14 @@ def install():
     # Simulation needs none of the instrument drivers that brains-py asks for.
     subprocess.run([*pip, "--no-deps", "brainspy"], check=True)
     python.cache_clear()
+
+
+def versions():
+    """The installed peers as text, such as "cma 4.0.0, torch 2.5.1"."""
+    folders = [str(folder) for folder in FOLDER.glob("lib/*/site-packages")]
+    found = {each.name: each.version for each in importlib.metadata.distributions(path=folders)}
+    names = ("brainspy", "torch", "onnxruntime", "cma")
+    return ", ".join(f"{name} {found[name]}" for name in names if name in found)
 
 
 @functools.cache
