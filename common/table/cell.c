@@ -63,15 +63,28 @@ mv_notation mv_cell_number(const char *text, double *value) {
     return notation;
 }
 
+static bool is_among(const char *text, const char *const *words) {
+    while (*words && g_ascii_strcasecmp(text, *words) != 0) {
+        words++;
+    }
+    return *words != NULL;
+}
+
+bool mv_cell_is_our_unit(const char *text) {
+    static const char *const units[] = {"", "-", "V", "volt", "volts", "nA", "a.u.", NULL};
+    g_autofree char *bare = g_strstrip(g_strdelimit(g_strdup(text), "()[]", ' '));
+    return is_among(bare, units) && strcmp(bare, "NA") != 0;
+}
+
+bool mv_cell_is_summary(const char *text) {
+    static const char *const labels[] = {"total", "totals", "grand total", "subtotal", "sum", "average", "mean", NULL};
+    return g_ascii_isalpha(*text) && is_among(text, labels);
+}
+
 bool mv_cell_is_missing(const char *text) {
     static const char *const markers[] = {"nan", "-nan", "inf",  "+inf", "-inf", "infinity",
-                                          "na",  "n/a",  "n.a.", "<na>", "null", "?"};
-    for (size_t i = 0; i < G_N_ELEMENTS(markers); i++) {
-        if (g_ascii_strcasecmp(text, markers[i]) == 0) {
-            return true;
-        }
-    }
-    return text[0] == '#' && g_ascii_isupper(text[1]) && strpbrk(text, "/!?");
+                                          "na",  "n/a",  "n.a.", "<na>", "null", "?", NULL};
+return is_among(text, markers) || (text[0] == '#' && g_ascii_isupper(text[1]) && strpbrk(text, "/!?"));
 }
 
 char *mv_cell_key(const char *text) {

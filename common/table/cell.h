@@ -19,6 +19,11 @@ mv_notation mv_cell_number(const char *text, double *value);
 /* Whether programs write this for a value that they do not have: NaN, NA, #DIV/0! and the like. */
 bool mv_cell_is_missing(const char *text);
 
+/* Whether a cell under a column's name says only that the unit is ours, or that there is none. */
+bool mv_cell_is_our_unit(const char *text);
+/* Whether a spreadsheet would start a row of sums or means with it. */
+bool mv_cell_is_summary(const char *text);
+
 /* A key that is equal for names that differ only in letter case, in how accents are encoded, or in
  * '_' against ' '. Free it with g_free. */
 char *mv_cell_key(const char *text);

@@ -129,6 +129,15 @@ static size_t find_first_row(const mv_head *head, char separator, size_t width) 
     return head->count;
 }
 
+static bool holds_only_units(const mv_cells *cells) {
+    for (size_t i = 0; i < mv_cells_count(cells); i++) {
+        if (!mv_cell_is_our_unit(mv_cells_at(cells, i))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool mv_head_split_line_above(const mv_head *head, mv_row_form rows, size_t *header) {
     *header = rows.first;
     do {
@@ -136,7 +145,7 @@ bool mv_head_split_line_above(const mv_head *head, mv_row_form rows, size_t *hea
             return false;
         }
         mv_head_split_header(head, --*header, rows.separator);
-    } while (mv_cells_filled(head->cells) == 0);
+    } while (holds_only_units(head->cells));
     for (const char *other = MV_SEPARATORS; mv_cells_filled(head->cells) != rows.width; other++) {
         if (!*other) {
             return false;

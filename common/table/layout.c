@@ -161,6 +161,18 @@ static mv_status fail_for_name(const mv_head *head, size_t header, const char *n
                    head->lines[header].number, name, hint);
 }
 
+/* Any other unit is left to be refused as a number: the values would need converting. */
+static bool starts_with_units(const mv_head *head, const mv_table_layout *layout) {
+    bool units = layout->rows.first < head->count && mv_head_split_row(head, layout->rows.first, layout->rows.separator);
+    bool written = false;
+    for (size_t i = 0; units && i < layout->columns; i++) {
+        const char *text = mv_cells_at(head->cells, layout->sources[i]);
+        units = mv_cell_is_our_unit(text);
+        written = written || *text;
+    }
+    return units && written;
+}
+
 static mv_status take_named_columns(const mv_head *head, const char *const *wanted,
                                     mv_table_layout *layout, mv_error *error) {
     size_t header = 0;
@@ -192,7 +204,8 @@ static mv_status take_named_columns(const mv_head *head, const char *const *want
     /* NumPy writes its header as it was typed, whatever separates the rows. */
     if (marked) {
         layout->rows.separator = mv_head_elect_separator(head, layout->rows.first);
-    }
+}
+layout->rows.first += starts_with_units(head, layout);
     return MV_OK;
 }
 

@@ -53,7 +53,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(reader, reader_clear)
 
 static void remember(place *kept, const place *cell) {
     if (kept->line == 0) {
-        *kept = (place){cell->line, cell->column, g_strdup(cell->text)};
+        *kept = (place){cell->line, cell->column, g_strdelimit(g_strdup(cell->text), "\n", ' ')};
     }
 }
 
@@ -155,6 +155,19 @@ static mv_status check_width(const reader *self, uint32_t line, mv_error *error)
     return MV_OK;
 }
 
+/* Its numbers would pass for a point. A first column that is wanted speaks for itself. */
+static mv_status check_not_summary(const reader *self, uint32_t line, mv_error *error) {
+    const char *label = mv_cells_at(self->cells, 0);
+    bool summary = mv_cell_is_summary(label);
+    for (size_t i = 0; summary && i < self->layout.columns; i++) {
+        summary = self->layout.sources[i] != 0;
+    }
+    return summary ? mv_fail(error, MV_BAD_INPUT,
+                             "%s:%u: row %u starts with '%s', so it seems to sum up the others; remove it, or start it with '# '",
+                             self->path, line, line, label)
+                   : MV_OK;
+}
+
 static mv_status make_room(reader *self, mv_error *error) {
     mv_table *table = self->table;
     const size_t most_rows = MOST_CELLS / table->columns;
@@ -213,7 +226,8 @@ static mv_status read_cell(reader *self, const place *cell, double *value, mv_er
 static mv_status add_row(reader *self, uint32_t line, mv_error *error) {
     mv_table *table = self->table;
     MV_TRY(check_width(self, line, error));
-    MV_TRY(make_room(self, error));
+    MV_TRY(check_not_summary(self, line, error));
+MV_TRY(make_room(self, error));
     table->lines[table->rows] = line;
     for (size_t i = 0; i < table->columns; i++) {
         const place cell = {line, i, (char *)mv_cells_at(self->cells, self->layout.sources[i])};

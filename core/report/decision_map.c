@@ -12,8 +12,9 @@ mv_status mv_replica_open(const mv_subject *subject, mv_replica *replica, mv_err
     if (!json_is_false(mv_json_at(subject->result, "device.hardware"))) {
         return mv_fail(error, MV_FAILED, "a report never measures hardware.");
     }
-    MV_TRY(mv_folder_read_config(subject->runtime, subject->folder, NULL, &replica->config, error));
-    MV_TRY(mv_device_open_for(subject->runtime, replica->config, MV_DEVICE_MODEL_ONLY,
+    replica->runtime = mv_runtime_new(NULL);
+MV_TRY(mv_folder_read_config(replica->runtime, subject->folder, NULL, &replica->config, error));
+    MV_TRY(mv_device_open_for(replica->runtime, replica->config, MV_DEVICE_MODEL_ONLY,
                               &replica->device, error));
     MV_TRY(mv_device_layout(replica->device, &replica->layout, error));
     const mv_value *task = mv_config_get(replica->config, "task");
@@ -21,7 +22,7 @@ mv_status mv_replica_open(const mv_subject *subject, mv_replica *replica, mv_err
     if (!task || stage >= mv_task_stages(task)) {
         return mv_fail(error, MV_FAILED, "the task in config.yaml has changed.");
     }
-    return mv_task_new(subject->runtime, task, stage, &replica->layout,
+    return mv_task_new(replica->runtime, task, stage, &replica->layout,
                        mv_device_describe(replica->device)->ranges, &replica->task, error);
 }
 
@@ -29,6 +30,7 @@ void mv_replica_clear(mv_replica *replica) {
     mv_task_free(replica->task);
     mv_device_free(replica->device);
     mv_config_free(replica->config);
+mv_runtime_free(replica->runtime);
 }
 
 /* The first read-out, clipped but without noise, which would only blur the map. */

@@ -44,7 +44,7 @@ static void judge(const mv_subject *subject, mv_verdict *verdict) {
     if (isnan(shattered)) {
         mv_verdict_state(
             verdict, MV_PLAIN,
-            mv_say("%s of the labellings solved", mv_say_percent(mv_real_at(last, "share")).text)
+            mv_say("%s of the labellings of %s points solved", mv_say_percent(mv_real_at(last, "share")).text, mv_say_count(mv_real_at(last, "points")).text)
                 .text);
     } else {
         mv_verdict_state(

@@ -43,8 +43,8 @@ static void draw_side_by_side(const json_t *result, const sides *both, mv_page *
     const double shift = 0.12;
     const size_t points = both->measured.points, readout = both->measured.readout;
     g_autoptr(mv_chart) chart = mv_chart_new("Point", "Output current (nA)");
-    mv_series *expected = mv_chart_add(chart, MV_CIRCLES, MV_BLUE, both->expected_name.text);
-    mv_series *measured = mv_chart_add(chart, MV_SQUARES, MV_ORANGE, both->measured_name.text);
+    mv_series *expected = mv_chart_add(chart, MV_CIRCLES, MV_GREY, both->expected_name.text);
+    mv_series *measured = mv_chart_add(chart, MV_SQUARES, MV_GREEN, both->measured_name.text);
     chart->x.whole = true;
     chart->x.range = (mv_range){-0.3, (double)points - 0.7};
     for (size_t i = 0; i < points; i++) {
@@ -52,11 +52,11 @@ static void draw_side_by_side(const json_t *result, const sides *both, mv_page *
         mv_series_add(measured, (double)i + shift, mv_output(&both->measured, i));
     }
     mv_add_deviations(chart, &both->measured, shift);
-    mv_series_add(mv_chart_add(chart, MV_LEVELS, MV_INK, "Expected threshold"), 0,
+    mv_series_add(mv_chart_add(chart, MV_LEVELS, MV_INK, "Threshold"), 0,
                   readout == 0 ? mv_real_at(result, "expected.threshold") : NAN);
     mv_page_figure(page, chart, mv_say("outputs-%zu", readout).text,
                    mv_say("Expected beside measured%s", both->which.text).text,
-                   "The same control voltages on both.");
+                   "The same control voltages on both. The threshold is the expected one.");
 }
 
 static void draw_agreement(const sides *both, mv_page *page) {

@@ -1,6 +1,7 @@
 #include "core/report/subject.h"
 
 #include "core/config/yaml.h"
+#include "core/plugin/runtime.h"
 
 char *mv_subject_file(const mv_subject *subject, const char *name) {
     return g_build_filename(subject->folder, name, NULL);
@@ -50,7 +51,8 @@ void mv_subject_scan(const mv_subject *subject, mv_page *page, const char *name,
     mv_error error;
     if (has_file(subject, name) &&
         mv_table_scan_log(path, columns, visit, context, &error) != MV_OK) {
-        mv_page_footnote(page, "Some data are left out. %s", error.message);
+        mv_warn(subject->runtime, "the report leaves some data out: %s", error.message);
+mv_page_footnote(page, "Some data are left out. %s", error.message);
     }
 }
 

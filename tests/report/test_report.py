@@ -142,7 +142,13 @@ def test_the_map_is_left_out_once_the_model_is_another():
     assert "decision-map" not in figures("out") and {"outputs", "for the paper"} <= figures("out")
 
 
-def test_a_hardware_run_is_never_measured_again():
+def test_the_map_repeats_no_warning():
+    wide = config(model=MLP, task=XOR, device=dict(ranges=[-1.1, 1]), loop=brief(2))
+    assert matevo("run", wide, "--out", "out").stderr.count("warning") == 1
+    assert "decision-map" in figures("out")
+
+
+def test_a_result_from_hardware_is_never_measured_again():
     xor()
     recorded = result("out")
     recorded["device"]["hardware"] = True
