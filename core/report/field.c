@@ -26,7 +26,8 @@ static double position(mv_range range, size_t count, double index) {
 }
 
 mv_xy mv_field_position(const mv_field *field, size_t column, size_t row) {
-    return (mv_xy){position(field->x, field->columns, (double)column), position(field->y, field->rows, (double)row)};
+    return (mv_xy){position(field->x, field->columns, (double)column),
+                   position(field->y, field->rows, (double)row)};
 }
 
 mv_range mv_field_extent(const mv_field *field) {
@@ -81,6 +82,17 @@ static bool in_band(const mv_field *field, double value, size_t band) {
     return place >= (double)band && (place < (double)band + 1 || band + 1 == CELL_BANDS);
 }
 
+/* Slightly too large, or a PDF would show seams between the cells. */
+static void add_cells(GString *path, const mv_field *field, const mv_axis *x, const mv_axis *y,
+                      size_t row, size_t first, size_t end) {
+    const double overlap = 0.3;
+    mv_svg_box(path,
+               mv_axis_place(x, position(field->x, field->columns, (double)first - 0.5)) - overlap,
+               mv_axis_place(y, position(field->y, field->rows, (double)row + 0.5)) - overlap,
+               mv_axis_place(x, position(field->x, field->columns, (double)end - 0.5)) + overlap,
+               mv_axis_place(y, position(field->y, field->rows, (double)row - 0.5)) + overlap);
+}
+
 static void draw_cells(GString *svg, const mv_field *field, const mv_axis *x, const mv_axis *y) {
     g_autoptr(GString) path = g_string_new(NULL);
     for (size_t band = 0; band < CELL_BANDS; band++) {
@@ -91,12 +103,7 @@ static void draw_cells(GString *svg, const mv_field *field, const mv_axis *x, co
                     end++;
                 }
                 if (end > first) {
-                    mv_svg_box(
-                        path,
-                        mv_axis_place(x, position(field->x, field->columns, (double)first - 0.5)),
-                        mv_axis_place(y, position(field->y, field->rows, (double)row + 0.5)),
-                        mv_axis_place(x, position(field->x, field->columns, (double)end - 0.5)),
-                        mv_axis_place(y, position(field->y, field->rows, (double)row - 0.5)));
+                    add_cells(path, field, x, y, row, first, end);
                 }
             }
         }
@@ -139,8 +146,9 @@ static void draw_colour_bar(GString *svg, const mv_field *field, double left) {
         const mv_tick *tick = &scale->ticks[i];
         mv_svg_text(svg, right + 4, mv_axis_place(scale, tick->value), MV_FROM, tick->label.text);
     }
-    mv_svg_text(svg, MIN(right + mv_axis_label_width(scale) + 18, left - BAR_GAP + MV_COLOUR_BAR_ROOM - 4), (scale->start + scale->end) / 2,
-                MV_UPRIGHT, scale->title.text);
+    mv_svg_text(
+        svg, MIN(right + mv_axis_label_width(scale) + 18, left - BAR_GAP + MV_COLOUR_BAR_ROOM - 4),
+        (scale->start + scale->end) / 2, MV_UPRIGHT, scale->title.text);
 }
 
 void mv_field_draw(GString *svg, mv_field *field, const mv_axis *x, const mv_axis *y) {

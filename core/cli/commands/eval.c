@@ -19,6 +19,12 @@ static mv_status check_points(const mv_invocation *call, const mv_device *device
                        "%s:%u: %zu columns, but the device has %zu electrodes and each needs one",
                        path, points->lines[0], points->columns, info->electrodes);
     }
+    for (size_t i = 0; points->names && i < points->columns; i++) {
+        if (g_regex_match_simple("(^|[ _(/[])mV[])]?$", points->names[i], G_REGEX_RAW, 0)) {
+            return mv_fail(error, MV_BAD_INPUT, "%s: the column '%s' is in millivolts; give volts",
+                           path, points->names[i]);
+        }
+    }
     const bool hardware = mv_device_is_hardware(device);
     const double slack = hardware ? 0 : SIMULATION_SLACK;
     for (size_t i = 0; i < points->rows * points->columns; i++) {
