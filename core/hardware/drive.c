@@ -84,6 +84,15 @@ static mv_status open_connection(mv_drive *drive, mv_error *error) {
     return MV_OK;
 }
 
+/* An output on the edge of its range may be reported just past it. The first slope leaves room for
+ * taking it to be on the edge. */
+static double undo_rounding(const mv_drive *drive, size_t electrode, double reported) {
+    const mv_range range = drive->setup.limits->ranges[electrode];
+    const double inside = CLAMP(reported, range.low, range.high);
+    const double slack = mv_limits_step(drive->setup.limits, drive->period) / 100;
+    return fabs(reported - inside) <= slack ? inside : reported;
+}
+
 mv_status mv_drive_connect(mv_drive *drive, mv_error *error) {
     double reported[MV_MAX_ELECTRODES];
     MV_TRY(open_connection(drive, error));
@@ -91,9 +100,10 @@ mv_status mv_drive_connect(mv_drive *drive, mv_error *error) {
     drive->all_reported = true;
     for (size_t i = 0; i < drive->setup.limits->electrodes; i++) {
         drive->all_reported = drive->all_reported && !isnan(reported[i]);
-        drive->position[i] = isnan(reported[i]) ? drive->position[i] : reported[i];
+        drive->position[i] =
+            isnan(reported[i]) ? drive->position[i] : undo_rounding(drive, i, reported[i]);
     }
-    drive->unsure = drive->unsure && !drive->all_reported;
+
     drive->moved_at = now();
     mv_drive_discard(drive);
     return MV_OK;

@@ -132,13 +132,13 @@ static mv_status visit(mv_guard *guard, const double *point, mv_error *error) {
 static void deliver_whole_plateaus(mv_guard *guard) {
     GArray *currents = guard->drive.currents;
     const size_t size = guard->limits->plateau_length * guard->limits->readouts;
-    const size_t points = currents->len / size;
-    for (size_t i = 0; i < points; i++) {
-        guard->listener.measured(guard->listener.context, &g_array_index(currents, double, i *size),
+    size_t taken = 0;
+    for (; taken + size <= currents->len; taken += size) {
+        guard->listener.measured(guard->listener.context, &g_array_index(currents, double, taken),
                                  size);
+        guard->delivered++;
     }
-    g_array_remove_range(currents, 0, (guint)(points * size));
-    guard->delivered += points;
+    g_array_remove_range(currents, 0, (guint)taken);
 }
 
 static mv_status visit_rest(mv_guard *guard, size_t count, const double *volts, mv_error *error) {

@@ -70,7 +70,7 @@ static mv_status read_resting_places(const mv_value *device, mv_limits *limits, 
                           "run jump; give it with --set device.start=[...]");
     }
     MV_TRY(read_each(device, "start", limits->electrodes, "electrodes", limits->start, error));
-    for (size_t i = 0; i < limits->electrodes; i++) {
+    for (size_t i = 0; start && i < limits->electrodes; i++) {
         if (fabs(limits->start[i]) > MV_MOST_VOLTS) {
             return mv_fail_at(error, start, "device.start must lie within +-%.0f V", MV_MOST_VOLTS);
         }

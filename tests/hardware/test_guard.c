@@ -214,6 +214,16 @@ static void a_bad_point_stops_all_from_being_sent(void **state) {
     }
 }
 
+static void a_rounded_report_is_not_sent_back_out_of_range(void **state) {
+    mv_error error;
+    g_autoptr(bench) self = bench_new();
+    self->limits.slope_length = 3;
+    self->reports = true;
+    self->volts[0] = 9.0001;
+    assert_ok(session(self, 1, (double[]){0, 0}, &error));
+    assert_true(g_array_index(self->played, double, 0) == 9);
+}
+
 static void the_gate_refuses_what_no_slope_should_hold(void **state) {
     mv_error error;
     g_autoptr(bench) self = bench_new();
@@ -236,6 +246,7 @@ int main(void) {
         cmocka_unit_test(waveforms_match_the_vectors),
         cmocka_unit_test(any_session_keeps_the_limits_reads_its_points_and_parks),
         cmocka_unit_test(a_bad_point_stops_all_from_being_sent),
+        cmocka_unit_test(a_rounded_report_is_not_sent_back_out_of_range),
         cmocka_unit_test(the_gate_refuses_what_no_slope_should_hold)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -99,7 +99,7 @@ mv_status command_program_ask(command_program *program, const char *request, dou
     const int64_t deadline = mv_deadline_in(timeout);
     g_autofree char *number = g_strdup_printf("%" PRIu64, ++program->number);
     g_autofree char *line = g_strconcat(number, " ", request, "\n", NULL);
-    char *answer = NULL;
+    char *answer = "";
     program->replied = false;
     MV_TRY(mv_line_check(mv_line_write(program->requests, line, deadline), program->name, line,
                          error));
