@@ -7,7 +7,7 @@
 #include <matevo/array.h>
 #include <stdlib.h>
 
-enum { SIDE = 65, MOST_STEPS = 20000, STEPS_BETWEEN_CHECKS = 100 };
+enum { SIDE = 33, MOST_STEPS = 20000, STEPS_BETWEEN_CHECKS = 100 };
 static const double SETTLED_VOLTS = 1e-6;
 
 static double *cell_of(const mv_view *held, const mv_box *box, uint64_t row, uint64_t column) {

@@ -47,7 +47,9 @@ int main(int count, char **words) {
     check_refusals(world);
     check_refusals(apart);
     save_casts(world);
+#ifndef __SANITIZE_ADDRESS__ /* which would write half a gigabyte of shadow memory */
     check_wide_indices(apart);
+#endif
     check_large_moves(apart, count > 3 ? strtoull(words[3], NULL, 10) : 3 << 20);
     if (mv_team_rank(world) == 0) {
         printf("checked on %zu ranks\n", ranks);

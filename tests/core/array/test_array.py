@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from launcher import launch, needs_mpi
-from runner import BUILD
+from runner import BUILD, SANITIZED
 
 CHECKS = BUILD / "test" / "array_checks"
 STENCIL = BUILD / "test" / "stencil"
@@ -58,13 +58,13 @@ def test_one_process():
 @needs_mpi
 def test_teams_of_one_to_six_ranks_on_one_to_six_nodes():
     write_sources(["float32"])
-    assert "on 6 ranks" in launch(6, CHECKS, 2, 8).stdout
+    assert "on 6 ranks" in launch(6, CHECKS, 2, 3 if SANITIZED else 8).stdout
     check_casts(["float32"])
 
 
 @needs_mpi
 def test_tcp():
-    assert "on 4 ranks" in launch(4, CHECKS, 3, 4, btl="self,tcp").stdout
+    assert "on 4 ranks" in launch(4, CHECKS, 3, 2 if SANITIZED else 4, btl="self,tcp").stdout
 
 
 @needs_mpi
@@ -73,4 +73,4 @@ def test_the_stencil_example_gives_one_answer():
     assert launch(4, STENCIL, "four.npy").stdout == alone.stdout
     assert Path("four.npy").read_bytes() == Path("alone.npy").read_bytes()
     # By symmetry, the centre of a plate with one edge of four at 1 V is at a quarter.
-    assert np.load("four.npy")[32, 32] == pytest.approx(0.25, abs=1e-3)
+    assert np.load("four.npy")[16, 16] == pytest.approx(0.25, abs=1e-3)
