@@ -128,7 +128,8 @@ static bool all_usable(const mv_tell *results, size_t claim) {
     return usable;
 }
 
-mv_status claims_tell(atlas_claims *claims, const mv_tell *results, mv_error *error) {
+mv_status claims_tell(atlas_claims *claims, const mv_tell *results, size_t measured,
+                      mv_error *error) {
     const size_t width = outputs_width(claims->survey->problem);
     for (size_t row = 0; row < claims->count * READINGS_A_ROUND; row++) {
         if (results->usable[row]) {
@@ -140,9 +141,10 @@ mv_status claims_tell(atlas_claims *claims, const mv_tell *results, mv_error *er
     size_t open = 0;
     for (size_t i = 0; i < claims->count; i++) {
         const atlas_claim claim = claims->list[i];
-        if (!all_usable(results, i)) { /* a genome that sometimes clips solves nothing */
+        const bool reached = (i + 1) * READINGS_A_ROUND <= measured;
+        if (reached && !all_usable(results, i)) { /* one that sometimes clips solves nothing */
             claim.entry->claimed = false;
-        } else if (is_settled(claims, &claim)) {
+        } else if (reached && is_settled(claims, &claim)) {
             claim.entry->claimed = false;
             MV_TRY(settle(claims, &claim, error));
         } else { /* a swap, so that every slot keeps storage of its own */

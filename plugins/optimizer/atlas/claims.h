@@ -34,8 +34,10 @@ void claims_consider(atlas_claims *claims, const double *position, const double 
 /* Writes each claim's position READINGS_A_ROUND times, and returns the number of rows. */
 size_t claims_ask(const atlas_claims *claims, double *positions);
 
-/* Takes the results of those rows, which come first, and settles the claims that it can. */
-mv_status claims_tell(atlas_claims *claims, const mv_tell *results, mv_error *error);
+/* Takes the results of those rows, which come first, and settles the claims that it can. A claim
+ * whose rows lie past those `measured` stays open. */
+mv_status claims_tell(atlas_claims *claims, const mv_tell *results, size_t measured,
+                      mv_error *error);
 
 void claims_transfer(atlas_claims *claims, mv_state *state);
 

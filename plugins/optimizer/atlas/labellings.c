@@ -100,13 +100,24 @@ static mv_status ask(void *self, double *positions, mv_ask *request, mv_error *e
     return MV_OK;
 }
 
+/* A budget that runs out leaves the end of a batch unusable. That says nothing about the device,
+ * and must not mislead a run that is resumed with a larger budget. */
+static size_t rows_measured(const mv_tell *results) {
+    size_t rows = results->genomes;
+    while (rows > 0 && !results->usable[rows - 1]) {
+        rows--;
+    }
+    return rows;
+}
+
 static mv_status tell(void *self, const double *positions, const mv_tell *results,
                       mv_error *error) {
     labelling_search *search = self;
     const mv_problem *problem = search->survey.problem;
     const double proof = problem->noisy ? INFINITY : problem->labelling_gap;
-    MV_TRY(claims_tell(&search->claims, results, error));
-    for (size_t row = search->claim_rows; row < results->genomes; row++) {
+    const size_t rows = rows_measured(results);
+    MV_TRY(claims_tell(&search->claims, results, rows, error));
+    for (size_t row = search->claim_rows; row < rows; row++) {
         const double *position = positions + row * problem->control_count;
         const double *outputs = results->outputs + row * outputs_width(problem);
         if (!results->usable[row]) {
