@@ -20,7 +20,8 @@ static void widen(mv_axis *axis) {
     if (!(range->low <= range->high)) {
         *range = (mv_range){0, 1};
     }
-    axis->logarithmic = axis->logarithmic && range->low > 1e-100 && range->high >= 10 * range->low;
+    const double least_ratio = axis->logarithmic ? 10 : axis->skewed ? 100 : INFINITY;
+axis->logarithmic = range->low > 1e-100 && range->high >= least_ratio * range->low;
     const double margin = axis->exact ? 0 : margin_share;
     if (axis->logarithmic) {
         const double factor = pow(range->high / range->low, margin);
@@ -82,7 +83,7 @@ const double least = (axis->range.high - axis->range.low) / MOST_STEPS;
 static void add_decade_ticks(mv_axis *axis) {
     const double low = log10(axis->range.low), decades = log10(axis->range.high) - low;
     const int32_t stride = (int32_t)ceil(decades / MOST_STEPS);
-    const size_t factors = decades < 2.4 ? 3 : 1;
+    const size_t factors = decades < 3 ? 3 : 1;
     for (int32_t i = 0; i <= MOST_STEPS + 1; i++) {
         const int32_t exponent = (int32_t)floor(low) + i * stride;
         const bool plain = exponent >= -MOST_DECIMALS && exponent < (axis->whole ? 9 : 5);

@@ -75,7 +75,7 @@ bool mv_chart_is_empty(const mv_chart *chart) {
 bool mv_chart_is_sampled(const mv_chart *chart) {
     for (size_t i = 0; i < chart->layers->len; i++) {
         const mv_series *series = &layer_at(chart, i)->series;
-        if (series->thinning == MV_KEEP_SAMPLE && series->seen > MV_SAMPLE_SIZE) {
+        if (series->thinning == MV_KEEP_SAMPLE && series->seen > series->sample_size) {
             return true;
         }
     }

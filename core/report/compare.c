@@ -87,8 +87,15 @@ static void show_folders_down(mv_page *page, const comparison *self, const mv_sh
             mv_page_column(page, titles->pdata[i]);
         }
         for (size_t folder = 0; folder < self->count; folder++) {
-            mv_page_row(page, self->folders[folder] + self->shared);
-            for (size_t i = first; i < end; i++) {
+            bool filled = false;
+for (size_t i = first; i < end; i++) {
+filled = filled || mv_sheet_has(cells, folder, titles->pdata[i]);
+}
+if (!filled) {
+continue;
+}
+mv_page_row(page, self->folders[folder] + self->shared);
+for (size_t i = first; i < end; i++) {
                 show_cell(page, cells, folder, titles->pdata[i]);
             }
         }

@@ -3,7 +3,9 @@
 #include "common/statistics.h"
 #include "core/report/outputs.h"
 
-enum { FINEST_SIDE = 27, COARSEST_SIDE = 7, POINTS_CHECKED = 16, MOST_SECONDS = 10, ALIGNMENT = 64 };
+enum { FINEST_SIDE = 27, COARSEST_SIDE = 7, POINTS_CHECKED = 16,
+MOST_MARKS = 300, /* of a class; more would hide the map */
+ MOST_SECONDS = 10, ALIGNMENT = 64 };
 
 /* What a backend's rounding and the configured noise may add to a recorded output. */
 static const double rounding_share = 1e-3, noise_deviations = 6;
@@ -107,6 +109,7 @@ static mv_status fill_field(const mv_replica *replica, const json_t *best, mv_fi
 static void add_task_points(mv_chart *chart, const mv_task *task) {
     mv_series *classes[2];
     mv_add_classes(chart, task, task->two_classes, classes);
+classes[0]->sample_size = classes[1]->sample_size = MOST_MARKS;
     for (size_t i = 0; i < task->train.count; i++) {
         const double *volts = task->train.volts + 2 * i;
         mv_series_add(classes[mv_class(task->train.targets[i])], volts[0], volts[1]);

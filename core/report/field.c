@@ -58,7 +58,10 @@ static size_t band_count(const mv_field *field) {
 static double band_floor(const mv_field *field, size_t band) {
     const mv_range range = field->scale.range;
     const double share = (double)band / (double)band_count(field);
-    const double middle = isnan(field->threshold) ? (range.low + range.high) / 2 : field->threshold;
+    if (field->scale.logarithmic) {
+return range.low * pow(range.high / range.low, share);
+}
+const double middle = isnan(field->threshold) ? (range.low + range.high) / 2 : field->threshold;
     return middle + (2 * share - 1) * (share < 0.5 ? middle - range.low : range.high - middle);
 }
 
@@ -76,12 +79,6 @@ static void fill_band(GString *svg, GString *path, const mv_field *field, size_t
     g_string_truncate(path, 0);
 }
 
-static bool in_band(const mv_field *field, double value, size_t band) {
-    const mv_range range = field->scale.range;
-    const double place = (value - range.low) / (range.high - range.low) * CELL_BANDS;
-    return place >= (double)band && (place < (double)band + 1 || band + 1 == CELL_BANDS);
-}
-
 /* Slightly too large, or a PDF would show seams between the cells. */
 static void add_cells(GString *path, const mv_field *field, const mv_axis *x, const mv_axis *y,
                       size_t row, size_t first, size_t end) {
@@ -96,10 +93,12 @@ static void add_cells(GString *path, const mv_field *field, const mv_axis *x, co
 static void draw_cells(GString *svg, const mv_field *field, const mv_axis *x, const mv_axis *y) {
     g_autoptr(GString) path = g_string_new(NULL);
     for (size_t band = 0; band < CELL_BANDS; band++) {
+const double low = band > 0 ? band_floor(field, band) : -INFINITY;
+const double high = band + 1 < CELL_BANDS ? band_floor(field, band + 1) : INFINITY;
         for (size_t row = 0; row < field->rows; row++) {
             const double *values = field->values + row * field->columns;
             for (size_t first = 0, end = 0; first < field->columns; first = ++end) {
-                while (end < field->columns && in_band(field, values[end], band)) {
+                while (end < field->columns && values[end] >= low && values[end] < high) {
                     end++;
                 }
                 if (end > first) {

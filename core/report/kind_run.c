@@ -73,7 +73,8 @@ static void draw_history(const mv_subject *subject, mv_page *page) {
     g_autoptr(mv_chart) gap = mv_chart_new("Iteration", "Gap (nA)");
     g_autoptr(mv_chart) correlation = mv_chart_new("Iteration", "Correlation");
     const mv_history history = {"iteration", .curves = {{"fitness", .chart = fitness}, {"gap", .chart = gap}, {"correlation", .chart = correlation}}};
-    mv_history_plot(subject, &history, page);
+    fitness->y.skewed = true;
+mv_history_plot(subject, &history, page);
     for (size_t i = 0; i < G_N_ELEMENTS(history.curves); i++) {
         mv_series_add(mv_chart_add(history.curves[i].chart, MV_LEVELS, MV_INK, "Goal"), 0,
                       goal_of(subject, history.curves[i].column));
@@ -151,7 +152,7 @@ static void compare(const mv_subject *subject, mv_overlay *overlay) {
          {"gap", gap, overlay->index, overlay->legend}},
         .alone = true,
         .stage = mv_real_at(json_array_get(gaps, mv_size_at(subject->result, "stage")), "gap")};
-    fitness->x.logarithmic = gap->x.logarithmic = true;
+    fitness->x.logarithmic = gap->x.logarithmic = fitness->y.skewed = true;
     mv_history_plot(subject, &history, overlay->page);
     mv_compare_best(subject, overlay);
 }

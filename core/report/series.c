@@ -15,7 +15,8 @@ void mv_range_include(mv_range *range, double value) {
 mv_series mv_series_start(mv_thinning thinning) {
     return (mv_series){.thinning = thinning,
                        .points = g_array_new(FALSE, FALSE, sizeof(mv_xy)),
-                       .x = MV_EMPTY_RANGE,
+                       .sample_size = MV_SAMPLE_SIZE,
+.x = MV_EMPTY_RANGE,
                        .y = MV_EMPTY_RANGE};
 }
 
@@ -52,7 +53,7 @@ static void add_to_outline(mv_series *series, mv_xy point) {
 static void add_to_full_sample(mv_series *series, mv_xy point) {
     series->random = series->random ? series->random : g_rand_new_with_seed(0);
     const double place = g_rand_double(series->random) * (double)series->seen;
-    if (place < MV_SAMPLE_SIZE) {
+    if (place < (double)series->sample_size) {
         g_array_index(series->points, mv_xy, (size_t)place) = point;
     }
 }
@@ -67,7 +68,7 @@ void mv_series_add(mv_series *series, double x, double y) {
     mv_range_include(&series->y, y);
     if (series->thinning == MV_KEEP_OUTLINE) {
         add_to_outline(series, series->last);
-    } else if (series->thinning == MV_KEEP_SAMPLE && series->seen > MV_SAMPLE_SIZE) {
+    } else if (series->thinning == MV_KEEP_SAMPLE && series->seen > series->sample_size) {
         add_to_full_sample(series, series->last);
     } else {
         g_array_append_val(series->points, series->last);

@@ -14,7 +14,7 @@ typedef enum mv_thinning {
     /* For a curve: both ends, and the lowest and highest point of each run of neighbours. A run is
      * under 1% of what came before it, so the start stays sharp on a logarithmic axis. */
     MV_KEEP_OUTLINE,
-    MV_KEEP_SAMPLE /* for a cloud: MV_SAMPLE_SIZE points, drawn evenly and always the same */
+    MV_KEEP_SAMPLE /* for a cloud: `sample_size` points, drawn evenly and always the same */
 } mv_thinning;
 
 enum { MV_SAMPLE_SIZE = 1500 };
@@ -23,6 +23,7 @@ typedef struct mv_series {
     mv_thinning thinning;
     GArray *points; /* of mv_xy; whole only after mv_series_finish */
     size_t seen;
+size_t sample_size; /* MV_SAMPLE_SIZE, unless it is set before the first point */
     mv_range x, y; /* of all that were added */
     mv_xy last, extremes[2];
     size_t run_length, extreme_places[2];

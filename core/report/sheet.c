@@ -27,6 +27,10 @@ void mv_sheet_set(mv_sheet *self, const char *title, const char *text) {
     g_hash_table_insert(self->rows->pdata[self->rows->len - 1], kept, g_strdup(text));
 }
 
+bool mv_sheet_has(const mv_sheet *self, size_t row, const char *title) {
+return g_hash_table_contains(self->rows->pdata[row], title);
+}
+
 const char *mv_sheet_get(const mv_sheet *self, size_t row, const char *title) {
     const char *text = g_hash_table_lookup(self->rows->pdata[row], title);
     return text ? text : "–";

@@ -18,6 +18,7 @@ void mv_sheet_add_row(mv_sheet *self);
 /* Sets a cell of the last row. */
 void mv_sheet_set(mv_sheet *self, const char *title, const char *text);
 
+bool mv_sheet_has(const mv_sheet *self, size_t row, const char *title);
 /* A dash for a cell that was never set. */
 const char *mv_sheet_get(const mv_sheet *self, size_t row, const char *title);
 bool mv_sheet_varies(const mv_sheet *self, const char *title);

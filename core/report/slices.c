@@ -68,7 +68,8 @@ static mv_chart *map_of(const landscape *self, const json_t *index, size_t a, si
     const size_t corner = corner_cell(self, index, a, b);
     mv_chart *chart = mv_chart_new(axis_title(self, a).text, axis_title(self, b).text);
     chart->field = mv_field_new(x.count, y.count, x.volts, y.volts, mv_fitness_title(self->subject).text);
-    chart->field->reversed = mv_lower_is_better(self->subject);
+    chart->field->scale.skewed = true;
+chart->field->reversed = mv_lower_is_better(self->subject);
     for (size_t i = 0; i < x.count * y.count; i++) {
         chart->field->values[i] = fitness_at(self, corner + offset_along(self, &x, i % x.count) +
                                                        offset_along(self, &y, i / x.count));
@@ -143,6 +144,7 @@ static void draw_profile(const landscape *self, const json_t *const indices[PEAK
     const cut x = cut_through(self, indices[0], self->swept[0], MOST_CELLS_ALONE);
     g_autoptr(mv_chart) chart = mv_chart_new(axis_title(self, x.control).text, mv_fitness_title(subject).text);
     mv_series *line = mv_chart_add_line(chart, 0, NULL);
+chart->y.skewed = true;
     for (size_t i = 0; i < x.count; i++) {
         mv_series_add(line, volts_at(self, x.control, x.first + i * x.spacing),
                       fitness_at(self, offset_along(self, &x, i)));

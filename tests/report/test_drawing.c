@@ -157,6 +157,7 @@ static void a_chart_of_awkward_numbers_has_only_finite_coordinates(void **state)
         if (trial % 3 == 0) {
             chart->field = mv_field_new(3, 2, (mv_range){0, 1}, (mv_range){0, numbers[0]}, "z");
             chart->field->smooth = trial % 2;
+chart->field->scale.skewed = trial % 4 == 0;
             memcpy(chart->field->values, numbers, sizeof numbers);
         }
         g_autoptr(GString) svg = g_string_new(NULL);

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy
 import pytest
 from gallery import GOAL, MLP, XOR, brief
-from runner import config, matevo, result, run, start, table, wait_until
+from runner import SOURCE, config, matevo, result, run, start, table, wait_until
 
 SVG = "{http://www.w3.org/2000/svg}"
 BLUE, ORANGE = "#0072b2", "#d55e00"
@@ -148,13 +148,14 @@ def test_the_map_repeats_no_warning():
     assert "decision-map" in figures("out")
 
 
-def test_a_result_from_hardware_is_never_measured_again():
-    xor()
-    recorded = result("out")
-    recorded["device"]["hardware"] = True
-    Path("out/result.json").write_text(json.dumps(recorded))
+def test_hardware_is_never_measured_for_a_report(monkeypatch):
+    monkeypatch.setenv("MATEVO_LOCK_DIR", str(Path.cwd()))
+    logged = ["sh", "-c", 'echo started >> log; exec python3 "$0"', SOURCE / "examples" / "instrument.py"]
+    limits = dict(ranges=[[-1, 1]] * 7, max_step=1, max_slew=10000, max_current=400)
+    run("out", task=XOR, backend=dict(plugin="command", command=logged), device=limits, loop=brief(1))
     matevo("report", "out")
-    assert "never measures hardware" in words("out") and "decision-map" not in figures("out")
+    assert Path("log").read_text() == "started\n"
+    assert "never measures hardware" in words("out") and "outputs" in figures("out")
 
 
 def test_a_million_generations_give_a_small_page():
