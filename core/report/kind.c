@@ -29,7 +29,7 @@ mv_verdict mv_report_judge(const mv_report_kind *kind, const mv_subject *subject
     mv_verdict verdict = {0};
     if (unfinished) {
         mv_verdict_explain(&verdict, json_object_size(subject->result) > 0
-                                         ? "These are the results so far."
+                                         ? "The numbers are those of the last checkpoint."
                                          : "There are no results yet.");
     }
     if (json_object_size(subject->result) > 0) {
