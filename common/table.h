@@ -32,6 +32,9 @@ mv_status mv_table_read(const char *path, const mv_table_query *query, mv_table 
                         mv_error *error);
 void mv_table_free(mv_table *table);
 
+/* The names of all the columns, to release with g_strfreev; NULL without a header. */
+mv_status mv_table_header(const char *path, char ***names, size_t *columns, mv_error *error);
+
 /* `row` is a table of one row, valid during the call. Any status but MV_OK ends the scan. */
 typedef mv_status mv_table_visitor(void *context, const mv_table *row, mv_error *error);
 

@@ -163,7 +163,8 @@ static mv_status check_not_summary(const reader *self, uint32_t line, mv_error *
         summary = self->layout.sources[i] != 0;
     }
     return summary ? mv_fail(error, MV_BAD_INPUT,
-                             "%s:%u: row %u starts with '%s', so it seems to sum up the others; remove it, or start it with '# '",
+                             "%s:%u: row %u starts with '%s', so it seems to sum up the others; "
+                             "remove it, or start it with '# '",
                              self->path, line, line, label)
                    : MV_OK;
 }
@@ -227,7 +228,7 @@ static mv_status add_row(reader *self, uint32_t line, mv_error *error) {
     mv_table *table = self->table;
     MV_TRY(check_width(self, line, error));
     MV_TRY(check_not_summary(self, line, error));
-MV_TRY(make_room(self, error));
+    MV_TRY(make_room(self, error));
     table->lines[table->rows] = line;
     for (size_t i = 0; i < table->columns; i++) {
         const place cell = {line, i, (char *)mv_cells_at(self->cells, self->layout.sources[i])};
@@ -299,7 +300,7 @@ static mv_status order_words(reader *self, mv_error *error) {
     return MV_OK;
 }
 
-static mv_status read_file(reader *self, mv_error *error) {
+static mv_status open_table(reader *self, mv_error *error) {
     self->head = g_array_new(FALSE, FALSE, sizeof(mv_line));
     self->cells = mv_cells_new();
     self->table = g_new0(mv_table, 1);
@@ -311,6 +312,11 @@ static mv_status read_file(reader *self, mv_error *error) {
     self->table->columns = self->layout.columns;
     self->table->names = g_steal_pointer(&self->layout.names);
     self->table->texts = self->visit ? g_new(const char *, self->table->columns) : NULL;
+    return MV_OK;
+}
+
+static mv_status read_file(reader *self, mv_error *error) {
+    MV_TRY(open_table(self, error));
     MV_TRY(read_rows(self, error));
     return check_decimal_marks(self, error);
 }
@@ -324,6 +330,15 @@ mv_status mv_table_read(const char *path, const mv_table_query *query, mv_table 
         MV_TRY(order_words(&self, error));
     }
     *table = g_steal_pointer(&self.table);
+    return MV_OK;
+}
+
+mv_status mv_table_header(const char *path, char ***names, size_t *columns, mv_error *error) {
+    const mv_table_query every_column = {0};
+    g_auto(reader) self = {.path = path, .query = &every_column};
+    MV_TRY(open_table(&self, error));
+    *names = g_steal_pointer(&self.table->names);
+    *columns = self.table->columns;
     return MV_OK;
 }
 

@@ -53,12 +53,16 @@ void mv_drift_free(mv_drift *drift) {
     }
 }
 
+static uint64_t interval_of(const mv_value *options) {
+    return (uint64_t)mv_get(options, "every")->integer;
+}
+
 uint64_t mv_drift_cost(const mv_value *options, uint64_t length) {
-    return mv_get_size(options, "points") * (2 + (length - 1) / mv_get_size(options, "every"));
+    return mv_get_size(options, "points") * (2 + (length - 1) / interval_of(options));
 }
 
 uint64_t mv_drift_room(const mv_drift *drift, uint64_t done) {
-    const uint64_t every = mv_get_size(drift->options, "every");
+    const uint64_t every = interval_of(drift->options);
     return drift->points ? every - done % every : UINT64_MAX;
 }
 
@@ -103,7 +107,7 @@ static mv_status compare(mv_drift *drift, mv_error *error) {
 }
 
 mv_status mv_drift_check(mv_drift *drift, uint64_t done, bool last, mv_error *error) {
-    const bool due = last || done % mv_get_size(drift->options, "every") == 0;
+    const bool due = last || done % interval_of(drift->options) == 0;
     if (drift->points == 0 || !due || (drift->seen.checks > 0 && drift->seen.samples == done)) {
         return MV_OK;
     }

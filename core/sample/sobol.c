@@ -39,7 +39,7 @@ static const struct polynomial {
 };
 
 mv_sobol_axis mv_sobol_axis_of(size_t dimension) {
-    mv_sobol_axis axis;
+    mv_sobol_axis axis = {{0}};
     uint32_t *directions = axis.directions;
     const struct polynomial *polynomial = dimension > 0 ? &POLYNOMIALS[dimension - 1] : NULL;
     for (size_t bit = 0; bit < MV_SOBOL_BITS; bit++) {

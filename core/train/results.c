@@ -24,10 +24,11 @@ static mv_status write_json(const mv_fit *fit, mv_folder *folder, const char *st
                             const double errors[MV_SHARES], mv_error *error) {
     const mv_readings *data = &fit->readings;
     const mv_fit_progress *progress = &fit->progress;
+    const uint64_t read = data->count + data->clipped + data->not_finite;
     json_t *rmse = json_object();
-    json_t *readings = json_pack(
-        "{sI sI sI}", "read", (json_int_t)(data->count + data->clipped + data->not_finite),
-        "clipped", (json_int_t)data->clipped, "not_finite", (json_int_t)data->not_finite);
+    json_t *readings =
+        json_pack("{sI sI sI}", "read", (json_int_t)read, "clipped", (json_int_t)data->clipped,
+                  "not_finite", (json_int_t)data->not_finite);
     for (size_t share = 0; share < MV_SHARES; share++) {
         json_object_set_new(rmse, SHARE_NAMES[share], mv_json_real(errors[share]));
         json_object_set_new(readings, SHARE_NAMES[share],

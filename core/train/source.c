@@ -151,9 +151,12 @@ static mv_status read_file(mv_source *source, mv_error *error) {
             MV_TRY(KNOWN_FILES[i].read_facts(source, error));
         }
     }
-    /* A pipe cannot be read twice, so it is taken for a table. */
-    return g_file_test(source->path, G_FILE_TEST_IS_REGULAR) ? read_by_content(source, error)
-                                                             : mv_source_read_table(source, error);
+    if (g_file_test(source->path, G_FILE_TEST_EXISTS) &&
+        !g_file_test(source->path, G_FILE_TEST_IS_REGULAR)) {
+        return mv_fail(error, MV_BAD_INPUT, "%s: a pipe or a device; save the readings to a file",
+                       source->path);
+    }
+    return read_by_content(source, error);
 }
 
 mv_status mv_source_read(mv_source *source, const char *path, mv_error *error) {

@@ -3,134 +3,35 @@
 
 #include "common/table.h"
 #include "common/table/cell.h"
-#include "common/text.h"
 #include "core/plugin/runtime.h"
 
 static const char *const VOLTAGE_WORDS[] = {"volt", "input", NULL};
 static const char *const CURRENT_WORDS[] = {"current", "output", NULL};
 
-typedef struct scan {
-    mv_source *source;
-    const mv_value *inputs, *outputs; /* the names that the config gives, or NULL */
-    GArray *voltages, *currents;      /* columns; empty until the first row */
-} scan;
+/* The columns chosen, by name. */
+typedef struct choice {
+    GPtrArray *voltages, *currents;
+    GHashTable *taken; /* their keys */
+} choice;
 
-static bool has_column(const GArray *columns, size_t column) {
-    for (size_t i = 0; i < columns->len; i++) {
-        if (g_array_index(columns, size_t, i) == column) {
-            return true;
-        }
+static bool starts_with_one_of(const char *name, const char *const *words) {
+    g_autofree char *key = mv_cell_key(name);
+    while (*words && !g_str_has_prefix(key, *words)) {
+        words++;
     }
-    return false;
+    return *words != NULL;
 }
 
-static mv_status pick_named(const scan *self, const mv_table *row, const mv_value *names,
-                            GArray *columns, mv_error *error) {
-    for (size_t i = 0; i < names->count; i++) {
-        g_autofree char *wanted = mv_cell_key(names->items[i]->text);
-        for (size_t column = 0; row->names && column < row->columns && columns->len == i;
-             column++) {
-            g_autofree char *key = mv_cell_key(row->names[column]);
-            if (g_str_equal(key, wanted)) {
-                g_array_append_val(columns, column);
-            }
-        }
-        if (columns->len == i) {
-            g_autofree char *hint =
-                row->names ? mv_suggest(names->items[i]->text, (const char *const *)row->names)
-                           : g_strdup(", and no header");
-            return mv_fail(error, MV_BAD_INPUT, "%s: it has no column '%s'%s", self->source->path,
-                           names->items[i]->text, hint);
-        }
-    }
-    return MV_OK;
+static bool is_taken(const choice *chosen, const char *name) {
+    g_autofree char *key = mv_cell_key(name);
+    return g_hash_table_contains(chosen->taken, key);
 }
 
-static void pick_by_word(const mv_table *row, const char *const *words, const GArray *taken,
-                         GArray *columns) {
-    for (size_t column = 0; row->names && column < row->columns; column++) {
-        g_autofree char *key = mv_cell_key(row->names[column]);
-        for (size_t i = 0; words[i]; i++) {
-            if (g_str_has_prefix(key, words[i]) && !has_column(taken, column)) {
-                g_array_append_val(columns, column);
-            }
-        }
-    }
-}
-
-/* A column without a name beside others that have one is a row number, as pandas writes it. */
-static void pick_rest(const mv_table *row, size_t first, const GArray *taken, GArray *columns) {
-    for (size_t column = first; column < row->columns; column++) {
-        if (!has_column(taken, column) && (!row->names || *row->names[column])) {
-            g_array_append_val(columns, column);
-        }
-    }
-}
-
-static char *list_columns(const mv_table *row, const GArray *columns) {
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < columns->len; i++) {
-        const size_t column = g_array_index(columns, size_t, i);
-        g_string_append(text, i ? ", " : "");
-        if (row->names) {
-            g_string_append(text, row->names[column]);
-        } else {
-            g_string_append_printf(text, "column %zu", column + 1);
-        }
-    }
-    return g_string_free(text, FALSE);
-}
-
-static mv_status pick_columns(scan *self, const mv_table *row, mv_error *error) {
-    if (self->inputs) {
-        MV_TRY(pick_named(self, row, self->inputs, self->voltages, error));
-    }
-    if (self->outputs) {
-        MV_TRY(pick_named(self, row, self->outputs, self->currents, error));
-    } else {
-        pick_by_word(row, CURRENT_WORDS, self->voltages, self->currents);
-    }
-    if (self->currents->len == 0) {
-        const size_t first =
-            row->names ? row->columns - 1 : mv_source_electrodes(self->source, row->columns);
-        pick_rest(row, first, self->voltages, self->currents);
-    }
-    if (!self->inputs) {
-        pick_by_word(row, VOLTAGE_WORDS, self->currents, self->voltages);
-    }
-    if (self->voltages->len == 0) {
-        pick_rest(row, 0, self->currents, self->voltages);
-    }
-    MV_TRY(mv_source_shape(self->source, self->voltages->len, self->currents->len, error));
-    if (!self->inputs || !self->outputs) {
-        g_autofree char *voltages = list_columns(row, self->voltages);
-        g_autofree char *currents = list_columns(row, self->currents);
-        mv_note(self->source->runtime, "%s: currents from %s; voltages from %s", self->source->path,
-                currents, voltages);
-    }
-    return MV_OK;
-}
-
-static mv_status add_row(void *context, const mv_table *row, mv_error *error) {
-    scan *self = context;
-    if (self->voltages->len == 0) {
-        MV_TRY(pick_columns(self, row, error));
-    }
-    float *cells;
-    MV_TRY(mv_source_extend(self->source, 1, &cells, error));
-    for (size_t i = 0; i < self->voltages->len; i++) {
-        *cells++ = (float)row->cells[g_array_index(self->voltages, size_t, i)];
-    }
-    for (size_t i = 0; i < self->currents->len; i++) {
-        *cells++ = (float)row->cells[g_array_index(self->currents, size_t, i)];
-    }
-    return MV_OK;
-}
-
-static mv_status add_names(const mv_value *list, GPtrArray *names, mv_error *error) {
+static mv_status take_given(choice *chosen, const mv_value *list, GPtrArray *names,
+                            mv_error *error) {
     for (size_t i = 0; list && i < list->count; i++) {
         const mv_value *name = list->items[i];
-        if (g_ptr_array_find_with_equal_func(names, name->text, g_str_equal, NULL)) {
+        if (!g_hash_table_add(chosen->taken, mv_cell_key(name->text))) {
             return mv_fail_at(error, name, "the column '%s' is named twice", name->text);
         }
         g_ptr_array_add(names, (char *)name->text);
@@ -138,17 +39,122 @@ static mv_status add_names(const mv_value *list, GPtrArray *names, mv_error *err
     return MV_OK;
 }
 
+/* Fills an empty list with the free columns that start with one of `words` or, if that is NULL,
+ * with all of them. One without a name is a row number, as pandas writes it. */
+static void take_matching(choice *chosen, char **header, const char *const *words,
+                          GPtrArray *names) {
+    if (names->len > 0) {
+        return;
+    }
+    for (char **name = header; *name; name++) {
+        if (**name && !is_taken(chosen, *name) && (!words || starts_with_one_of(*name, words))) {
+            g_ptr_array_add(names, *name);
+        }
+    }
+    for (size_t i = 0; i < names->len; i++) {
+        g_hash_table_add(chosen->taken, mv_cell_key(names->pdata[i]));
+    }
+}
+
+static size_t stem_length(const char *name) {
+    return strcspn(name, "0123456789");
+}
+
+static int compare_numbers(const void *a, const void *b) {
+    const char *first = *(const char *const *)a, *second = *(const char *const *)b;
+    const guint64 left = g_ascii_strtoull(first + stem_length(first), NULL, 10);
+    const guint64 right = g_ascii_strtoull(second + stem_length(second), NULL, 10);
+    return (left > right) - (left < right);
+}
+
+/* Columns such as "v2, v0, v1" go by their numbers. */
+static void sort_if_numbered(GPtrArray *names) {
+    bool numbered = true;
+    for (size_t i = 0; numbered && i < names->len; i++) {
+        const char *first = names->pdata[0], *name = names->pdata[i];
+        const size_t stem = stem_length(name);
+        numbered =
+            name[stem] && stem == stem_length(first) && g_ascii_strncasecmp(name, first, stem) == 0;
+    }
+    if (numbered) {
+        g_ptr_array_sort(names, compare_numbers);
+    }
+}
+
+static char *join(const GPtrArray *names) {
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < names->len; i++) {
+        g_string_append_printf(text, "%s%s", i ? ", " : "", (const char *)names->pdata[i]);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static mv_status choose_the_rest(const mv_source *source, char **header, choice *chosen,
+                                 mv_error *error) {
+    const bool voltages_given = chosen->voltages->len > 0;
+    if (chosen->currents->len == 0) {
+        take_matching(chosen, header, CURRENT_WORDS, chosen->currents);
+        sort_if_numbered(chosen->currents);
+    }
+    take_matching(chosen, header, VOLTAGE_WORDS, chosen->voltages);
+    take_matching(chosen, header + g_strv_length(header) - 1, NULL, chosen->currents);
+    take_matching(chosen, header, NULL, chosen->voltages);
+    if (!voltages_given) {
+        sort_if_numbered(chosen->voltages);
+    }
+    if (chosen->currents->len == 0) {
+        return mv_fail(error, MV_BAD_INPUT,
+                       "%s: no column's name starts with 'current' or 'output', and the last is no "
+                       "current; name the right ones in train.outputs",
+                       source->path);
+    }
+    g_autofree char *voltages = join(chosen->voltages), *currents = join(chosen->currents);
+    mv_note(source->runtime, "%s: currents from %s; voltages from %s", source->path, currents,
+            voltages);
+    return MV_OK;
+}
+
+static mv_status add_row(void *source, const mv_table *row, mv_error *error) {
+    float *cells;
+    MV_TRY(mv_source_extend(source, 1, &cells, error));
+    for (size_t i = 0; i < row->columns; i++) {
+        cells[i] = (float)row->cells[i];
+    }
+    return MV_OK;
+}
+
+static mv_status read_unnamed(mv_source *source, size_t columns, mv_error *error) {
+    const size_t electrodes = mv_source_electrodes(source, columns);
+    MV_TRY(mv_source_shape(source, electrodes, columns - electrodes, error));
+    mv_warn(source->runtime,
+            "%s: no header fits its rows, so the first %zu columns are taken for voltages and the "
+            "last %zu for currents",
+            source->path, electrodes, columns - electrodes);
+    return mv_table_scan(source->path, NULL, add_row, source, error);
+}
+
 mv_status mv_source_read_table(mv_source *source, mv_error *error) {
-    g_autoptr(GArray) voltages = g_array_new(FALSE, FALSE, sizeof(size_t));
-    g_autoptr(GArray) currents = g_array_new(FALSE, FALSE, sizeof(size_t));
-    scan self = {source, mv_get(source->options, "inputs"), mv_get(source->options, "outputs"),
-                 voltages, currents};
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    MV_TRY(add_names(self.inputs, names, error));
-    MV_TRY(add_names(self.outputs, names, error));
+    g_autoptr(GPtrArray) voltages = g_ptr_array_new();
+    g_autoptr(GPtrArray) currents = g_ptr_array_new();
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(GStrv) header = NULL;
+    choice chosen = {voltages, currents, taken};
+    MV_TRY(take_given(&chosen, mv_get(source->options, "inputs"), voltages, error));
+    MV_TRY(take_given(&chosen, mv_get(source->options, "outputs"), currents, error));
+    if (voltages->len == 0 || currents->len == 0) {
+        size_t columns;
+        MV_TRY(mv_table_header(source->path, &header, &columns, error));
+        if (!header) {
+            return g_hash_table_size(taken) == 0
+                       ? read_unnamed(source, columns, error)
+                       : mv_fail(error, MV_BAD_INPUT, "%s: it has no header to name its columns",
+                                 source->path);
+        }
+        MV_TRY(choose_the_rest(source, header, &chosen, error));
+    }
+    MV_TRY(mv_source_shape(source, voltages->len, currents->len, error));
+    g_autoptr(GPtrArray) names = g_ptr_array_copy(voltages, NULL, NULL);
+    g_ptr_array_extend(names, currents, NULL, NULL);
     g_ptr_array_add(names, NULL);
-    /* With every column named, the others may hold anything. */
-    const bool named = self.inputs && self.outputs && names->len > 1;
-    return mv_table_scan(source->path, named ? (const char *const *)names->pdata : NULL, add_row,
-                         &self, error);
+    return mv_table_scan(source->path, (const char *const *)names->pdata, add_row, source, error);
 }

@@ -72,8 +72,8 @@ static void deal_blocks(size_t blocks, size_t places[MV_SHARES], mv_random *stre
 
 mv_status mv_data_split_make(const mv_readings *readings, const mv_value *options, mv_random stream,
                              mv_data_split *split, mv_error *error) {
-    split->block =
-        mv_get(options, "block") ? mv_get_size(options, "block") : natural_block(readings);
+    const mv_value *given = mv_get(options, "block");
+    split->block = given ? (size_t)given->integer : natural_block(readings);
     const size_t blocks = (readings->count + split->block - 1) / split->block;
     size_t places[MV_SHARES] = {0};
     MV_TRY(count_blocks(mv_get(options, "split"), blocks, places, error));

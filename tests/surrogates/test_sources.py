@@ -35,7 +35,10 @@ def test_every_format_gives_the_same_surrogate():
     np.savez_compressed("pair.npz", inputs=VOLTS, outputs=CURRENTS[:, 0])
     numbered = np.column_stack([np.arange(200), TABLE])
     current_first = np.column_stack([CURRENTS, np.arange(200), VOLTS])
+    rows = [f"{b},fine,{i},{c},{a}\n" for a, b, c, i in TABLE]
+    Path("shuffled.csv").write_text("".join(["input 1,remarks,output,input 2,input 0\n", *rows]))
     sources = [
+        ("shuffled.csv", {}),
         ("rows.npy", {}),
         ("columns.npy", {}),
         ("pair.npz", {}),
@@ -137,10 +140,16 @@ def test_a_bad_file_is_refused_by_its_cause(cause):
     assert cause in refusal("data")
 
 
+def test_columns_without_names_are_guessed_aloud():
+    path = config(train={"data": write_text("bare.csv", TABLE)})
+    assert "first 3 columns are taken for voltages" in matevo("check", path, "--quiet").stderr
+
+
 def test_sources_that_do_not_fit_are_refused():
     write_text("three.csv", TABLE, "a,b,c,current")
     write_text("two.csv", TABLE[:, 1:])
     assert "the data before it have 3 and 1" in refusal(["three.csv", "two.csv"])
     assert "did you mean 'current'" in refusal("three.csv", outputs="curent")
+    assert "the last is no current" in refusal(write_text("volts.csv", VOLTS, "volt0,volt1,volt2"))
     assert "holds no readings" in refusal(".")
     assert "missing.csv" in refusal("missing.csv")
