@@ -24,12 +24,17 @@ def rows():
         original = Capacity(**case, optimizer="genetic", iterations=100, seed=1)
         runs = [Capacity(**case, budget=5_000, seed=seed) for seed in SEEDS]
         failing += sum(run.failing for run in runs)
-        title = f"{name} {options or ''} {list(inputs)}, {points} points, {gap:g} nA"
+        label = "".join(f" {key} {value}" for key, value in options.items())
+        title = f"{name}{label}, {list(inputs)}, {points} points, {gap:g} nA"
         note = f"in {original.evaluations:,} evaluations; {original.failing} fail again"
         yield Row(f"{title}: genetic", original.solved, "solved", note=note)
-        needed = [run.evaluations_to(original.solved) for run in runs]
-        yield median_row("  atlas: evaluations to solve as many", needed)
+        needed = [run.evaluations_to(original.solved - original.failing) for run in runs]
+        yield median_row("  atlas: evaluations to solve as many as hold", needed)
         yield median_row("  atlas: in 5,000 evaluations", [run.solved for run in runs], "solved")
+    blind = dict(plugin="atlas", scouts=0)
+    runs = [Capacity(chip("dnpu-2020"), 8, budget=50_000, optimizer=blind, seed=s) for s in SEEDS]
+    needed = [run.evaluations_to(174) for run in runs]
+    yield median_row("dnpu-2020, 8 points: evaluations to solve 174 with no scouts", needed)
     long = Capacity(chip("dnpu-2022"), 8, budget=100_000, seed=1)
     yield Row("dnpu-2022, 8 points: atlas in 100,000", long.solved, "solved", at_least=170)
     yield Row("solutions of atlas that fail when evaluated again", failing + long.failing, at_most=0)

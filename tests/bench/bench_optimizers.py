@@ -18,7 +18,7 @@ OPTIMIZERS = {
     "adam by perturbation": dict(plugin="adam", gradient="perturbation"),
     "atlas": "atlas",
 }
-GATE_BUDGET, GATE_SEEDS, RING_BUDGET, CMAES_SEEDS = 10_000, range(1, 16), 1_000, 11
+GATE_BUDGET, MANY_SEEDS, RING_BUDGET, CMAES_SEEDS = 10_000, range(1, 16), 1_000, 11
 
 
 def cmaes_rows():
@@ -28,7 +28,7 @@ def cmaes_rows():
         yield median_row(f"cmaes: evaluations on 10-dimensional {function}", ours)
         if python:
             script = Path(__file__).with_name("pycma_evaluations.py")
-            printed = subprocess.check_output([python, script, function, str(CMAES_SEEDS)])
+            printed = subprocess.check_output([python, "-Wignore", script, function, str(CMAES_SEEDS)])
             theirs = statistics.median(map(int, printed.split()))
             ratio = statistics.median(ours) / theirs
             yield Row("  over pycma's", ratio, "x", at_most=1.2, note=f"pycma: {figure(theirs)}")
@@ -44,7 +44,7 @@ def gate_rows(name, gate):
     stop = dict(correlation=0.95, gap=1, evaluations=GATE_BUDGET)
     keys = dict(task=dict(kind="boolean", gate=gate), stop=stop)
     for label, optimizer in OPTIMIZERS.items():
-        runs = [search(chip(name), optimizer=optimizer, seed=seed, **keys) for seed in GATE_SEEDS]
+        runs = [search(chip(name), optimizer=optimizer, seed=seed, **keys) for seed in MANY_SEEDS]
         needed = [r["evaluations"] if r["stop_reason"] == "goal" else math.inf for r in runs]
         yield success_row(f"{gate} on {name}: {label}", needed)
 
@@ -66,9 +66,10 @@ def evaluations_to_separate(optimizer, criterion, seed):
 def ring_rows():
     for label, optimizer in OPTIMIZERS.items():
         criterion = "gap" if label.startswith("adam") else "accuracy_fit"
-        needed = [evaluations_to_separate(optimizer, criterion, seed) for seed in SEEDS]
-        target = dict(at_most=RING_BUDGET) if label == "adam" else {}
-        yield success_row(f"100% on ring1000: {label}, {criterion}", needed, **target)
+        needed = [evaluations_to_separate(optimizer, criterion, seed) for seed in MANY_SEEDS]
+        yield success_row(f"100% on ring1000: {label}, {criterion}", needed)
+        if label == "adam":
+            yield success_row("  the first five seeds", needed[: len(SEEDS)], at_most=RING_BUDGET)
 
 
 def rows():

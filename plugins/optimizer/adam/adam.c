@@ -1,7 +1,7 @@
 /* Gradient ascent from many starts in one batch.
  *
  * The first iteration *screens* random genomes for the best starts. Later ones *step*, by exact
- * gradients or by simultaneous perturbation (Spall, 1992), and now and then *review*: score each
+ * gradients or by simultaneous perturbation, and now and then *review*: score each
  * start on all training and validation points. An exact step on all points is a review too. */
 #include "climber.h"
 #include "common/genomes.h"
@@ -9,8 +9,7 @@
 #include <glib.h>
 
 enum { SCREENED_A_START = 8 };
-/* A start whose rate has fallen below this share is replaced; the best one may polish for longer.
- */
+/* A start whose rate has fallen below this share is replaced; the best one polishes on. */
 #define SPENT_RATE 0.2
 #define SPENT_RATE_OF_BEST 1e-4
 
@@ -83,8 +82,8 @@ static mv_status create(const mv_setup *setup, void **self, mv_error *error) {
                      .perturbation = mv_get_real(given, "perturbation"),
                      .review_every = mv_get_size(given, "validate_every"),
                      .random = mv_random_stream(setup->host, setup->seed, "adam"),
-                     .positions = g_new(double, largest_batch *controls),
-                     .controls = g_new(double, largest_batch *controls),
+                     .positions = g_new(double, (largest_batch * controls)),
+                     .controls = g_new(double, (largest_batch * controls)),
                      .gradient = g_new(double, controls),
                      .ranking = g_new(mv_keyed, largest_batch)};
     for (size_t i = 0; i < count; i++) {

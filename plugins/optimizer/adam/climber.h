@@ -1,4 +1,4 @@
-/* One start of Adam (Kingma and Ba, arXiv:1412.6980), among positions (common/genomes.h). */
+/* One start of Adam, among positions (common/genomes.h). */
 #ifndef MV_ADAM_CLIMBER_H
 #define MV_ADAM_CLIMBER_H
 

@@ -18,7 +18,8 @@ void minibatch_init(minibatch *batch, const mv_problem *problem, size_t size) {
         batch->members[side][batch->counts[side]++] = point;
     }
     if (problem->two_classes) {
-        const size_t fair = (size * batch->counts[1] + problem->points / 2) / problem->points;
+        const double share = (double)batch->counts[1] / (double)problem->points;
+        const size_t fair = (size_t)round(share * (double)size);
         batch->shares[1] = CLAMP(fair, 1, size - 1);
     }
     batch->shares[0] = size - batch->shares[1];

@@ -1,4 +1,3 @@
 mv_add_plugin(optimizer atlas)
 # Lets the compiler vectorise the search for neighbours.
-target_compile_options(optimizer_atlas PRIVATE -ftree-vectorize -fvect-cost-model=dynamic
-                       -fno-math-errno)
+target_compile_options(optimizer_atlas PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno)

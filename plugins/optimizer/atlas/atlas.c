@@ -43,8 +43,8 @@ static mv_status create(const mv_setup *setup, void **self, mv_error *error) {
                       &map->context.hasher, error));
     size_t largest_batch;
     MV_TRY(map->strategy->create(&map->context, &map->search, &largest_batch, error));
-    map->positions = g_new(double, largest_batch *controls);
-    map->controls = g_new(double, largest_batch *controls);
+    map->positions = g_new(double, (largest_batch * controls));
+    map->controls = g_new(double, (largest_batch * controls));
     return MV_OK;
 }
 

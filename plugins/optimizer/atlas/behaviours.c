@@ -1,4 +1,4 @@
-/* MAP-Elites (Mouret and Clune, 2015): the hasher sorts outputs into cells, each cell keeps its
+/* MAP-Elites: the hasher sorts outputs into cells, each cell keeps its
  * best genome, and new genomes are steps from those. */
 #include "outputs.h"
 #include "steps.h"

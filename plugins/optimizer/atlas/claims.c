@@ -8,7 +8,7 @@ void claims_init(atlas_claims *claims, atlas_survey *survey, size_t most_reading
     const size_t each = controls + outputs_width(survey->problem);
     *claims = (atlas_claims){.survey = survey,
                              .most_readings = most_readings,
-                             .storage = g_new(double, MAX_CLAIMS *each)};
+                             .storage = g_new(double, (MAX_CLAIMS * each))};
     for (size_t i = 0; i < MAX_CLAIMS; i++) {
         claims->list[i].position = claims->storage + i * each;
         claims->list[i].mean = claims->list[i].position + controls;

@@ -10,7 +10,7 @@ void leads_init(atlas_leads *leads, atlas_survey *survey, size_t largest_batch) 
                            .kept = kept,
                            .list = g_new(atlas_entry *, 2 * kept),
                            .sorted = g_new(atlas_entry *, 2 * kept),
-                           .ranking = g_new(mv_keyed, 2 * kept),
+                           .ranking = g_new(mv_keyed, (2 * kept)),
                            .position = g_new(double, survey->problem->control_count)};
     planner_init(&leads->planner, survey->problem);
 }

@@ -19,15 +19,15 @@ void local_model_init(local_model *model, const mv_problem *problem) {
                            .wanted = wanted,
                            .influence = g_new(double, controls),
                            .stretch = g_new(double, controls),
-                           .positions = g_new(double, controls *wanted),
-                           .factor = g_new(double, wanted *wanted),
+                           .positions = g_new(double, (controls * wanted)),
+                           .factor = g_new(double, (wanted * wanted)),
                            .means = g_new(double, channels),
-                           .whitened = g_new(double, channels *wanted),
-                           .weights = g_new(double, channels *wanted),
+                           .whitened = g_new(double, (channels * wanted)),
+                           .weights = g_new(double, (channels * wanted)),
                            .values = g_new(double, channels),
-                           .slopes = g_new(double, channels *controls),
+                           .slopes = g_new(double, (channels * controls)),
                            .uncertainty_slope = g_new(double, controls),
-                           .kernel_slopes = g_new(double, controls *wanted)};
+                           .kernel_slopes = g_new(double, (controls * wanted))};
     for (size_t i = 0; i < controls; i++) {
         model->influence[i] = 1.0;
     }

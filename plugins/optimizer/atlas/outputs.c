@@ -39,19 +39,18 @@ double labelling_gap(const mv_problem *problem, uint64_t labelling, const double
 }
 
 double labelling_shortfall(const mv_problem *problem, uint64_t labelling, const double *centered) {
-    const double *classes[2][MAX_POINTS];
-    size_t counts[2] = {0, 0};
-    for (size_t point = 0; point < problem->points; point++) {
-        const bool high = labelling & labelling_bit(problem, point);
-        classes[high][counts[high]++] = centered + point * problem->readouts;
-    }
     double squares = 0.0;
     for (size_t readout = 0; readout < problem->readouts; readout++) {
-        for (size_t i = 0; i < counts[1]; i++) {
-            const double ceiling = classes[1][i][readout] - problem->labelling_gap;
-            for (size_t j = 0; j < counts[0]; j++) {
-                const double excess = classes[0][j][readout] - ceiling;
-                squares += excess > 0.0 ? excess * excess : 0.0;
+        double classes[2][MAX_POINTS] = {{0}};
+        size_t counts[2] = {0, 0};
+        for (size_t point = 0; point < problem->points; point++) {
+            const bool high = labelling & labelling_bit(problem, point);
+            classes[high][counts[high]++] = centered[point * problem->readouts + readout];
+        }
+        for (size_t high = 0; high < counts[1]; high++) {
+            for (size_t low = 0; low < counts[0]; low++) {
+                const double lack = problem->labelling_gap - (classes[1][high] - classes[0][low]);
+                squares += lack > 0.0 ? lack * lack : 0.0;
             }
         }
     }

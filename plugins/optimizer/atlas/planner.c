@@ -19,8 +19,8 @@ void planner_init(atlas_planner *planner, const mv_problem *problem) {
     *planner = (atlas_planner){.pairs = g_new(planner_pair, most_pairs),
                                .region = g_new(mv_range, controls),
                                .gradient = g_new(double, controls),
-                               .curvature = g_new(double, controls *controls),
-                               .system = g_new(double, controls *controls),
+                               .curvature = g_new(double, (controls * controls)),
+                               .system = g_new(double, (controls * controls)),
                                .trial = g_new(double, controls),
                                .row = g_new(double, controls)};
     local_model_init(&planner->model, problem);
@@ -64,8 +64,7 @@ static double pair_score(const local_model *model, const planner_pair *pair) {
            pair->precision / model->uncertainty;
 }
 
-/* A smooth hinge that is close to sqrt(-2 log Phi(score)), so that the doubt is a sum of squares.
- */
+/* A smooth hinge close to sqrt(-2 log Phi(score)), which makes the doubt a sum of squares. */
 static double residual_of(double score, double *slope) {
     const double shifted = score - 0.7, length = sqrt(shifted * shifted + 2.0);
     const double residual = (length - shifted) / 2.0;
@@ -114,8 +113,7 @@ static void linearise(atlas_planner *planner) {
     }
 }
 
-/* Writes a Levenberg-Marquardt step to `trial`, holding controls that press on the region's edge.
- */
+/* Writes a Levenberg-Marquardt step to `trial`. Controls that press on an edge stay there. */
 static bool propose_step(atlas_planner *planner, const double *position, double damping) {
     const size_t controls = planner->model.problem->control_count;
     const double *stretch = planner->model.stretch;

@@ -9,8 +9,8 @@ void samples_init(atlas_samples *samples, size_t controls, size_t width) {
     *samples = (atlas_samples){.controls = controls,
                                .width = width,
                                .room = room,
-                               .positions = g_new0(float, controls *room),
-                               .outputs = g_new0(double, room *width),
+                               .positions = g_new0(float, (controls * room)),
+                               .outputs = g_new0(double, (room * width)),
                                .readings = g_new0(float, room),
                                .distances = g_new0(float, room)};
 }

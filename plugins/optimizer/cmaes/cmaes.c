@@ -74,7 +74,7 @@ static mv_status create(const mv_setup *setup, void **self, mv_error *error) {
                       .tolerance = mv_get_real(setup->options, "tolerance"),
                       .random = mv_random_stream(setup->host, setup->seed, "cmaes"),
                       .restarts_left = restarts ? (uint64_t)restarts->integer : UINT64_MAX,
-                      .controls = g_new(double, largest *controls),
+                      .controls = g_new(double, (largest * controls)),
                       .ranking = g_new(mv_keyed, largest)};
     cma_init(&search->cma, controls, largest);
     const mv_value *start = mv_get(setup->options, "start");

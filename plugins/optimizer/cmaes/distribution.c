@@ -12,11 +12,11 @@ void cma_init(cma_distribution *cma, size_t size, size_t largest_population) {
                               .mean = g_new0(double, size),
                               .step_path = g_new(double, size),
                               .shape_path = g_new(double, size),
-                              .covariance = g_new(double, size *size),
-                              .factor = g_new(double, size *size),
+                              .covariance = g_new(double, (size * size)),
+                              .factor = g_new(double, (size * size)),
                               .weights = g_new(double, largest_population),
-                              .normals = g_new(double, largest_population *size),
-                              .shaped = g_new(double, largest_population *size)};
+                              .normals = g_new(double, (largest_population * size)),
+                              .shaped = g_new(double, (largest_population * size))};
 }
 
 void cma_clear(cma_distribution *cma) {
@@ -153,8 +153,7 @@ bool cma_update(cma_distribution *cma, const mv_keyed *ranking) {
     const cma_rates *rates = &cma->rates;
     const double length = update_step_path(cma, ranking);
     const double warmed = sqrt(1.0 - pow(1.0 - rates->step_path, 2.0 * (double)++cma->generation));
-    /* While the step grows fast, the shape path would stretch the covariance for the wrong reason.
-     */
+    /* While the step grows fast, the shape path would stretch the covariance wrongly. */
     const bool path_stalled = length / warmed >= 1.4 + 2.0 / (double)(cma->size + 1);
     const double gain = path_stalled ? 0.0 : path_gain(cma, rates->shape_path);
     for (size_t i = 0; i < cma->size; i++) {

@@ -1,6 +1,6 @@
 /* The search distribution of CMA-ES and its update, with active (negative) weights.
  *
- * The constants are the defaults of Hansen's tutorial (arXiv:1604.00772). A Cholesky factor stands
+ * The constants are the defaults of Hansen's method. A Cholesky factor stands
  * in for the covariance's symmetric root, which spares an eigendecomposition. */
 #ifndef MV_CMAES_DISTRIBUTION_H
 #define MV_CMAES_DISTRIBUTION_H

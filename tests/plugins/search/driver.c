@@ -70,8 +70,8 @@ bool driver_step(driver *search) {
     const size_t width = search->problem.points * search->problem.readouts;
     g_autofree bool *usable = g_new(bool, ask->genomes);
     g_autofree double *scores = g_new(double, ask->genomes);
-    g_autofree double *outputs = g_new0(double, ask->genomes *width);
-    g_autofree double *gradients = g_new0(double, ask->genomes *controls);
+    g_autofree double *outputs = g_new0(double, (ask->genomes * width));
+    g_autofree double *gradients = g_new0(double, (ask->genomes * controls));
     for (size_t i = 0; i < ask->genomes; i++) {
         scores[i] = evaluate(search, ask->controls + i * controls, outputs + i * width,
                              gradients + i * controls);

@@ -12,8 +12,9 @@ static const char *const smooth[] = {"corr_fit",
                                      "gap",
                                      "mse",
                                      "{plugin: sigmoid_nn_distance, bounds: [-2, 2]}"};
-static const char *const supervised[] = {"corr_fit", "corrsig_fit", "corrsig", "fisher",
-                                         "fisher_fit", "bce", "gap", "mse", "accuracy_fit"};
+static const char *const supervised[] = {"corr_fit", "corrsig_fit", "corrsig",
+                                         "fisher",   "fisher_fit",  "bce",
+                                         "gap",      "mse",         "accuracy_fit"};
 
 typedef struct sample {
     size_t points;
@@ -75,8 +76,10 @@ static void criteria_match_their_vectors(void **state) {
     json_array_foreach(json_object_get(vectors, "cases"), index, entry) {
         sample data = {.points = json_array_size(json_object_get(entry, "output"))};
         for (size_t i = 0; i < data.points; i++) {
-            data.outputs[i] = json_number_value(json_array_get(json_object_get(entry, "output"), i));
-            data.targets[i] = json_number_value(json_array_get(json_object_get(entry, "target"), i));
+            data.outputs[i] =
+                json_number_value(json_array_get(json_object_get(entry, "output"), i));
+            data.targets[i] =
+                json_number_value(json_array_get(json_object_get(entry, "target"), i));
         }
         for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
             compared += compare(names[i], &data, json_object_get(entry, names[i]), 1);

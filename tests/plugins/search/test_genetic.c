@@ -127,7 +127,7 @@ static void no_genome_is_its_own_mate(void **state) {
     mv_random random = test_random("pairs");
     for (size_t round = 0; round < 500; round++) {
         const size_t pool = 2 + round % 7, pairs = 1 + mv_random_below(&random, pool);
-        size_t ranks[16];
+        size_t ranks[16] = {0};
         choose_parents(&random, pool, pairs, ranks);
         for (size_t i = 0; i < 2 * pairs; i += 2) {
             assert_true(ranks[i] != ranks[i + 1] && ranks[i] < pool && ranks[i + 1] < pool);
