@@ -52,51 +52,6 @@ void mv_subject_scan(const mv_subject *subject, mv_page *page, const char *name,
     if (has_file(subject, name) &&
         mv_table_scan_log(path, columns, visit, context, &error) != MV_OK) {
         mv_warn(subject->runtime, "the report leaves some data out: %s", error.message);
-mv_page_footnote(page, "Some data are left out. %s", error.message);
+        mv_page_footnote(page, "Some data are left out. %s", error.message);
     }
-}
-
-const json_t *mv_json_at(const json_t *object, const char *dotted) {
-    for (const char *key = dotted;; key++) {
-        const size_t length = strcspn(key, ".");
-        object = json_object_getn(object, key, length);
-        key += length;
-        if (!*key) {
-            return json_is_null(object) ? NULL : object;
-        }
-    }
-}
-
-static double real_of(const json_t *value) {
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
-static size_t size_of(const json_t *value) {
-    return (size_t)MAX(json_integer_value(value), 0);
-}
-
-double mv_real_at(const json_t *object, const char *dotted) {
-    return real_of(mv_json_at(object, dotted));
-}
-
-const char *mv_text_at(const json_t *object, const char *dotted) {
-    const char *text = json_string_value(mv_json_at(object, dotted));
-    return text ? text : "";
-}
-
-size_t mv_size_at(const json_t *object, const char *dotted) {
-    return size_of(mv_json_at(object, dotted));
-}
-
-size_t mv_size_in(const json_t *array, size_t index) {
-    return size_of(json_array_get(array, index));
-}
-
-double mv_real_in(const json_t *array, size_t index) {
-    return real_of(json_array_get(array, index));
-}
-
-mv_range mv_range_in(const json_t *array, size_t index) {
-    const json_t *pair = json_array_get(array, index);
-    return (mv_range){mv_real_in(pair, 0), mv_real_in(pair, 1)};
 }

@@ -24,19 +24,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_subject, mv_subject_free)
 char *mv_subject_file(const mv_subject *subject, const char *name);
 /* The config's text at a dotted key. */
 const char *mv_subject_setting(const mv_subject *subject, const char *dotted);
-/* Visits the rows of one of the job's tables, if it is there. A fault is only noted and warned of. */
+/* Visits the rows of one of the job's tables, if it is there. A fault is only noted and warned of.
+ */
 void mv_subject_scan(const mv_subject *subject, mv_page *page, const char *name,
                      const char *const *columns, mv_table_visitor *visit, void *context);
-
-/* `dotted` is a key such as "best.gap". */
-const json_t *mv_json_at(const json_t *object, const char *dotted);
-double mv_real_at(const json_t *object, const char *dotted);
-const char *mv_text_at(const json_t *object, const char *dotted);
-/* 0 unless it is a count. */
-size_t mv_size_at(const json_t *object, const char *dotted);
-size_t mv_size_in(const json_t *array, size_t index);
-double mv_real_in(const json_t *array, size_t index);
-/* From an array of [low, high]. */
-mv_range mv_range_in(const json_t *array, size_t index);
 
 #endif

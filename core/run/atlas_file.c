@@ -15,12 +15,10 @@ static mv_archive_entry *collect_labellings(const mv_stage *stage) {
             entries[entry.key] = entry;
         }
     }
-    const size_t width = 1 + stage->rules->experiment->layout.control_count;
-    for (size_t i = 0; i < stage->answers->len; i++) {
-        const double *answer = &g_array_index(stage->answers, double, i *width);
-        entries[i + 1] = (mv_archive_entry){.solved = answer[0] >= stage->task->labelling_gap,
-                                            .value = answer[0],
-                                            .controls = isnan(answer[0]) ? NULL : answer + 1};
+    for (uint64_t labelling = 1; labelling <= stage->answers->len; labelling++) {
+        const mv_answer *answer = mv_stage_answer(stage, labelling);
+        entries[labelling] = (mv_archive_entry){labelling, answer->solved, answer->gap,
+                                                answer->found ? answer->controls : NULL};
     }
     return entries;
 }

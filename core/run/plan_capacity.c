@@ -86,7 +86,7 @@ const mv_plan mv_archive_plan = {.mode = "capacity",
 
 static bool labelling_solved(const mv_stage *stage) {
     const mv_best *best = &stage->search->best;
-    return best->found && best->quality.gap >= stage->task->labelling_gap;
+    return best->found && best->priority >= stage->task->labelling_gap;
 }
 
 static bool next_labelling(const mv_stage *stage, mv_turn *turn) {
@@ -99,16 +99,16 @@ static bool next_labelling(const mv_stage *stage, mv_turn *turn) {
 
 static void keep_answer(mv_stage *stage) {
     const mv_best *best = &stage->search->best;
-    const bool first = stage->answers->len < stage->turn.labelling;
     g_array_set_size(stage->answers, (guint)stage->turn.labelling);
-    double *answer = &g_array_index(stage->answers, double,
-                                    (stage->turn.labelling - 1) * (1 + best->control_count));
-    answer[0] = first ? NAN : answer[0];
-    if (best->found && !(answer[0] >= best->quality.gap)) {
-        const bool was_solved = answer[0] >= stage->task->labelling_gap;
-        answer[0] = best->quality.gap;
-        memcpy(answer + 1, best->controls, best->control_count * sizeof *answer);
-        set_solved(stage, stage->solved + (!was_solved && labelling_solved(stage)));
+    mv_answer *answer = mv_stage_answer(stage, stage->turn.labelling);
+    const bool solved = labelling_solved(stage);
+    if (best->found && !answer->solved &&
+        (solved || !answer->found || best->quality.gap > answer->gap)) {
+        answer->found = true;
+        answer->solved = solved;
+        answer->gap = best->quality.gap;
+        memcpy(answer->controls, best->controls, best->control_count * sizeof(double));
+        set_solved(stage, stage->solved + solved);
     }
 }
 

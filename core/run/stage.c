@@ -27,6 +27,11 @@ uint64_t mv_stage_labellings(const mv_stage *stage) {
     return (UINT64_C(1) << stage->task->train.count) - 2;
 }
 
+mv_answer *mv_stage_answer(const mv_stage *stage, uint64_t labelling) {
+    const size_t size = g_array_get_element_size(stage->answers);
+    return (mv_answer *)(stage->answers->data + (labelling - 1) * size);
+}
+
 const mv_best *mv_stage_best(const mv_stage *stage) {
     const mv_best *latest = &stage->search->best;
     return mv_best_beats(&stage->kept, latest, stage->rules->experiment->direction) ? &stage->kept
@@ -56,7 +61,8 @@ static mv_status begin_search(mv_stage *stage, mv_turn turn, mv_error *error) {
 
 mv_status mv_stage_open(mv_stage *stage, const mv_rules *rules, size_t index, uint64_t seed,
                         mv_error *error) {
-    const size_t answer_size = (1 + rules->experiment->layout.control_count) * sizeof(double);
+    const size_t answer_size =
+        sizeof(mv_answer) + rules->experiment->layout.control_count * sizeof(double);
     *stage = (mv_stage){.rules = rules,
                         .index = index,
                         .task = rules->experiment->tasks[index],

@@ -32,6 +32,12 @@ typedef struct mv_milestone {
     uint64_t evaluations, solved;
 } mv_milestone;
 
+typedef struct mv_answer {
+    bool found, solved;
+    double gap;
+    double controls[];
+} mv_answer;
+
 typedef struct mv_stage {
     const mv_rules *rules;
     size_t index; /* in the task's list */
@@ -45,7 +51,7 @@ typedef struct mv_stage {
 
     uint64_t solved;    /* labellings */
     GArray *milestones; /* each time that `solved` was higher than ever */
-    GArray *answers;    /* for each labelling tried in turn, a row: its gap, then its controls */
+    GArray *answers;    /* one for each labelling that has had a search of its own */
 
     GString *cells; /* the history's text for the search's best, which seldom changes */
     uint64_t cells_revision;
@@ -66,6 +72,7 @@ mv_status mv_stage_tell(mv_stage *stage, mv_error *error);
 uint64_t mv_stage_iterations(const mv_stage *stage);
 uint64_t mv_stage_evaluations(const mv_stage *stage);
 const mv_best *mv_stage_best(const mv_stage *stage);
+mv_answer *mv_stage_answer(const mv_stage *stage, uint64_t labelling);
 /* The labellings of the task's points that are not constant. */
 uint64_t mv_stage_labellings(const mv_stage *stage);
 

@@ -3,16 +3,6 @@
 
 enum { MOST_ROWS = 16 };
 
-/* NaN for null or no entry. */
-static double number(const json_t *object, const char *key) {
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
-static double item(const json_t *list, size_t index) {
-    return json_number_value(json_array_get(list, index));
-}
-
 static const char *ending_of(const mv_run *run, const char *reason) {
     static const char *const endings[][2] = {
         {"goal", "reached its goal"},   {"evaluations", "used up its evaluations"},
@@ -28,22 +18,21 @@ static const char *ending_of(const mv_run *run, const char *reason) {
 }
 
 static void append_ending(GString *text, const mv_run *run, const json_t *result) {
-    const double iterations = number(result, "iterations");
-    g_string_append_printf(
-        text, "%s %s after %.0f iteration%s, in %.3g s\n",
-        json_string_value(json_object_get(result, "name")),
-        ending_of(run, json_string_value(json_object_get(result, "stop_reason"))), iterations,
-        iterations == 1 ? "" : "s", number(result, "seconds"));
+    const double iterations = mv_real_at(result, "iterations");
+    g_string_append_printf(text, "%s %s after %.0f iteration%s, in %.3g s\n",
+                           mv_text_at(result, "name"),
+                           ending_of(run, mv_text_at(result, "stop_reason")), iterations,
+                           iterations == 1 ? "" : "s", mv_real_at(result, "seconds"));
     g_string_append_printf(text, "  %.0f evaluations, %.0f measurements, %.0f cache hits\n",
-                           number(result, "evaluations"), number(result, "measurements"),
-                           number(result, "cache_hits"));
+                           mv_real_at(result, "evaluations"), mv_real_at(result, "measurements"),
+                           mv_real_at(result, "cache_hits"));
 }
 
 /* Someone who sets a budget seldom means the default bound to end the run first. */
 static void append_bound_hint(GString *text, const mv_run *run, const json_t *result) {
     const bool budgeted = run->rules.budget < UINT64_MAX || isfinite(run->seconds);
     if (budgeted && !run->rules.plan->next_turn &&
-        g_strcmp0(json_string_value(json_object_get(result, "stop_reason")), "iterations") == 0) {
+        g_strcmp0(mv_text_at(result, "stop_reason"), "iterations") == 0) {
         g_string_append(text, "  The loop's bound came before the budget; to use the rest, resume "
                               "with a larger loop.max_iterations.\n");
     }
@@ -52,18 +41,18 @@ static void append_bound_hint(GString *text, const mv_run *run, const json_t *re
 static void append_repeats(GString *text, const json_t *result) {
     const json_t *repeats = json_object_get(result, "repeats");
     const json_t *spread = json_object_get(result, "spread");
-    const double count = (double)json_array_size(repeats), rate = number(result, "success_rate");
+    const double count = (double)json_array_size(repeats),
+                 rate = mv_real_at(result, "success_rate");
     g_string_append_printf(text, "\nSuccess rate: %.0f of %.0f repeats (%.0f%%)\n", rate * count,
                            count, 100 * rate);
     if (json_is_object(spread)) {
         g_string_append_printf(text, "  spread of %s: median %.4g, from %.4g to %.4g\n",
-                               json_string_value(json_object_get(spread, "of")),
-                               number(spread, "median"), number(spread, "min"),
-                               number(spread, "max"));
+                               mv_text_at(spread, "of"), mv_real_at(spread, "median"),
+                               mv_real_at(spread, "min"), mv_real_at(spread, "max"));
     }
-    const json_t *chosen = json_array_get(repeats, (size_t)number(result, "chosen"));
+    const json_t *chosen = json_array_get(repeats, (size_t)mv_real_at(result, "chosen"));
     g_string_append_printf(text, "  what follows is the best of them, seed %s\n",
-                           json_string_value(json_object_get(chosen, "seed")));
+                           mv_text_at(chosen, "seed"));
 }
 
 static void append_capacity(GString *text, const json_t *entry) {
@@ -71,13 +60,14 @@ static void append_capacity(GString *text, const json_t *entry) {
         text,
         "\nCapacity on %.0f points: %.0f of %.0f labellings (%.1f%%) with a gap of %g nA, in %.0f "
         "evaluations\n",
-        number(entry, "points"), number(entry, "solved"), number(entry, "labellings"),
-        100 * number(entry, "share"), number(entry, "gap"), number(entry, "evaluations"));
+        mv_real_at(entry, "points"), mv_real_at(entry, "solved"), mv_real_at(entry, "labellings"),
+        100 * mv_real_at(entry, "share"), mv_real_at(entry, "gap"),
+        mv_real_at(entry, "evaluations"));
     const json_t *milestones = json_object_get(entry, "milestones");
     for (size_t i = 0; i < json_array_size(milestones); i++) {
         const json_t *pair = json_array_get(milestones, i);
         g_string_append_printf(text, "%s  %11.0f  %6.0f\n", i ? "" : "  evaluations  solved\n",
-                               item(pair, 0), item(pair, 1));
+                               mv_real_in(pair, 0), mv_real_in(pair, 1));
     }
 }
 
@@ -85,16 +75,16 @@ static void append_accuracies(GString *text, const json_t *object) {
     static const char *const parts[][2] = {
         {"accuracy", "accuracy"}, {"validation_accuracy", "validation"}, {"test_accuracy", "test"}};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        if (!isnan(number(object, parts[i][0]))) {
+        if (!isnan(mv_real_at(object, parts[i][0]))) {
             g_string_append_printf(text, ", %s %.4g%%", parts[i][1],
-                                   100 * number(object, parts[i][0]));
+                                   100 * mv_real_at(object, parts[i][0]));
         }
     }
     g_string_append_c(text, '\n');
 }
 
 static void append_gaps(GString *text, const json_t *result) {
-    const double narrowest = number(result, "narrowest_gap");
+    const double narrowest = mv_real_at(result, "narrowest_gap");
     if (isnan(narrowest)) {
         g_string_append(text, "\nNo gap was separated\n");
     } else {
@@ -103,9 +93,9 @@ static void append_gaps(GString *text, const json_t *result) {
     const json_t *gaps = json_object_get(result, "gaps");
     for (size_t i = 0; i < json_array_size(gaps); i++) {
         const json_t *entry = json_array_get(gaps, i);
-        g_string_append_printf(text, "  gap %g: %s", number(entry, "gap"),
+        g_string_append_printf(text, "  gap %g: %s", mv_real_at(entry, "gap"),
                                json_is_true(json_object_get(entry, "separated")) ? "separated"
-                               : number(entry, "attempts") > 0                   ? "not separated"
+                               : mv_real_at(entry, "attempts") > 0               ? "not separated"
                                                                                  : "not tried");
         append_accuracies(text, entry);
     }
@@ -114,14 +104,15 @@ static void append_gaps(GString *text, const json_t *result) {
 static void append_scores(GString *text, const mv_experiment *experiment, const json_t *best) {
     const json_t *remeasured = json_object_get(best, "remeasured");
     g_string_append_printf(text, "\nBest: %s %.4g", experiment->criterion->plugin->name,
-                           number(best, "fitness"));
-    if (!isnan(number(remeasured, "fitness_std"))) {
+                           mv_real_at(best, "fitness"));
+    if (!isnan(mv_real_at(remeasured, "fitness_std"))) {
         g_string_append_printf(text, " +/- %.2g over %.0f readings",
-                               number(remeasured, "fitness_std"), number(remeasured, "times"));
+                               mv_real_at(remeasured, "fitness_std"),
+                               mv_real_at(remeasured, "times"));
     }
-    g_string_append_printf(text, ", correlation %.4f", number(best, "correlation"));
-    if (!isnan(number(best, "gap"))) {
-        g_string_append_printf(text, ", gap %.4g nA", number(best, "gap"));
+    g_string_append_printf(text, ", correlation %.4f", mv_real_at(best, "correlation"));
+    if (!isnan(mv_real_at(best, "gap"))) {
+        g_string_append_printf(text, ", gap %.4g nA", mv_real_at(best, "gap"));
     }
     append_accuracies(text, best);
 }
@@ -131,7 +122,7 @@ static void append_controls(GString *text, const mv_experiment *experiment, cons
     for (size_t i = 0; i < experiment->layout.control_count; i++) {
         g_string_append_printf(
             text, "  %9zu  %11.5f  %.4g to %.4g\n", experiment->layout.controls[i],
-            item(json_object_get(best, "controls"), i), experiment->control_ranges[i].low,
+            mv_real_in(json_object_get(best, "controls"), i), experiment->control_ranges[i].low,
             experiment->control_ranges[i].high);
     }
 }
@@ -145,14 +136,14 @@ static void append_point(GString *text, const mv_task *task, size_t point, size_
     }
     g_string_append_printf(text, "  %7.4g", task->train.targets[point]);
     if (task->two_classes) {
-        const bool above = item(outputs, point * readouts) > number(best, "threshold");
+        const bool above = mv_real_in(outputs, point * readouts) > mv_real_at(best, "threshold");
         g_string_append_printf(text, "  %8d",
                                above != json_is_true(json_object_get(best, "inverted")));
     }
     for (size_t i = point * readouts; i < (point + 1) * readouts; i++) {
-        g_string_append_printf(text, "  %11.4f", item(outputs, i));
+        g_string_append_printf(text, "  %11.4f", mv_real_in(outputs, i));
         if (json_is_number(json_array_get(spreads, i))) {
-            g_string_append_printf(text, " +/- %.2g", item(spreads, i));
+            g_string_append_printf(text, " +/- %.2g", mv_real_in(spreads, i));
         }
     }
     g_string_append_c(text, '\n');
@@ -182,7 +173,7 @@ static void append_best(GString *text, const mv_experiment *experiment, const js
         g_string_append_printf(text, "\nClass 1%s%s%s is %s %.4g nA\n", task->words[1] ? " (" : "",
                                task->words[1] ? task->words[1] : "", task->words[1] ? ")" : "",
                                json_is_true(json_object_get(best, "inverted")) ? "below" : "above",
-                               number(best, "threshold"));
+                               mv_real_at(best, "threshold"));
     }
 }
 
@@ -203,11 +194,11 @@ void mv_run_summarize(const mv_run *run, const json_t *result) {
     }
     if (json_object_get(result, "behaviours")) {
         g_string_append_printf(text, "\n%.0f distinct behaviours were found\n",
-                               number(result, "behaviours"));
+                               mv_real_at(result, "behaviours"));
     }
     if (json_is_object(best)) {
         append_best(text, run->experiment, best);
-    } else if (!capacity && number(result, "iterations") > 0) {
+    } else if (!capacity && mv_real_at(result, "iterations") > 0) {
         g_string_append(text, "\nThere is no result: no genome was usable.\n");
         mv_warn(run->runtime, "no usable genome: the outputs were always clipped, constant or not "
                               "finite, or their score was; check device.ranges and clipping");

@@ -5,7 +5,7 @@
 #include "core/plugin/runtime.h"
 #include "core/sample/drift.h"
 #include "core/sample/files.h"
-#include "core/search/describe.h"
+#include "core/store/json.h"
 
 enum { STATE_VERSION = 1, FIRST_PIECE = 16, MOST_NUMBERS_IN_PIECE = 1 << 17 };
 

@@ -3,7 +3,7 @@
 #include "common/surrogate.h"
 #include "common/text.h"
 #include "core/sample/sobol.h"
-#include "core/search/describe.h"
+#include "core/store/json.h"
 
 typedef struct axis {
     mv_range range;

@@ -34,7 +34,7 @@ void mv_best_transfer(mv_best *best, mv_state *state) {
     MV_STATE_FIELD(state, best->times);
     MV_STATE_FIELD(state, best->fitness);
     MV_STATE_FIELD(state, best->fitness_std);
-    MV_STATE_FIELD(state, best->validation_fitness);
+    MV_STATE_FIELD(state, best->priority);
     MV_STATE_FIELD(state, best->validation_accuracy);
     MV_STATE_FIELD(state, best->test_accuracy);
     MV_STATE_FIELD(state, best->quality.correlation);
@@ -45,14 +45,14 @@ void mv_best_transfer(mv_best *best, mv_state *state) {
     MV_STATE_ARRAY(state, best->controls, number_count(best));
 }
 
-void mv_best_take(mv_best *best, const mv_trial *trial, size_t genome, double validation_fitness) {
+void mv_best_take(mv_best *best, const mv_trial *trial, size_t genome, double priority) {
     const mv_batch *batch = &trial->request.batch;
     best->found = true;
     best->concluded = false;
     best->evaluation = batch->first_evaluation + genome;
     best->times = 0;
     best->fitness = trial->fitness[genome];
-    best->validation_fitness = validation_fitness;
+    best->priority = priority;
     best->fitness_std = best->validation_accuracy = best->test_accuracy = NAN;
     memcpy(best->controls, batch->controls + genome * best->control_count,
            best->control_count * sizeof(double));
@@ -89,11 +89,11 @@ bool mv_best_beats(const mv_best *best, const mv_best *other, mv_direction direc
     if (islessgreater(best->validation_accuracy, other->validation_accuracy)) {
         return best->validation_accuracy > other->validation_accuracy;
     }
-    if (isnan(best->validation_fitness) != isnan(other->validation_fitness)) {
-        return !isnan(best->validation_fitness);
+    if (isnan(best->priority) != isnan(other->priority)) {
+        return !isnan(best->priority);
     }
-    if (islessgreater(best->validation_fitness, other->validation_fitness)) {
-        return direction * best->validation_fitness > direction * other->validation_fitness;
+    if (islessgreater(best->priority, other->priority)) {
+        return best->priority > other->priority;
     }
     return direction * best->fitness > direction * other->fitness;
 }

@@ -10,7 +10,9 @@ typedef struct mv_best {
     uint64_t evaluation; /* the number under which it was first evaluated */
     uint64_t times;      /* on a noisy device, the readings that the means and spreads are of */
     double fitness, fitness_std;
-    double validation_fitness; /* NaN unless the optimizer asked for it */
+    /* What outranks fitness, higher first: the score on the validation points if the optimizer
+     * asked for it, or the gap that is sure when a labelling is sought. Otherwise NaN. */
+    double priority;
     double validation_accuracy, test_accuracy;
     mv_quality quality;
     size_t control_count, output_count;
@@ -24,13 +26,13 @@ void mv_best_copy(mv_best *to, const mv_best *from);
 void mv_best_transfer(mv_best *best, mv_state *state);
 
 /* Takes a genome of a scored trial. Its quality is not assessed. */
-void mv_best_take(mv_best *best, const mv_trial *trial, size_t genome, double validation_fitness);
+void mv_best_take(mv_best *best, const mv_trial *trial, size_t genome, double priority);
 /* Replaces the fitness and outputs with the means and spreads of a trial of the same genome many
  * times over. If any of those was unusable, so is the genome. */
 void mv_best_average(mv_best *best, const mv_trial *trial);
 
-/* Ranks by validation accuracy where both have one, then by validation fitness, which any beats
- * none, then by fitness. */
+/* Ranks by validation accuracy where both have one, then by priority, of which any beats none, then
+ * by fitness. */
 bool mv_best_beats(const mv_best *best, const mv_best *other, mv_direction direction);
 
 #endif

@@ -2,7 +2,7 @@
  * was picked, and the best is measured again from time to time, so luck does not last. */
 #include "core/search/search.h"
 
-enum { RECHECK_EVERY = 10 };
+enum { RECHECK_EVERY = 10, STANDARD_ERRORS = 3 };
 
 /* Added to the seed, so that readings on other points have noise of their own. */
 #define VALIDATION_NOISE UINT64_C(0x243f6a8885a308d3)
@@ -31,6 +31,25 @@ static void assess(mv_search *search) {
     }
 }
 
+static double gap_of(mv_search *search, const double *outputs) {
+    const mv_points *points = &search->points;
+    return mv_experiment_assess(search->experiment, points->count, points->targets, outputs).gap;
+}
+
+/* The gap of the mean outputs, less what noise could have added to a difference of two. */
+static double sure_gap(mv_search *search, const mv_best *best) {
+    double variance = 0;
+    for (size_t i = 0; best->times > 1 && i < best->output_count; i++) {
+        variance += best->outputs_std[i] * best->outputs_std[i] / (double)best->output_count;
+    }
+    return gap_of(search, best->outputs) -
+           STANDARD_ERRORS * sqrt(2 * variance / (double)best->times);
+}
+
+static double validation_score(const mv_search *search, size_t genome) {
+    return search->experiment->direction * search->aside.fitness[genome];
+}
+
 static mv_status remeasure(mv_search *search, mv_best *best, size_t times, mv_error *error) {
     const size_t size = best->control_count * sizeof(double);
     MV_TRY(mv_buffer_reserve(&search->copies, times, size, error));
@@ -41,10 +60,12 @@ static mv_status remeasure(mv_search *search, mv_best *best, size_t times, mv_er
     MV_TRY(run_aside(search, &search->points, times, search->copies.data, evaluation, 0, error));
     search->evaluations += times;
     mv_best_average(best, &search->aside);
-    if (best->found && !isnan(best->validation_fitness)) {
+    if (best->found && search->labelling) {
+        best->priority = sure_gap(search, best);
+    } else if (best->found && !isnan(best->priority)) {
         MV_TRY(run_aside(search, &search->task->validation, 1, best->controls, evaluation,
                          VALIDATION_NOISE, error));
-        best->validation_fitness = search->aside.fitness[0];
+        best->priority = validation_score(search, 0);
     }
     return MV_OK;
 }
@@ -63,13 +84,16 @@ static mv_status nominate(mv_search *search, mv_error *error) {
     for (size_t i = 0; i < batch->genomes; i++) {
         next.found = trial->usable[i];
         next.fitness = trial->fitness[i];
-        next.validation_fitness = validate ? search->aside.fitness[i] : NAN;
+        next.priority = validate ? validation_score(search, i) : NAN;
+        if (search->labelling && next.found) {
+            next.priority = gap_of(search, trial->outputs + i * search->best.output_count);
+        }
         if (mv_best_beats(&next, &top, search->experiment->direction)) {
             top = next;
             chosen = i;
         }
     }
-    mv_best_take(&search->challenger, trial, chosen, top.validation_fitness);
+    mv_best_take(&search->challenger, trial, chosen, top.priority);
     search->challenger.found = top.found;
     return MV_OK;
 }
@@ -83,6 +107,9 @@ static mv_status challenge(mv_search *search, mv_error *error) {
     }
     const size_t wanted = mv_search_remeasures(search);
     const size_t times = MIN(wanted, search->budget - search->evaluations);
+    if (times < wanted && search->labelling) {
+        return MV_OK;
+    }
     if (wanted > 0 && best->found &&
         (times < wanted ||
          memcmp(challenger->controls, best->controls, best->control_count * sizeof(double)) == 0)) {

@@ -1,21 +1,5 @@
 #include "core/search/describe.h"
 
-json_t *mv_json_sizes(const size_t *sizes, size_t count) {
-    json_t *list = json_array();
-    for (size_t i = 0; i < count; i++) {
-        json_array_append_new(list, json_integer((json_int_t)sizes[i]));
-    }
-    return list;
-}
-
-json_t *mv_json_ranges(const mv_range *ranges, size_t count) {
-    json_t *list = json_array();
-    for (size_t i = 0; i < count; i++) {
-        json_array_append_new(list, json_pack("[ff]", ranges[i].low, ranges[i].high));
-    }
-    return list;
-}
-
 static json_t *describe_device(const mv_experiment *experiment) {
     const mv_layout *layout = &experiment->layout;
     const mv_device_info *info = experiment->info;

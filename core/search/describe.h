@@ -3,10 +3,7 @@
 #define MV_SEARCH_DESCRIBE_H
 
 #include "core/search/experiment.h"
-#include "core/store/folder.h"
-
-json_t *mv_json_sizes(const size_t *sizes, size_t count);
-json_t *mv_json_ranges(const mv_range *ranges, size_t count);
+#include "core/store/json.h"
 
 /* Sets `criterion` and `device`. */
 void mv_describe_experiment(const mv_experiment *experiment, json_t *result);

@@ -10,6 +10,7 @@ mv_status mv_search_new(mv_experiment *experiment, const mv_task *task, const do
     *made =
         (mv_search){.experiment = experiment, .task = task, .points = task->train, .seed = seed};
     if (targets) {
+        made->labelling = true;
         made->points.targets = g_memdup2(targets, task->train.count * sizeof *targets);
     }
     const bool scored = made->points.targets != NULL;

@@ -12,6 +12,7 @@ typedef struct mv_search {
     mv_experiment *experiment;
     const mv_task *task;
     mv_points points; /* the task's training points, with this search's targets */
+    bool labelling;   /* the targets are one of many labellings, so the widest gap is best */
     uint64_t seed;
     mv_problem problem;
     mv_instance *optimizer;

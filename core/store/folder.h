@@ -4,11 +4,9 @@
 
 #include "common/state.h"
 #include "core/config/config.h"
-#include <jansson.h>
+#include "core/store/json.h"
 
 typedef struct mv_folder mv_folder;
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 /* Touches no file. With `path` NULL, claiming picks a new folder under ./runs. */
 mv_folder *mv_folder_new(mv_runtime *runtime, const char *job, const char *path, bool resuming);
@@ -55,9 +53,5 @@ mv_status mv_folder_read_job(const char *path, char **job, mv_error *error);
 mv_status mv_folder_read_result(const char *path, json_t **result, mv_error *error);
 mv_status mv_folder_read_config(mv_runtime *runtime, const char *path, const char *const *overrides,
                                 mv_config **config, mv_error *error);
-
-/* JSON has no NaN: a value that is not finite becomes null. */
-json_t *mv_json_real(double value);
-json_t *mv_json_reals(const double *values, size_t count);
 
 #endif

@@ -15,10 +15,6 @@ struct mv_folder {
     double earlier_seconds, checkpoint_seconds;
 };
 
-/* `format` is the newest version that this release reads. */
-mv_status mv_json_read(const char *path, int64_t format, json_t **json, mv_error *error);
-mv_status mv_json_write(const char *path, const json_t *json, mv_error *error);
-
 /* manifest.json names the job, and records what defines its experiment. */
 mv_status mv_manifest_write(const mv_folder *folder, const mv_config *config, const char *place,
                             mv_error *error);

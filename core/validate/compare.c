@@ -4,11 +4,6 @@
 
 enum { MOST_ROWS_PRINTED = 16 };
 
-static double number_at(const json_t *object, const char *key) {
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
 static json_t *describe_expected(json_t *best) {
     static const char *const keys[] = {"outputs",  "fitness",   "correlation", "gap",
                                        "accuracy", "threshold", "inverted"};
@@ -40,9 +35,8 @@ static double tabulate_outputs(const mv_finding *finding, const json_t *expected
     }
     double squares = 0;
     for (size_t i = 0; i < count; i++) {
-        const double row[] = {finding->targets[i / readouts],
-                              json_number_value(json_array_get(expected, i)), finding->outputs[i],
-                              finding->outputs_std[i]};
+        const double row[] = {finding->targets[i / readouts], mv_real_in(expected, i),
+                              finding->outputs[i], finding->outputs_std[i]};
         squares += (row[2] - row[1]) * (row[2] - row[1]);
         g_string_append_printf(table, "%zu,%zu", i / readouts, i % readouts);
         mv_append_cells(table, row, G_N_ELEMENTS(row));
@@ -69,9 +63,9 @@ static double accuracy_at(const mv_threshold *threshold, const mv_finding *findi
 static void judge_classes(const mv_validation *validation, const mv_finding *finding,
                           const json_t *best, json_t *result, GString *summary) {
     const mv_experiment *experiment = validation->experiment;
-    const mv_threshold expected = {number_at(best, "threshold"),
+    const mv_threshold expected = {mv_real_at(best, "threshold"),
                                    json_is_true(json_object_get(best, "inverted")),
-                                   number_at(best, "accuracy")};
+                                   mv_real_at(best, "accuracy")};
     const mv_threshold *measured = &finding->quality.threshold;
     const double at_expected =
         accuracy_at(&expected, finding, experiment->tasks[finding->stage]->train.count,
@@ -80,7 +74,7 @@ static void judge_classes(const mv_validation *validation, const mv_finding *fin
     json_object_set_new(result, "accuracy_at_expected_threshold", mv_json_real(at_expected));
     json_object_set_new(result, "holds", json_boolean(holds));
     g_string_append_printf(summary, "Gap %.3f nA, against %.3f nA\n", finding->quality.gap,
-                           number_at(best, "gap"));
+                           mv_real_at(best, "gap"));
     g_string_append_printf(summary,
                            "Accuracy %.4g%%, against %.4g%%; %.4g%% at the run's own threshold\n",
                            100 * measured->accuracy, 100 * expected.accuracy, 100 * at_expected);
@@ -107,7 +101,7 @@ static void compare_best(const mv_validation *validation, const mv_finding *find
                   "measured", describe_measured(finding, points * readouts), "rmse",
                   mv_json_real(rmse), "holds"));
     g_string_append_printf(summary, "RMSE %.3f nA\nCorrelation %.4f, against %.4f\n", rmse,
-                           finding->quality.correlation, number_at(best, "correlation"));
+                           finding->quality.correlation, mv_real_at(best, "correlation"));
     if (experiment->task->two_classes) {
         judge_classes(validation, finding, best, result, summary);
     }

@@ -43,6 +43,14 @@ def test_each_labelling_gets_its_attempts_until_it_is_solved():
     assert (hopeless["stop_reason"], hopeless["iterations"]) == ("iterations", 16 * 2 * 3)
 
 
+def test_under_noise_a_labelling_is_not_solved_by_luck():
+    # On two points that differ in electrode 2 alone, this model's gap never passes 6.3 nA.
+    task = dict(kind="capacity", points=2, gap=6.3, attempts=1)
+    keys = dict(model=unruly("model", noise_std=1), loop=dict(max_iterations=100))
+    assert run("hard", task=task, **keys)["capacity"][0]["solved"] == 0
+    assert run("easy", task=dict(task, gap=2), **keys)["capacity"][0]["solved"] == 2
+
+
 def test_ring_gaps_are_tried_from_wide_to_narrow_until_one_fails():
     task = dict(kind="ring", gap=[0, 0.95, 0.01], samples=100, attempts=2, accuracy=0.95)
     keys = dict(model=dict(plugin="hopping", acceptors=8), loop=dict(max_iterations=2))
