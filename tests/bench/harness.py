@@ -1,4 +1,5 @@
-"""What the benchmarks share. Each bench_NAME.py has a function `rows` that yields Row objects."""
+"""What the benchmarks share. Each bench_NAME.py has a function `rows` that yields Row objects;
+one that sets SLOW = True runs only when named."""
 
 import statistics
 import subprocess

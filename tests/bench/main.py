@@ -1,4 +1,4 @@
-"""Runs the benchmarks named, or all of them, and prints each figure beside its target."""
+"""Runs the benchmarks named, or all but the slow ones, and prints each figure beside its target."""
 
 import argparse
 import collections
@@ -32,12 +32,15 @@ def show(row):
     return verdict
 
 
-def run(name):
+def run(name, named):
     """Yields a verdict for each row. A benchmark that fails does not stop the others."""
     print(name, flush=True)
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         try:
-            yield from map(show, importlib.import_module(f"bench_{name}").rows())
+            module = importlib.import_module(f"bench_{name}")
+            if getattr(module, "SLOW", False) and not named:
+                pytest.skip(f"it is slow; run it with ./dev bench {name}")
+            yield from map(show, module.rows())
         except pytest.skip.Exception as reason:
             print(f"  skipped: {reason}")
         except Exception:
@@ -57,9 +60,9 @@ def main():
         peers.install()
     print(f"peers: {peers.versions() or 'none; ./dev bench --peers installs them'}")
     print(f"cores: {len(os.sched_getaffinity(0))}; load before starting: {os.getloadavg()[0]:.2f}")
-    count = collections.Counter(
-        verdict for name in arguments.names or known for verdict in run(name)
-    )
+    count = collections.Counter()
+    for name in arguments.names or known:
+        count.update(run(name, named=bool(arguments.names)))
     print(f"targets: {count['met']} met, {count['MISSED']} missed")
     if count["failed"]:
         sys.exit(f"benchmarks that failed to run: {count['failed']}")
