@@ -1,7 +1,7 @@
 /* Making arrays, and reaching the memory that a locale holds. */
 #include "core/array/array.h"
 
-#include "common/size.h"
+#include "common/system/text.h"
 
 size_t mv_array_holder(const mv_array *array, size_t locale) {
     return array->locale_kind == MV_NODE_LOCALE ? array->team->leaders[locale] : locale;

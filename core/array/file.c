@@ -1,7 +1,7 @@
 #include "core/array/file.h"
 
-#include "common/file.h"
-#include "common/npy.h"
+#include "common/formats/npy.h"
+#include "common/system/file.h"
 #include "core/array/array.h"
 #include "core/array/dtype.h"
 #include <errno.h>

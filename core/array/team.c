@@ -1,6 +1,6 @@
 #include "core/array/team.h"
 
-#include "common/launch.h"
+#include "common/system/launch.h"
 
 #define DEFAULT_CLUSTER_BACKEND "mpi"
 

@@ -1,5 +1,5 @@
 /* The runner: picks a subcommand, and turns its status into a message and an exit status. */
-#include "common/text.h"
+#include "common/system/text.h"
 #include "core/cli/arguments.h"
 #include "core/cli/console.h"
 #include <errno.h>

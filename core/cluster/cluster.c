@@ -1,6 +1,6 @@
 #include "core/cluster/cluster.h"
 
-#include "common/launch.h"
+#include "common/system/launch.h"
 #include "core/array/team.h"
 #include <matevo/cluster.h>
 

@@ -1,6 +1,6 @@
 #include "core/config/check.h"
 
-#include "common/text.h"
+#include "common/system/text.h"
 #include "core/config/yaml.h"
 #include "core/plugin/registry.h"
 #include <matevo/config.h>

@@ -1,7 +1,7 @@
 #include "core/config/check.h"
 
-#include "common/file.h"
-#include "common/text.h"
+#include "common/system/file.h"
+#include "common/system/text.h"
 #include "core/config/yaml.h"
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "core/config/config.h"
 
-#include "common/text.h"
+#include "common/system/text.h"
 #include "core/config/check.h"
 #include "core/config/override.h"
 #include "core/config/yaml.h"

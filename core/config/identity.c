@@ -1,6 +1,6 @@
 #include "core/config/config.h"
 
-#include "common/file.h"
+#include "common/system/file.h"
 
 /* A file counts by its contents, so it may be moved. One that cannot be read is not in use: the
  * job has already opened all that it needs. */

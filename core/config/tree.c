@@ -1,6 +1,6 @@
 #include "core/config/tree.h"
 
-#include "common/text.h"
+#include "common/system/text.h"
 #include <inttypes.h>
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "core/config/yaml.h"
 
-#include "common/file.h"
+#include "common/system/file.h"
 #include <yaml.h>
 
 /* Values are counted as if every alias were written out, which is what stops an alias bomb. */

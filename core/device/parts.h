@@ -2,7 +2,7 @@
 #ifndef MV_DEVICE_PARTS_H
 #define MV_DEVICE_PARTS_H
 
-#include "common/buffer.h"
+#include "common/system/buffer.h"
 #include "core/device/cache.h"
 #include "core/device/device.h"
 #include "core/hardware/rig.h"

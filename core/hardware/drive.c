@@ -1,6 +1,6 @@
 #include "core/hardware/drive.h"
 
-#include "common/text.h"
+#include "common/system/text.h"
 #include "core/hardware/waveform.h"
 #include <poll.h>
 #include <time.h>

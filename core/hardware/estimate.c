@@ -1,6 +1,6 @@
 #include "core/hardware/estimate.h"
 
-#include "common/text.h"
+#include "common/system/text.h"
 #include "core/hardware/waveform.h"
 #include <inttypes.h>
 
@@ -8,8 +8,8 @@ static void append_duration(GString *text, double seconds) {
     static const struct {
         double from, seconds;
         const char *unit;
-    } units[] = {{172800, 86400, "days"}, {7200, 3600, "h"}, {120, 60, "min"},
-                 {1, 1, "s"},             {0, 1e-3, "ms"}};
+    } units[] = {
+        {172800, 86400, "days"}, {7200, 3600, "h"}, {120, 60, "min"}, {1, 1, "s"}, {0, 1e-3, "ms"}};
     size_t i = 0;
     while (seconds < units[i].from) {
         i++;

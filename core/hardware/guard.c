@@ -1,6 +1,6 @@
 #include "core/hardware/guard.h"
 
-#include "common/text.h"
+#include "common/system/text.h"
 #include "core/hardware/waveform.h"
 
 /* How far from its parking place an output may be reported, for the instrument's resolution. */

@@ -1,6 +1,6 @@
 #include "core/hardware/limits.h"
 
-#include "common/text.h"
+#include "common/system/text.h"
 
 enum { MOST_READINGS_OF_A_POINT = 1 << 22 };
 

@@ -1,7 +1,7 @@
 /* A driver of National Instruments devices: the nidaqmx backend, and the guard's limits. */
 #include "core/import/sections.h"
 
-#include "common/text.h"
+#include "common/system/text.h"
 #include <math.h>
 
 static const struct {

@@ -1,7 +1,7 @@
 /* The experiments of brainspy-tasks, and their algorithm. */
 #include "core/import/sections.h"
 
-#include "common/text.h"
+#include "common/system/text.h"
 
 enum { MOST_POINTS = 10, MOST_GAPS = 32 };
 

@@ -1,7 +1,7 @@
 /* A processor: a surrogate with its electrode effects, or a driver with its waveform. */
 #include "core/import/sections.h"
 
-#include "common/file.h"
+#include "common/system/file.h"
 #include "core/config/yaml.h"
 
 const mv_value *mv_import_path(mv_ledger *ledger, const mv_value *path) {

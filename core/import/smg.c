@@ -1,8 +1,8 @@
 /* The sampling and training configs of brainspy-smg. */
 #include "core/import/sections.h"
 
-#include "common/npy.h"
-#include "common/surrogate.h"
+#include "common/formats/npy.h"
+#include "common/formats/surrogate.h"
 #include "core/import/smg_facts.h"
 
 /* Where NumPy's ndarray.__reduce__ puts things in its state. */

@@ -1,6 +1,6 @@
 #include "core/instrument/chip.h"
 
-#include "common/text.h"
+#include "common/system/text.h"
 #include "core/device/device.h"
 #include "core/hardware/limits.h"
 #include "core/plugin/runtime.h"

@@ -1,6 +1,6 @@
 #include "core/instrument/panel.h"
 
-#include "common/text.h"
+#include "common/system/text.h"
 #include "core/instrument/command.h"
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* The virtual instrument's socket, with a thread for each client. */
-#include "common/lines.h"
+#include "common/system/lines.h"
 #include "core/instrument/panel.h"
 #include "core/plugin/runtime.h"
 #include <errno.h>

@@ -1,8 +1,8 @@
 /* Starts, resumes and checks the jobs, and does what follows each of them. */
 #include "core/store/job.h"
 
-#include "common/launch.h"
-#include "common/text.h"
+#include "common/system/launch.h"
+#include "common/system/text.h"
 #include "core/device/device.h"
 #include "core/hardware/rig.h"
 #include "core/plugin/runtime.h"

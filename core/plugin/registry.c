@@ -1,6 +1,6 @@
 #include "core/plugin/registry.h"
 
-#include "common/text.h"
+#include "common/system/text.h"
 #include "core/plugin/descriptor.h"
 #include "core/plugin/library.h"
 #include <dlfcn.h>

@@ -1,6 +1,6 @@
 #include "core/plugin/runtime.h"
 
-#include "common/text.h"
+#include "common/system/text.h"
 #include "core/plugin/registry.h"
 #include <Random123/philox.h>
 #include <stdatomic.h>

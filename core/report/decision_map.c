@@ -1,11 +1,16 @@
 #include "core/report/decision_map.h"
 
-#include "common/statistics.h"
+#include "common/numeric/statistics.h"
 #include "core/report/outputs.h"
 
-enum { FINEST_SIDE = 27, COARSEST_SIDE = 7, POINTS_CHECKED = 16,
-MOST_MARKS = 300, /* of a class; more would hide the map */
- MOST_SECONDS = 10, ALIGNMENT = 64 };
+enum {
+    FINEST_SIDE = 27,
+    COARSEST_SIDE = 7,
+    POINTS_CHECKED = 16,
+    MOST_MARKS = 300, /* of a class; more would hide the map */
+    MOST_SECONDS = 10,
+    ALIGNMENT = 64
+};
 
 /* What a backend's rounding and the configured noise may add to a recorded output. */
 static const double rounding_share = 1e-3, noise_deviations = 6;
@@ -15,7 +20,7 @@ mv_status mv_replica_open(const mv_subject *subject, mv_replica *replica, mv_err
         return mv_fail(error, MV_FAILED, "a report never measures hardware.");
     }
     replica->runtime = mv_runtime_new(NULL);
-MV_TRY(mv_folder_read_config(replica->runtime, subject->folder, NULL, &replica->config, error));
+    MV_TRY(mv_folder_read_config(replica->runtime, subject->folder, NULL, &replica->config, error));
     MV_TRY(mv_device_open_for(replica->runtime, replica->config, MV_DEVICE_MODEL_ONLY,
                               &replica->device, error));
     MV_TRY(mv_device_layout(replica->device, &replica->layout, error));
@@ -32,7 +37,7 @@ void mv_replica_clear(mv_replica *replica) {
     mv_task_free(replica->task);
     mv_device_free(replica->device);
     mv_config_free(replica->config);
-mv_runtime_free(replica->runtime);
+    mv_runtime_free(replica->runtime);
 }
 
 /* The first read-out, clipped but without noise, which would only blur the map. */
@@ -53,17 +58,20 @@ static mv_status simulate(const mv_replica *replica, const json_t *best, size_t 
     g_autofree double *currents = g_new(double, points * info->readouts);
     const size_t room = ops->workspace_size ? ops->workspace_size(model->self) : 0;
     void *workspace = g_aligned_alloc0(1, room + ALIGNMENT, ALIGNMENT);
-    const mv_status status = ops->evaluate(model->self, &batch, 0, points, workspace, currents, error);
+    const mv_status status =
+        ops->evaluate(model->self, &batch, 0, points, workspace, currents, error);
     g_aligned_free(workspace);
     for (size_t i = 0; i < points && status == MV_OK; i++) {
         const double current = currents[i * info->readouts];
-        outputs[i] = info->clipping ? CLAMP(current, info->clipping->low, info->clipping->high) : current;
+        outputs[i] =
+            info->clipping ? CLAMP(current, info->clipping->low, info->clipping->high) : current;
     }
     return status;
 }
 
 /* A changed model, plugin or table would give a map of something else. */
-static mv_status check_unchanged(const mv_subject *subject, const mv_replica *replica, mv_error *error) {
+static mv_status check_unchanged(const mv_subject *subject, const mv_replica *replica,
+                                 mv_error *error) {
     const json_t *best = mv_json_at(subject->result, "best");
     const mv_outputs recorded = mv_outputs_of(mv_json_at(subject->result, "targets"), best);
     const mv_device_info *info = mv_device_describe(replica->device);
@@ -85,7 +93,8 @@ static mv_status check_unchanged(const mv_subject *subject, const mv_replica *re
     }
     return same ? MV_OK
                 : mv_fail(error, MV_FAILED,
-                          "the model or the task has changed, and no longer gives the recorded outputs.");
+                          "the model or the task has changed, and no longer gives the recorded "
+                          "outputs.");
 }
 
 /* A slow model gets a coarser map. The run itself tells how slow it is. */
@@ -109,7 +118,7 @@ static mv_status fill_field(const mv_replica *replica, const json_t *best, mv_fi
 static void add_task_points(mv_chart *chart, const mv_task *task) {
     mv_series *classes[2];
     mv_add_classes(chart, task, task->two_classes, classes);
-classes[0]->sample_size = classes[1]->sample_size = MOST_MARKS;
+    classes[0]->sample_size = classes[1]->sample_size = MOST_MARKS;
     for (size_t i = 0; i < task->train.count; i++) {
         const double *volts = task->train.volts + 2 * i;
         mv_series_add(classes[mv_class(task->train.targets[i])], volts[0], volts[1]);
@@ -127,12 +136,14 @@ mv_status mv_draw_decision_map(const mv_subject *subject, const mv_replica *repl
                        replica->layout.input_count);
     }
     if (side < COARSEST_SIDE) {
-        return mv_fail(error, MV_FAILED, "this model would take over %d s to draw one.", MOST_SECONDS);
+        return mv_fail(error, MV_FAILED, "this model would take over %d s to draw one.",
+                       MOST_SECONDS);
     }
     MV_TRY(check_unchanged(subject, replica, error));
     g_autoptr(mv_chart) chart = mv_chart_new(mv_say("Input on electrode %zu (V)", inputs[0]).text,
                                              mv_say("Input on electrode %zu (V)", inputs[1]).text);
-    chart->field = mv_field_new(side, side, ranges[inputs[0]], ranges[inputs[1]], "Output current (nA)");
+    chart->field =
+        mv_field_new(side, side, ranges[inputs[0]], ranges[inputs[1]], "Output current (nA)");
     chart->field->smooth = true;
     chart->field->threshold = classes ? mv_real_at(best, "threshold") : NAN;
     chart->field->reversed = classes && json_is_true(mv_json_at(best, "inverted"));

@@ -1,5 +1,5 @@
 /* The report of a validation: what a run expected, beside what another backend measured. */
-#include "common/statistics.h"
+#include "common/numeric/statistics.h"
 #include "core/report/kind.h"
 #include "core/report/outputs.h"
 
@@ -7,15 +7,18 @@ enum { MOST_READOUTS_DRAWN = 4, MOST_POINTS_SIDE_BY_SIDE = 40 };
 
 static void judge_labellings(const json_t *result, mv_verdict *verdict) {
     const double count = (double)json_array_size(mv_json_at(result, "labellings"));
-    mv_verdict_explain(verdict, "%s of the %s solved labellings hold.", mv_say_count(mv_real_at(result, "held")).text,
-                       mv_say_count(count).text);
+    mv_verdict_explain(verdict, "%s of the %s solved labellings hold.",
+                       mv_say_count(mv_real_at(result, "held")).text, mv_say_count(count).text);
     mv_verdict_tile(verdict, "Labellings", mv_say_count, count);
     mv_verdict_tile(verdict, "Held", mv_say_count, mv_real_at(result, "held"));
 }
 
 static void judge(const mv_subject *subject, mv_verdict *verdict) {
     const json_t *result = subject->result, *holds = mv_json_at(result, "holds");
-    mv_verdict_state(verdict, !holds ? MV_PLAIN : json_is_true(holds) ? MV_GOOD : MV_POOR,
+    mv_verdict_state(verdict,
+                     !holds                ? MV_PLAIN
+                     : json_is_true(holds) ? MV_GOOD
+                                           : MV_POOR,
                      !holds                ? "Measured"
                      : json_is_true(holds) ? "The result holds"
                                            : "The result does not hold");
@@ -24,7 +27,8 @@ static void judge(const mv_subject *subject, mv_verdict *verdict) {
     if (mv_json_at(result, "labellings")) {
         judge_labellings(result, verdict);
     } else if (mv_json_at(result, "rmse")) {
-        mv_verdict_explain(verdict, "The outputs differ by %s (RMS).", mv_say_current(mv_real_at(result, "rmse")).text);
+        mv_verdict_explain(verdict, "The outputs differ by %s (RMS).",
+                           mv_say_current(mv_real_at(result, "rmse")).text);
     }
     mv_verdict_tile(verdict, "Accuracy", mv_say_percent, mv_real_at(result, "measured.accuracy"));
     mv_verdict_tile(verdict, "At the expected threshold", mv_say_percent,
@@ -65,8 +69,8 @@ static void draw_agreement(const sides *both, mv_page *page) {
     mv_series *classes[2];
     mv_add_classes(chart, NULL, measured->two_classes, classes);
     for (size_t i = 0; i < measured->points; i++) {
-        mv_series_add(classes[mv_class(mv_real_in(measured->targets, i))], mv_output(&both->expected, i),
-                      mv_output(measured, i));
+        mv_series_add(classes[mv_class(mv_real_in(measured->targets, i))],
+                      mv_output(&both->expected, i), mv_output(measured, i));
     }
     mv_chart_add_diagonal(chart);
     mv_page_figure(page, chart, mv_say("agreement-%zu", measured->readout).text,
@@ -83,11 +87,14 @@ static void list_scores(const json_t *result, const sides *both, mv_page *page) 
                   {"Threshold", "threshold", mv_say_current},
                   {"Correlation", "correlation", mv_say_real},
                   {"Fitness", "fitness", mv_say_real}};
-    mv_page_columns(page, (const char *[]){"Score", both->expected_name.text, both->measured_name.text, NULL});
+    mv_page_columns(
+        page, (const char *[]){"Score", both->expected_name.text, both->measured_name.text, NULL});
     for (size_t i = 0; i < G_N_ELEMENTS(scores); i++) {
         mv_page_row(page, scores[i].name);
-        mv_page_cell(page, scores[i].say(mv_real_at(mv_json_at(result, "expected"), scores[i].key)).text);
-        mv_page_cell(page, scores[i].say(mv_real_at(mv_json_at(result, "measured"), scores[i].key)).text);
+        mv_page_cell(page,
+                     scores[i].say(mv_real_at(mv_json_at(result, "expected"), scores[i].key)).text);
+        mv_page_cell(page,
+                     scores[i].say(mv_real_at(mv_json_at(result, "measured"), scores[i].key)).text);
     }
 }
 
@@ -119,7 +126,8 @@ static void draw_labellings(const json_t *labellings, mv_page *page) {
                       mv_real_at(each, "expected_gap"), mv_real_at(each, "measured_gap"));
     }
     mv_chart_add_diagonal(chart);
-    mv_page_figure(page, chart, "gaps", "Measured against expected gap", "One mark for each labelling.");
+    mv_page_figure(page, chart, "gaps", "Measured against expected gap",
+                   "One mark for each labelling.");
 }
 
 static void draw(const mv_subject *subject, mv_page *page) {

@@ -2,7 +2,7 @@
 #ifndef MV_REPORT_NPY_READER_H
 #define MV_REPORT_NPY_READER_H
 
-#include "common/npy.h"
+#include "common/formats/npy.h"
 #include "core/report/subject.h"
 
 typedef struct mv_npy_reader {

@@ -1,6 +1,6 @@
 #include "core/report/outputs.h"
 
-#include "common/statistics.h"
+#include "common/numeric/statistics.h"
 
 enum { MOST_READOUTS_DRAWN = 4, MOST_NAMED_POINTS = 4, MOST_POINTS_IN_ORDER = 40 };
 

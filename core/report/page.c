@@ -1,6 +1,6 @@
 #include "core/report/page.h"
 
-#include "common/file.h"
+#include "common/system/file.h"
 #include "core/report/style.h"
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -11,7 +11,7 @@ typedef enum block { LOOSE, TILES, FIGURES, COLUMNS, ROWS } block;
 
 struct mv_page {
     GString *html, *footnotes;
-block open;
+    block open;
     char *pending_section;
     GHashTable *figures; /* file name to SVG text */
 };
@@ -54,12 +54,12 @@ static void enter(mv_page *page, block kind) {
 mv_page *mv_page_new(const char *title, const char *subtitle) {
     mv_page *page = g_new0(mv_page, 1);
     page->footnotes = g_string_new(NULL);
-page->figures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    page->html = g_string_new(
-        "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
-        "<meta name=viewport content=\"width=device-width,initial-scale=1\">\n"
-        "<meta http-equiv=Content-Security-Policy "
-        "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n");
+    page->figures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    page->html =
+        g_string_new("<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
+                     "<meta name=viewport content=\"width=device-width,initial-scale=1\">\n"
+                     "<meta http-equiv=Content-Security-Policy "
+                     "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n");
     element(page, "<title>", title, " · matevo</title>\n");
     g_string_append_printf(page->html, "<style>\n%s</style>\n", mv_page_style);
     element(page, "<header><h1>", title, "</h1>");
@@ -70,7 +70,7 @@ page->figures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 void mv_page_free(mv_page *page) {
     if (page) {
         g_string_free(page->html, TRUE);
-g_string_free(page->footnotes, TRUE);
+        g_string_free(page->footnotes, TRUE);
         g_hash_table_unref(page->figures);
         g_free(page->pending_section);
         g_free(page);
@@ -104,7 +104,7 @@ static void end_section(mv_page *page) {
 }
 
 void mv_page_section(mv_page *page, const char *title) {
-end_section(page);
+    end_section(page);
     g_free(page->pending_section);
     page->pending_section = g_strdup(title);
 }
@@ -153,8 +153,8 @@ void mv_page_figure(mv_page *page, mv_chart *chart, const char *name, const char
                         g_strdup(page->html->str + start));
     element(page, "<figcaption>", caption,
             mv_chart_is_sampled(chart) ? " A random sample of the points is shown." : "");
-    g_string_append_printf(page->html, " <a href=\"figures/%s.svg\">SVG</a></figcaption></figure>\n",
-                           name);
+    g_string_append_printf(page->html,
+                           " <a href=\"figures/%s.svg\">SVG</a></figcaption></figure>\n", name);
 }
 
 void mv_page_column(mv_page *page, const char *title) {
@@ -201,9 +201,11 @@ static void remove_old_figures(const char *folder) {
     }
 }
 
-static mv_status save_file(const char *folder, const char *name, const char *text, mv_error *error) {
+static mv_status save_file(const char *folder, const char *name, const char *text,
+                           mv_error *error) {
     if (g_mkdir_with_parents(folder, 0777) != 0) {
-        return mv_fail(error, MV_FAILED, "cannot make the folder %s: %s", folder, g_strerror(errno));
+        return mv_fail(error, MV_FAILED, "cannot make the folder %s: %s", folder,
+                       g_strerror(errno));
     }
     g_autofree char *path = g_build_filename(folder, name, NULL);
     return mv_file_write(path, text, strlen(text), false, error);
@@ -211,7 +213,7 @@ static mv_status save_file(const char *folder, const char *name, const char *tex
 
 mv_status mv_page_save(mv_page *page, const char *folder, mv_error *error) {
     end_section(page);
-MV_TRY(save_file(folder, "report.html", page->html->str, error));
+    MV_TRY(save_file(folder, "report.html", page->html->str, error));
     g_autofree char *figure_folder = g_build_filename(folder, "figures", NULL);
     remove_old_figures(figure_folder);
     GHashTableIter figures;

@@ -1,4 +1,4 @@
-#include "common/file.h"
+#include "common/system/file.h"
 #include "core/report/compare.h"
 #include "core/report/kind.h"
 #include <matevo/report.h>
@@ -83,7 +83,8 @@ static mv_status check_out(const char *const *folders, size_t count, const char 
     }
     if (!own && mv_folder_read_job(out, &job, error) == MV_OK) {
         return mv_fail(error, MV_BAD_INPUT,
-                       "%s holds a job and its own report; choose another folder for this one", out);
+                       "%s holds a job and its own report; choose another folder for this one",
+                       out);
     }
     return MV_OK;
 }

@@ -4,7 +4,7 @@
 #ifndef MV_REPORT_SUBJECT_H
 #define MV_REPORT_SUBJECT_H
 
-#include "common/table.h"
+#include "common/formats/table.h"
 #include "core/report/page.h"
 #include "core/store/folder.h"
 

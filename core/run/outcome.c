@@ -1,7 +1,7 @@
 /* What a run writes besides its history and checkpoint. */
-#include "common/file.h"
-#include "common/moments.h"
-#include "common/sort.h"
+#include "common/numeric/moments.h"
+#include "common/numeric/sort.h"
+#include "common/system/file.h"
 #include "core/run/run.h"
 #include "core/search/describe.h"
 #include <gio/gio.h>

@@ -2,7 +2,7 @@
 #ifndef MV_RUN_PLAN_H
 #define MV_RUN_PLAN_H
 
-#include "common/text.h"
+#include "common/system/text.h"
 #include "core/run/study.h"
 #include "core/store/folder.h"
 

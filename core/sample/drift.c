@@ -1,7 +1,7 @@
 #include "core/sample/drift.h"
 
-#include "common/moments.h"
-#include "common/text.h"
+#include "common/numeric/moments.h"
+#include "common/system/text.h"
 #include "core/plugin/runtime.h"
 #include "core/store/log.h"
 

@@ -1,8 +1,8 @@
 #include "core/sample/files.h"
 
-#include "common/moments.h"
-#include "common/npy.h"
-#include "common/text.h"
+#include "common/formats/npy.h"
+#include "common/numeric/moments.h"
+#include "common/system/text.h"
 #include "core/plugin/runtime.h"
 #include "core/store/log.h"
 #include <errno.h>

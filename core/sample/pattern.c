@@ -1,7 +1,7 @@
 #include "core/sample/pattern.h"
 
-#include "common/surrogate.h"
-#include "common/text.h"
+#include "common/formats/surrogate.h"
+#include "common/system/text.h"
 #include "core/sample/sobol.h"
 #include "core/store/json.h"
 

@@ -1,6 +1,6 @@
 #include "core/search/best.h"
 
-#include "common/moments.h"
+#include "common/numeric/moments.h"
 
 static size_t number_count(const mv_best *best) {
     return best->control_count + 2 * best->output_count;

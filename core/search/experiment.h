@@ -2,8 +2,8 @@
 #ifndef MV_SEARCH_EXPERIMENT_H
 #define MV_SEARCH_EXPERIMENT_H
 
-#include "common/buffer.h"
-#include "common/statistics.h"
+#include "common/numeric/statistics.h"
+#include "common/system/buffer.h"
 #include "core/device/device.h"
 #include "core/task/task.h"
 #include <matevo/criterion.h>

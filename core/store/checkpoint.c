@@ -1,5 +1,5 @@
 /* A checkpoint is a header, the job's own bytes, and the SHA-256 of both. */
-#include "common/file.h"
+#include "common/system/file.h"
 #include "core/plugin/runtime.h"
 #include "core/store/parts.h"
 #include <errno.h>

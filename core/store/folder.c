@@ -1,5 +1,5 @@
-#include "common/file.h"
-#include "common/text.h"
+#include "common/system/file.h"
+#include "common/system/text.h"
 #include "core/store/parts.h"
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef MV_STORE_FOLDER_H
 #define MV_STORE_FOLDER_H
 
-#include "common/state.h"
+#include "common/system/state.h"
 #include "core/config/config.h"
 #include "core/store/json.h"
 

@@ -1,6 +1,6 @@
 #include "core/store/json.h"
 
-#include "common/file.h"
+#include "common/system/file.h"
 #include <math.h>
 
 #define LARGEST_JSON ((size_t)1 << 30)

@@ -2,8 +2,8 @@
  * so that all leave together. */
 #include "core/store/job.h"
 
-#include "common/file.h"
-#include "common/size.h"
+#include "common/system/file.h"
+#include "common/system/text.h"
 #include "core/cluster/cluster.h"
 #include "core/hardware/rig.h"
 #include "core/plugin/runtime.h"

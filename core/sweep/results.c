@@ -1,5 +1,5 @@
 /* What a sweep tells: peaks.csv, result.json and the summary. */
-#include "common/text.h"
+#include "common/system/text.h"
 #include "core/plugin/runtime.h"
 #include "core/search/describe.h"
 #include "core/sweep/sweep.h"

@@ -1,6 +1,6 @@
 #include "core/sweep/room.h"
 
-#include "common/size.h"
+#include "common/system/text.h"
 #include <inttypes.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>

@@ -1,6 +1,6 @@
 #include "core/train/fit.h"
 
-#include "common/pool.h"
+#include "common/system/pool.h"
 #include "core/plugin/runtime.h"
 #include <float.h>
 

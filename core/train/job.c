@@ -1,7 +1,7 @@
 /* `matevo train`: runs a fit epoch by epoch, with its history and checkpoints. */
 #include "core/store/job.h"
 
-#include "common/text.h"
+#include "common/system/text.h"
 #include "core/plugin/runtime.h"
 #include "core/store/log.h"
 #include "core/train/results.h"

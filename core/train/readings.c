@@ -1,8 +1,8 @@
 #include "core/train/readings.h"
 
-#include "common/moments.h"
-#include "common/siphash.h"
-#include "common/surrogate.h"
+#include "common/formats/surrogate.h"
+#include "common/numeric/moments.h"
+#include "common/numeric/siphash.h"
 #include "core/plugin/runtime.h"
 #include "core/train/source.h"
 

@@ -1,6 +1,6 @@
 #include "core/train/results.h"
 
-#include "common/text.h"
+#include "common/system/text.h"
 #include "core/plugin/runtime.h"
 
 enum { MOST_PREDICTIONS = 2000 };

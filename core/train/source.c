@@ -1,8 +1,8 @@
 /* Finds a source's file, tells its format, and reads what its folder says of the device. */
 #include "core/train/source.h"
 
-#include "common/archive.h"
-#include "common/npy.h"
+#include "common/formats/archive.h"
+#include "common/formats/npy.h"
 #include "core/config/yaml.h"
 #include "core/import/smg_facts.h"
 #include "core/sample/files.h"

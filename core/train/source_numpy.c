@@ -1,10 +1,10 @@
 /* Readings from NumPy: one array of voltages and then currents, or brainspy-smg's .npz. */
 #include "core/train/source.h"
 
-#include "common/archive.h"
-#include "common/npy.h"
-#include "common/pickle.h"
-#include "common/surrogate.h"
+#include "common/formats/archive.h"
+#include "common/formats/npy.h"
+#include "common/formats/pickle.h"
+#include "common/formats/surrogate.h"
 #include <sys/stat.h>
 
 enum { MOST_CONFIG_BYTES = 16 << 20 };

@@ -1,8 +1,8 @@
 /* Readings from a table of text, such as samples.csv or brainspy-smg's IO.dat. */
 #include "core/train/source.h"
 
-#include "common/table.h"
-#include "common/table/cell.h"
+#include "common/formats/table.h"
+#include "common/formats/table/cell.h"
 #include "core/plugin/runtime.h"
 
 static const char *const VOLTAGE_WORDS[] = {"volt", "input", NULL};

@@ -1,5 +1,5 @@
 /* Sets what was measured beside what the run found. */
-#include "common/text.h"
+#include "common/system/text.h"
 #include "core/validate/validation.h"
 
 enum { MOST_ROWS_PRINTED = 16 };

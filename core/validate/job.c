@@ -1,5 +1,5 @@
-#include "common/file.h"
-#include "common/moments.h"
+#include "common/numeric/moments.h"
+#include "common/system/file.h"
 #include "core/plugin/runtime.h"
 #include "core/validate/validation.h"
 #include <matevo/bench.h>

@@ -1,5 +1,5 @@
 /* Gathers what a run found, and makes sure that the other device can take its voltages. */
-#include "common/table.h"
+#include "common/formats/table.h"
 #include "core/validate/validation.h"
 
 /* Models hold their ranges in single precision, and people type them rounded. A voltage that is

@@ -1,5 +1,5 @@
 /* Times a backend on the batches that workload.py saved, and prints the seconds that one takes. */
-#include "common/pool.h"
+#include "common/system/pool.h"
 #include "tests/support/networks.h"
 #include <matevo/backend.h>
 

@@ -1,5 +1,5 @@
 /* Prints one core's peak rate of float32 multiply-adds, in GFLOP/s, with its widest vectors. */
-#include "common/pool.h"
+#include "common/system/pool.h"
 #include <stdio.h>
 
 /* Twelve independent sums hide any processor's latency and still fit sixteen registers. */

@@ -1,7 +1,7 @@
 /* bench_raw_sweep CONFIG: the seconds that the backend alone takes for the cells of a sweep. */
 #include "tests/support/support.h"
 
-#include "common/pool.h"
+#include "common/system/pool.h"
 #include "core/search/experiment.h"
 #include "core/sweep/grid.h"
 #include <matevo/backend.h>

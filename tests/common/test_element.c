@@ -1,5 +1,5 @@
 /* The 16-bit floating-point types, over all their values. */
-#include "common/element.h"
+#include "common/numeric/element.h"
 #include "tests/support/support.h"
 
 enum { SIGN = 0x8000 };

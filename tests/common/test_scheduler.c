@@ -1,7 +1,7 @@
 #include "tests/support/support.h"
 
-#include "common/pool.h"
-#include "common/scheduler.h"
+#include "common/kit/scheduler.h"
+#include "common/system/pool.h"
 #include <stdatomic.h>
 
 enum { MOST_TASKS = 40, THREADS = 3, WORKSPACE_BYTES = 100 };

@@ -1,7 +1,7 @@
 #include "tests/support/support.h"
 
-#include "common/table.h"
-#include "common/table/text.h"
+#include "common/formats/table.h"
+#include "common/formats/table/text.h"
 
 static const char *const names[] = {"x0", "x1", "target", NULL};
 static const mv_table_query named = {.names = names, .last_may_be_words = true};
@@ -53,7 +53,7 @@ static void every_saved_form_gives_the_clean_table(void **state) {
         "Chip 7, at 77 K\nRun,2\n,,\nx0,x1,target\n0.5,-1,0\n-0.25,2.5,1\n",
         "The target against x0 and x1\nx0,x1,target\n0.5,-1,0\n-0.25,2.5,1\n",
         "x0,x1,target\n[V],V,-\n0.5,-1,0\n-0.25,2.5,1\n",
-"sep=;\nX0;X1;Target;\n0,5;-1;0;\n-0,25;2,5;1;\n",
+        "sep=;\nX0;X1;Target;\n0,5;-1;0;\n-0,25;2,5;1;\n",
         ",x0,x1,target\n0,0.5,-1,0\n1,-0.25,2.5,1\n",
         "x0,x1,target\n# first\n0.5,-1,0\n# 9,9,9\n-0.25,2.5,1\n",
         "x0 x1 target\n0.5 -1 0 # first\n-0.25 2.5 1\n",
@@ -88,7 +88,7 @@ static void a_header_is_optional_for_every_column(void **state) {
 static void numbered_columns_are_taken_by_their_numbers(void **state) {
     const mv_table_query three = {.numbered = 3};
     check_clean("v2,v0,v1\nV,V,V\n0,0.5,-1\n1,-0.25,2.5\n", &three);
-check_clean("v2,V0,v1\n0,0.5,-1\n1,-0.25,2.5\n", &three);
+    check_clean("v2,V0,v1\n0,0.5,-1\n1,-0.25,2.5\n", &three);
     check_clean("t,E 3 (V),E 2 (V),E 1 (V),note\n9,0,-1,0.5,ok\n9,1,2.5,-0.25,\n", &three);
     check_clean("u_0,u_1,u_2,current_0\n0.5,-1,0,9\n-0.25,2.5,1,9\n", &three);
     static const char *const as_written[] = {"v3,v1,v0", "v1,v1,v0", "in1,in0,control0", "v,v,v"};
@@ -130,8 +130,8 @@ static void faults_name_their_place_and_cause(void **state) {
         {"1,1,0\n\n1,abc,0\n", "row 4, column 2 (x1): 'abc' is not a number"},
         {"1,1,0\n#N/A,1,0\n", "row 3, column 1 (x0): '#N/A' is not a number"},
         {"mV,mV,-\n1,1,0\n", "row 2, column 1 (x0): 'mV' is not a number"},
-{"NA,NA,NA\n1,1,0\n", "'NA' is not a number"},
-{"nan,1,0\n", "'nan' is not a number"},
+        {"NA,NA,NA\n1,1,0\n", "'NA' is not a number"},
+        {"nan,1,0\n", "'nan' is not a number"},
         {"0x10,1,0\n", "'0x10' is not a number"},
         {"1 V,1,0\n", "'1 V' is not a number"},
         {"1e999,1,0\n", "'1e999' is too large"},
@@ -151,7 +151,7 @@ static void faults_name_their_place_and_cause(void **state) {
         {"\n \n", "the file is empty"},
         {"x0,x1,targte\n1,1,0\n", "csv:1: there is no column 'target'; did you mean 'targte'?"},
         {"id,x0,x1,target\n1,1,1,0\nTotal,1,1,0\n", "row 3 starts with 'Total'"},
-{"a,b,c\n1,1,0\n", "there is no column 'x0'"},
+        {"a,b,c\n1,1,0\n", "there is no column 'x0'"},
         {"1,1,0\n", "no header line that names the columns x0, x1, target"},
         {"x0,x1,x1,target\n1,1,1,0\n", "2 columns are called 'x1'"},
     };

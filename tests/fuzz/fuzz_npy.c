@@ -1,5 +1,5 @@
 /* The readers of .npy and .npz files, as a training uses them. */
-#include "common/archive.h"
+#include "common/formats/archive.h"
 #include "core/train/source.h"
 #include "tests/fuzz/target.h"
 

@@ -1,5 +1,5 @@
 /* The pickle machine, and every query on the values that it gives. */
-#include "common/pickle.h"
+#include "common/formats/pickle.h"
 #include "tests/fuzz/target.h"
 
 enum { MOST_QUERIED = 256 };

@@ -1,5 +1,5 @@
 /* The readers of safetensors and of both PyTorch formats. */
-#include "common/surrogate.h"
+#include "common/formats/surrogate.h"
 #include "tests/fuzz/target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,5 +1,5 @@
 /* The table reader: every column, named ones with class words, and as a training scans it. */
-#include "common/table.h"
+#include "common/formats/table.h"
 #include "core/plugin/runtime.h"
 #include "core/train/source.h"
 #include "tests/fuzz/target.h"

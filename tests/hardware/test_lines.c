@@ -1,6 +1,6 @@
 /* The two parsers of what comes over a wire: lines, and the virtual instrument's SCPI. */
-#include "common/lines.h"
-#include "common/text.h"
+#include "common/system/lines.h"
+#include "common/system/text.h"
 #include "core/instrument/command.h"
 #include "tests/support/support.h"
 #include <fcntl.h>

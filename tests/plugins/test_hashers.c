@@ -1,5 +1,5 @@
 /* The three hashers, through the public API. */
-#include "common/element.h"
+#include "common/numeric/element.h"
 #include "tests/support/support.h"
 
 enum { MOST_VALUES = 512 };

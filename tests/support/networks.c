@@ -1,6 +1,6 @@
 #include "tests/support/networks.h"
 
-#include "common/surrogate.h"
+#include "common/formats/surrogate.h"
 #include <matevo/backend.h>
 
 static float *random_floats(mv_random *random, size_t count, double limit, GPtrArray *owner) {

@@ -1,5 +1,5 @@
-#include "common/table.h"
-#include "common/text.h"
+#include "common/formats/table.h"
+#include "common/system/text.h"
 #include "core/cli/command.h"
 #include <matevo/device.h>
 

@@ -1,5 +1,5 @@
-#include "common/file.h"
-#include "common/text.h"
+#include "common/system/file.h"
+#include "common/system/text.h"
 #include "core/cli/command.h"
 #include "core/cli/reference/schema.h"
 #include "core/cli/scaffold.h"

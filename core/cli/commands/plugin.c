@@ -1,4 +1,4 @@
-#include "common/text.h"
+#include "common/system/text.h"
 #include "core/cli/command.h"
 #include "core/cli/conformance/supervisor.h"
 #include "core/cli/scaffold.h"

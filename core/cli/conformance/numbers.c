@@ -1,6 +1,6 @@
 #include "core/cli/conformance/numbers.h"
 
-#include "common/text.h"
+#include "common/system/text.h"
 #include "core/cli/conformance/arrays.h"
 
 double *mv_random_array(mv_trial *trial, size_t count, double low, double high) {

@@ -1,5 +1,5 @@
 /* The conformance suite for optimizers. */
-#include "common/state.h"
+#include "common/system/state.h"
 #include "core/cli/conformance/numbers.h"
 #include "core/cli/conformance/toy_search.h"
 

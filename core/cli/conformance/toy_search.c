@@ -1,6 +1,6 @@
 #include "core/cli/conformance/toy_search.h"
 
-#include "common/text.h"
+#include "common/system/text.h"
 #include "core/cli/conformance/arrays.h"
 
 enum { POINTS = 4, MOST_GENOMES = 10 * 1000 * 1000 };

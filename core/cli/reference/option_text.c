@@ -1,6 +1,6 @@
 #include "core/cli/reference/option_text.h"
 
-#include "common/text.h"
+#include "common/system/text.h"
 #include <matevo/criterion.h>
 #include <matevo/dense.h>
 #include <matevo/hardware.h>

@@ -1,4 +1,4 @@
-#include "common/surrogate.h"
+#include "common/formats/surrogate.h"
 #include "core/config/sections.h"
 
 const mv_option mv_train_options[] = {

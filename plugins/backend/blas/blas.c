@@ -1,6 +1,6 @@
 /* Dense networks on OpenBLAS, a matrix product a layer. */
-#include "common/scheduler.h"
-#include "common/volts.h"
+#include "common/kit/scheduler.h"
+#include "common/kit/volts.h"
 #include <cblas.h>
 #include <glib.h>
 #include <matevo/backend.h>

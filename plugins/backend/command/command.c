@@ -1,6 +1,6 @@
 /* Any program as the instrument. docs/hardware.md describes the lines that it reads and writes. */
-#include "common/lines.h"
-#include "common/text.h"
+#include "common/system/lines.h"
+#include "common/system/text.h"
 #include "program.h"
 #include <matevo/hardware.h>
 

@@ -1,6 +1,6 @@
 #include "program.h"
 
-#include "common/lines.h"
+#include "common/system/lines.h"
 #include <gio/gfiledescriptorbased.h>
 #include <glib-unix.h>
 #include <inttypes.h>

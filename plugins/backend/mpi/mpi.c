@@ -1,8 +1,8 @@
 /* The backend for clusters: another backend on every rank. Without a launcher it is only that other
  * backend, and MPI is not started. */
-#include "common/launch.h"
-#include "common/pool.h"
-#include "common/scheduler.h"
+#include "common/kit/scheduler.h"
+#include "common/system/launch.h"
+#include "common/system/pool.h"
 #include "plugins/backend/mpi/crew.h"
 #include <matevo/cluster.h>
 #include <unistd.h>

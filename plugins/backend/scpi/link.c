@@ -1,6 +1,6 @@
 #include "link.h"
 
-#include "common/lines.h"
+#include "common/system/lines.h"
 #include "serial.h"
 #include <gio/gio.h>
 #include <gio/gnetworking.h>

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "common/lines.h"
-#include "common/text.h"
+#include "common/system/lines.h"
+#include "common/system/text.h"
 #include <inttypes.h>
 #include <math.h>
 

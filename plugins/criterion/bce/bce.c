@@ -1,4 +1,4 @@
-#include "common/formula.h"
+#include "common/kit/formula.h"
 
 static double bce(const mv_formula_input *input, double *slope) {
     double sum = 0.0;

@@ -1,4 +1,4 @@
-#include "common/formula.h"
+#include "common/kit/formula.h"
 
 static const mv_option options[] = {
     {"center", MV_OPTION_REAL, "distance between the class means that halves the score",

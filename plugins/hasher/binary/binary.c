@@ -1,4 +1,4 @@
-#include "common/element.h"
+#include "common/numeric/element.h"
 
 enum { KEY_BITS = 64 };
 

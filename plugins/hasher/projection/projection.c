@@ -1,5 +1,5 @@
-#include "common/element.h"
-#include "common/siphash.h"
+#include "common/numeric/element.h"
+#include "common/numeric/siphash.h"
 
 #include <glib.h>
 

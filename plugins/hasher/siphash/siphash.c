@@ -1,4 +1,4 @@
-#include "common/siphash.h"
+#include "common/numeric/siphash.h"
 
 #include <glib.h>
 #include <matevo/hasher.h>

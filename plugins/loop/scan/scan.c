@@ -1,4 +1,4 @@
-#include "common/iterate.h"
+#include "common/kit/iterate.h"
 
 static const mv_option options[] = {
     {.name = "keep",

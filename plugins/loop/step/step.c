@@ -1,4 +1,4 @@
-#include "common/iterate.h"
+#include "common/kit/iterate.h"
 
 static mv_status run(void *self, const mv_loop_work *work, int64_t *iterations, mv_error *error) {
     (void)self;

@@ -1,7 +1,7 @@
 /* The hopping model as a plugin: its options, and matevo's electrodes mapped onto the rim. */
 #include "solver.h"
 
-#include "common/text.h"
+#include "common/system/text.h"
 #include <matevo/model.h>
 
 #define COUNT(key, low, high, value, text)                                                         \

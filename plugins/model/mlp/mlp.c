@@ -1,5 +1,5 @@
 /* A surrogate: a dense network that was fitted to a chip's measurements. */
-#include "common/surrogate.h"
+#include "common/formats/surrogate.h"
 #include "plugins/model/mlp/forward.h"
 #include "plugins/model/mlp/gradient.h"
 #include "plugins/model/mlp/train/trainer.h"

@@ -1,6 +1,6 @@
 #include "minibatch.h"
 
-#include "common/statistics.h"
+#include "common/numeric/statistics.h"
 #include <glib.h>
 
 void minibatch_init(minibatch *batch, const mv_problem *problem, size_t size) {

@@ -1,5 +1,5 @@
 /* One search, many answers: the plugin around the archive and its two strategies. */
-#include "common/genomes.h"
+#include "common/kit/genomes.h"
 #include "strategy.h"
 
 typedef struct atlas {

@@ -1,6 +1,6 @@
 #include "local_model.h"
 
-#include "common/cholesky.h"
+#include "common/numeric/cholesky.h"
 #include "outputs.h"
 #include <float.h>
 #include <glib.h>

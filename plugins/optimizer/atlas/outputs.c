@@ -1,7 +1,7 @@
 #include "outputs.h"
 
-#include "common/cholesky.h"
-#include "common/sort.h"
+#include "common/numeric/cholesky.h"
+#include "common/numeric/sort.h"
 #include <float.h>
 #include <matevo/hasher.h>
 

@@ -1,7 +1,7 @@
 #include "planner.h"
 
-#include "common/cholesky.h"
-#include "common/genomes.h"
+#include "common/kit/genomes.h"
+#include "common/numeric/cholesky.h"
 #include "outputs.h"
 #include <float.h>
 #include <glib.h>

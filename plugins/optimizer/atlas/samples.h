@@ -2,7 +2,7 @@
 #ifndef MV_ATLAS_SAMPLES_H
 #define MV_ATLAS_SAMPLES_H
 
-#include "common/sort.h"
+#include "common/numeric/sort.h"
 #include <matevo/state.h>
 
 typedef struct atlas_samples {

@@ -1,5 +1,5 @@
 /* CMA-ES, restarted with twice the population whenever it stops improving (IPOP). */
-#include "common/genomes.h"
+#include "common/kit/genomes.h"
 #include "distribution.h"
 #include <glib.h>
 

@@ -1,6 +1,6 @@
 #include "distribution.h"
 
-#include "common/cholesky.h"
+#include "common/numeric/cholesky.h"
 #include <glib.h>
 
 /* Bounds on the widest standard deviation, in ranges. */

@@ -5,7 +5,7 @@
 #ifndef MV_CMAES_DISTRIBUTION_H
 #define MV_CMAES_DISTRIBUTION_H
 
-#include "common/sort.h"
+#include "common/numeric/sort.h"
 #include <matevo/random.h>
 #include <matevo/state.h>
 

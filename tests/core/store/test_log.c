@@ -1,6 +1,6 @@
 #include "tests/support/support.h"
 
-#include "common/state.h"
+#include "common/system/state.h"
 #include "core/store/log.h"
 
 static mv_error error;

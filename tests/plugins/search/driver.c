@@ -1,6 +1,6 @@
 #include "driver.h"
 
-#include "common/state.h"
+#include "common/system/state.h"
 
 mv_status driver_try_open(driver *search, const char *yaml, mv_error *error) {
     mv_problem *problem = &search->problem;

@@ -1,4 +1,4 @@
-#include "common/statistics.h"
+#include "common/numeric/statistics.h"
 #include "driver.h"
 
 enum { MOST_OUTPUTS = 64 };

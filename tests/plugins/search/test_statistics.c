@@ -1,7 +1,7 @@
 /* The numerical helpers in common/ that criteria and optimizers stand on. */
-#include "common/cholesky.h"
-#include "common/sort.h"
-#include "common/statistics.h"
+#include "common/numeric/cholesky.h"
+#include "common/numeric/sort.h"
+#include "common/numeric/statistics.h"
 #include "tests/support/support.h"
 
 enum { MOST = 40 };

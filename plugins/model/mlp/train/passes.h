@@ -5,7 +5,7 @@
 #ifndef MV_MLP_TRAIN_PASSES_H
 #define MV_MLP_TRAIN_PASSES_H
 
-#include "common/surrogate.h"
+#include "common/formats/surrogate.h"
 #include "plugins/model/mlp/kernel.h"
 #include "plugins/model/mlp/train/openblas.h"
 #include <matevo/training.h>

@@ -2,7 +2,7 @@
  * number of threads changes nothing in the result. */
 #include "plugins/model/mlp/train/trainer.h"
 
-#include "common/pool.h"
+#include "common/system/pool.h"
 #include "plugins/model/mlp/network.h"
 #include "plugins/model/mlp/train/adam.h"
 #include "plugins/model/mlp/train/parameters.h"
