@@ -21,7 +21,7 @@ static void widen(mv_axis *axis) {
         *range = (mv_range){0, 1};
     }
     const double least_ratio = axis->logarithmic ? 10 : axis->skewed ? 100 : INFINITY;
-axis->logarithmic = range->low > 1e-100 && range->high >= least_ratio * range->low;
+    axis->logarithmic = range->low > 1e-100 && range->high >= least_ratio * range->low;
     const double margin = axis->exact ? 0 : margin_share;
     if (axis->logarithmic) {
         const double factor = pow(range->high / range->low, margin);
@@ -29,7 +29,8 @@ axis->logarithmic = range->low > 1e-100 && range->high >= least_ratio * range->l
         return;
     }
     const double size = MAX(fabs(range->low), fabs(range->high)), span = range->high - range->low;
-    const double least = MAX(axis->whole || size < 1e-100, size * (span > 0 ? narrowest_share : 0.1));
+    const double least =
+        MAX(axis->whole || size < 1e-100, size * (span > 0 ? narrowest_share : 0.1));
     const double room = MAX(span * margin, (least - span) / 2);
     *range = (mv_range){range->low - room, range->high + room};
 }
@@ -50,7 +51,8 @@ static int32_t exponent_of(double value) {
 static mv_phrase say_tick(const mv_axis *axis, double value, double step) {
     if (axis->whole && step >= 1e3 && value >= 1e3 && value < 1e9) {
         const bool millions = value >= 1e6;
-        return mv_say("%s%s", mv_say_real(value / (millions ? 1e6 : 1e3)).text, millions ? "M" : "k");
+        return mv_say("%s%s", mv_say_real(value / (millions ? 1e6 : 1e3)).text,
+                      millions ? "M" : "k");
     }
     return mv_say_fixed(value, MAX(0, -exponent_of(step)));
 }
@@ -62,12 +64,13 @@ static bool shows(const mv_axis *axis, double value, double step) {
 
 /* Labels stay short: very large or small values get a factor in the title. */
 static void add_even_ticks(mv_axis *axis) {
-    
-const double least = (axis->range.high - axis->range.low) / MOST_STEPS;
+
+    const double least = (axis->range.high - axis->range.low) / MOST_STEPS;
     const double step = round_step(axis->whole ? MAX(least, 1) : least);
     const double first = floor(axis->range.low / step);
     const int32_t size = exponent_of(MAX(fabs(axis->range.low), fabs(axis->range.high)));
-    const bool plain = exponent_of(step) >= -MOST_DECIMALS && size < (axis->whole && step >= 1e3 ? 9 : 5);
+    const bool plain =
+        exponent_of(step) >= -MOST_DECIMALS && size < (axis->whole && step >= 1e3 ? 9 : 5);
     const double unit = plain ? 1 : pow(10, size);
     if (!plain) {
         axis->title = mv_say("%s / %s", axis->title.text, mv_say_power(size).text);

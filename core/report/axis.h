@@ -17,10 +17,10 @@ typedef struct mv_axis {
     mv_range range;   /* what must be shown; a chart adds its data */
     bool whole;       /* it counts things */
     bool logarithmic; /* a wish, granted to positive values that span a decade */
-    bool skewed; /* the same wish, for values that span two decades */
-bool exact;       /* no margin around the range */
-    bool upright; /* its labels read upwards, so that more fit */
-mv_tick ticks[MV_MOST_TICKS];
+    bool skewed;      /* the same wish, for values that span two decades */
+    bool exact;       /* no margin around the range */
+    bool upright;     /* its labels read upwards, so that more fit */
+    mv_tick ticks[MV_MOST_TICKS];
     size_t tick_count;
     double start, end; /* in pixels */
 } mv_axis;

@@ -22,7 +22,8 @@ static void explain_classes(const json_t *best, const mv_outputs *outputs, mv_ve
     const mv_range gap = mv_outputs_gap(outputs);
     const mv_phrase points = mv_say_count((double)outputs->points);
     if (mv_real_at(best, "accuracy") == 1 && outputs->readouts == 1) {
-        mv_verdict_explain(verdict, "All %s points are classified correctly, with %s between the classes%s.",
+        mv_verdict_explain(verdict,
+                           "All %s points are classified correctly, with %s between the classes%s.",
                            points.text, mv_say_current(gap.high - gap.low).text,
                            json_is_true(mv_json_at(best, "inverted")) ? ", but inverted" : "");
     } else {
@@ -63,19 +64,22 @@ bool mv_judge_best(const mv_subject *subject, mv_verdict *verdict) {
 }
 
 void mv_judge_cost(const mv_subject *subject, mv_verdict *verdict) {
-    mv_verdict_tile(verdict, "Evaluations", mv_say_count, mv_real_at(subject->result, "evaluations"));
-    mv_verdict_tile(verdict, "Measurements", mv_say_count, mv_real_at(subject->result, "measurements"));
+    mv_verdict_tile(verdict, "Evaluations", mv_say_count,
+                    mv_real_at(subject->result, "evaluations"));
+    mv_verdict_tile(verdict, "Measurements", mv_say_count,
+                    mv_real_at(subject->result, "measurements"));
 }
 
 static void add_voltages(const mv_subject *subject, mv_series *series, double shift) {
     const json_t *controls = mv_json_at(subject->result, "best.controls");
     for (size_t i = 0; i < json_array_size(controls); i++) {
-        mv_series_add(series, (double)mv_control_electrode(subject, i) + shift, mv_real_in(controls, i));
+        mv_series_add(series, (double)mv_control_electrode(subject, i) + shift,
+                      mv_real_in(controls, i));
     }
 }
 
-static void add_ranges(const mv_subject *subject, mv_chart *chart, const char *key, mv_colour colour,
-                       const char *legend) {
+static void add_ranges(const mv_subject *subject, mv_chart *chart, const char *key,
+                       mv_colour colour, const char *legend) {
     const json_t *electrodes = mv_json_at(subject->result, key);
     const json_t *ranges = mv_json_at(subject->result, "device.ranges");
     mv_series *bars = mv_chart_add(chart, MV_BARS, colour, legend);
@@ -101,7 +105,8 @@ static void draw_voltages(const mv_subject *subject, mv_page *page) {
     add_voltages(subject, mv_chart_add(chart, MV_CIRCLES, MV_INK, "Best"), 0);
     for (size_t i = 0; i < MIN(json_array_size(controls), MOST_CONTROLS_LISTED); i++) {
         g_string_append_printf(list, "%s%zu\u00A0at\u00A0%s", i ? ", " : "Electrode ",
-                               mv_control_electrode(subject, i), mv_say_volts(mv_real_in(controls, i)).text);
+                               mv_control_electrode(subject, i),
+                               mv_say_volts(mv_real_in(controls, i)).text);
     }
     mv_page_figure(page, chart, "voltages", "Control voltages", "%s%s", list->str,
                    json_array_size(controls) > MOST_CONTROLS_LISTED ? "…" : ".");
@@ -115,7 +120,8 @@ void mv_draw_best(const mv_subject *subject, mv_page *page) {
     mv_error why_not;
     const bool replicated = mv_replica_open(subject, &replica, &why_not) == MV_OK;
     mv_draw_outputs(subject, replica.task, page);
-    const bool mapped = replicated && mv_draw_decision_map(subject, &replica, page, &why_not) == MV_OK;
+    const bool mapped =
+        replicated && mv_draw_decision_map(subject, &replica, page, &why_not) == MV_OK;
     draw_voltages(subject, page);
     if (!mapped) {
         mv_page_footnote(page, "There is no decision map: %s", why_not.message);
@@ -124,7 +130,8 @@ void mv_draw_best(const mv_subject *subject, mv_page *page) {
 
 void mv_compare_best(const mv_subject *subject, mv_overlay *overlay) {
     const double spread = 0.6;
-    mv_chart *chart = mv_overlay_chart(overlay, "Best control voltages", "Electrode", "Voltage (V)", "Where each folder's best result holds its controls.");
+    mv_chart *chart = mv_overlay_chart(overlay, "Best control voltages", "Electrode", "Voltage (V)",
+                                       "Where each folder's best result holds its controls.");
     const mv_shape shape = overlay->index / MV_GREY % 2 ? MV_SQUARES : MV_CIRCLES;
     chart->x.whole = true;
     add_voltages(subject, mv_chart_add(chart, shape, overlay->index % MV_GREY, overlay->legend),

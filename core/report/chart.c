@@ -113,8 +113,8 @@ static void draw_x_ticks(GString *svg, GString *path, const mv_axis *axis) {
         mv_svg_step(path, 'M', x, BOTTOM);
         mv_svg_step(path, 'L', x, BOTTOM + TICK);
         if (axis->upright) {
-mv_svg_text(svg, x, BOTTOM + 6 + half, MV_UPRIGHT, label);
-} else if (x - half >= taken && x + half <= WIDTH) {
+            mv_svg_text(svg, x, BOTTOM + 6 + half, MV_UPRIGHT, label);
+        } else if (x - half >= taken && x + half <= WIDTH) {
             mv_svg_text(svg, x, BOTTOM + 16, MV_AROUND, label);
             taken = x + half + 2;
         }
@@ -132,8 +132,10 @@ static void draw_axes(GString *svg, const mv_chart *chart) {
     }
     mv_svg_box(path, LEFT, TOP, chart->x.end, BOTTOM);
     mv_svg_path(svg, path, "fill=\"none\" stroke=\"currentColor\" stroke-opacity=\".55\"");
-    mv_svg_text(svg, (LEFT + chart->x.end) / 2, BOTTOM + (chart->x.upright ? 49 : 40), MV_AROUND, chart->x.title.text);
-    mv_svg_text(svg, MAX(9, LEFT - 24 - mv_axis_label_width(&chart->y)), (TOP + BOTTOM) / 2.0, MV_UPRIGHT, chart->y.title.text);
+    mv_svg_text(svg, (LEFT + chart->x.end) / 2, BOTTOM + (chart->x.upright ? 49 : 40), MV_AROUND,
+                chart->x.title.text);
+    mv_svg_text(svg, MAX(9, LEFT - 24 - mv_axis_label_width(&chart->y)), (TOP + BOTTOM) / 2.0,
+                MV_UPRIGHT, chart->y.title.text);
 }
 
 /* Returns the height of the figure. */

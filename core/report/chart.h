@@ -40,7 +40,8 @@ mv_chart *mv_chart_new(const char *x_title, const char *y_title);
 void mv_chart_free(mv_chart *chart);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_chart, mv_chart_free)
 
-/* Adds a layer above the others, or a faint line below them, and gives the series to fill. `legend` may be NULL. */
+/* Adds a layer above the others, or a faint line below them, and gives the series to fill. `legend`
+ * may be NULL. */
 mv_series *mv_chart_add(mv_chart *chart, mv_shape shape, mv_colour colour, const char *legend);
 /* Adds one of several lines, each with a look of its own up to MV_DISTINCT_LINES. */
 mv_series *mv_chart_add_line(mv_chart *chart, size_t index, const char *legend);

@@ -3,7 +3,12 @@
 #include "core/report/kind.h"
 #include "core/report/sheet.h"
 
-enum { MOST_DRAWN = MV_DISTINCT_LINES, MOST_COLUMNS = 5, MOST_DIFFERENCES = 40, LONGEST_SETTING = 41 };
+enum {
+    MOST_DRAWN = MV_DISTINCT_LINES,
+    MOST_COLUMNS = 5,
+    MOST_DIFFERENCES = 40,
+    LONGEST_SETTING = 41
+};
 
 static void append_flow(GString *text, const mv_value *value) {
     if (value->type != MV_LIST && value->type != MV_MAP) {
@@ -66,7 +71,8 @@ static void show_cell(mv_page *page, const mv_sheet *cells, size_t folder, const
     mv_page_cell(page, mv_say_shortened(mv_sheet_get(cells, folder, title), LONGEST_SETTING).text);
 }
 
-static void show_folders_across(mv_page *page, const comparison *self, const mv_sheet *cells, const GPtrArray *titles) {
+static void show_folders_across(mv_page *page, const comparison *self, const mv_sheet *cells,
+                                const GPtrArray *titles) {
     mv_page_column(page, "Folder");
     for (size_t folder = 0; folder < self->count; folder++) {
         mv_page_column(page, self->folders[folder] + self->shared);
@@ -79,7 +85,8 @@ static void show_folders_across(mv_page *page, const comparison *self, const mv_
     }
 }
 
-static void show_folders_down(mv_page *page, const comparison *self, const mv_sheet *cells, const GPtrArray *titles) {
+static void show_folders_down(mv_page *page, const comparison *self, const mv_sheet *cells,
+                              const GPtrArray *titles) {
     for (size_t first = 0; first < titles->len; first += MOST_COLUMNS) {
         const size_t end = MIN(first + MOST_COLUMNS, titles->len);
         mv_page_column(page, "Folder");
@@ -88,14 +95,14 @@ static void show_folders_down(mv_page *page, const comparison *self, const mv_sh
         }
         for (size_t folder = 0; folder < self->count; folder++) {
             bool filled = false;
-for (size_t i = first; i < end; i++) {
-filled = filled || mv_sheet_has(cells, folder, titles->pdata[i]);
-}
-if (!filled) {
-continue;
-}
-mv_page_row(page, self->folders[folder] + self->shared);
-for (size_t i = first; i < end; i++) {
+            for (size_t i = first; i < end; i++) {
+                filled = filled || mv_sheet_has(cells, folder, titles->pdata[i]);
+            }
+            if (!filled) {
+                continue;
+            }
+            mv_page_row(page, self->folders[folder] + self->shared);
+            for (size_t i = first; i < end; i++) {
                 show_cell(page, cells, folder, titles->pdata[i]);
             }
         }
@@ -103,8 +110,10 @@ for (size_t i = first; i < end; i++) {
 }
 
 /* In whichever way fits a printed page. */
-static void show_sheet(mv_page *page, const comparison *self, const mv_sheet *cells, const GPtrArray *titles) {
-    (self->count <= MOST_COLUMNS ? show_folders_across : show_folders_down)(page, self, cells, titles);
+static void show_sheet(mv_page *page, const comparison *self, const mv_sheet *cells,
+                       const GPtrArray *titles) {
+    (self->count <= MOST_COLUMNS ? show_folders_across : show_folders_down)(page, self, cells,
+                                                                            titles);
 }
 
 static void show_differences(mv_page *page, const comparison *self) {
@@ -167,7 +176,8 @@ static mv_status add_folder(comparison *self, mv_runtime *runtime, size_t index,
 
 mv_status mv_report_compare(mv_runtime *runtime, const char *const *folders, size_t count,
                             const char *out, mv_error *error) {
-    comparison self = {folders, count, shared_folders(folders, count), mv_sheet_start(), mv_sheet_start(), {0}};
+    comparison self = {folders,          count, shared_folders(folders, count), mv_sheet_start(),
+                       mv_sheet_start(), {0}};
     g_autoptr(mv_page) page = mv_page_new("Comparison", mv_say("%zu folders", count).text);
     g_auto(mv_overlay) overlay = mv_overlay_start(page, MIN(count, MOST_DRAWN));
     mv_status status = MV_OK;

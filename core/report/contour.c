@@ -7,7 +7,8 @@ typedef struct node {
     int64_t column, row;
 } node;
 
-/* Where a contour passes: from a node inside the region, one step in a direction, to one outside. */
+/* Where a contour passes: from a node inside the region, one step in a direction, to one outside.
+ */
 typedef struct crossing {
     node inside;
     size_t direction;
@@ -52,10 +53,12 @@ static void step_to(GString *path, char command, const mv_surface *surface, doub
     const double high = value_at(surface, at.inside);
     const double ratio = (high - level) / (high - value_at(surface, outside));
     const double share = isfinite(ratio) ? ratio : 0;
-    const double column = (double)at.inside.column + share * (double)(outside.column - at.inside.column);
+    const double column =
+        (double)at.inside.column + share * (double)(outside.column - at.inside.column);
     const double row = (double)at.inside.row + share * (double)(outside.row - at.inside.row);
     const mv_xy first = surface->first, last = surface->last;
-    mv_svg_step(path, command, first.x + (last.x - first.x) * column / (double)(surface->columns - 1),
+    mv_svg_step(path, command,
+                first.x + (last.x - first.x) * column / (double)(surface->columns - 1),
                 first.y + (last.y - first.y) * row / (double)(surface->rows - 1));
 }
 

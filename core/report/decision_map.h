@@ -9,8 +9,8 @@
 /* A simulated job's model and task, opened again from its config. Start from {0}. */
 typedef struct mv_replica {
     mv_runtime *runtime; /* its own, which repeats no warning and ignores a request to stop */
-mv_config *config;
-mv_device *device;
+    mv_config *config;
+    mv_device *device;
     mv_layout layout;
     mv_task *task;
 } mv_replica;

@@ -59,9 +59,9 @@ static double band_floor(const mv_field *field, size_t band) {
     const mv_range range = field->scale.range;
     const double share = (double)band / (double)band_count(field);
     if (field->scale.logarithmic) {
-return range.low * pow(range.high / range.low, share);
-}
-const double middle = isnan(field->threshold) ? (range.low + range.high) / 2 : field->threshold;
+        return range.low * pow(range.high / range.low, share);
+    }
+    const double middle = isnan(field->threshold) ? (range.low + range.high) / 2 : field->threshold;
     return middle + (2 * share - 1) * (share < 0.5 ? middle - range.low : range.high - middle);
 }
 
@@ -93,8 +93,8 @@ static void add_cells(GString *path, const mv_field *field, const mv_axis *x, co
 static void draw_cells(GString *svg, const mv_field *field, const mv_axis *x, const mv_axis *y) {
     g_autoptr(GString) path = g_string_new(NULL);
     for (size_t band = 0; band < CELL_BANDS; band++) {
-const double low = band > 0 ? band_floor(field, band) : -INFINITY;
-const double high = band + 1 < CELL_BANDS ? band_floor(field, band + 1) : INFINITY;
+        const double low = band > 0 ? band_floor(field, band) : -INFINITY;
+        const double high = band + 1 < CELL_BANDS ? band_floor(field, band + 1) : INFINITY;
         for (size_t row = 0; row < field->rows; row++) {
             const double *values = field->values + row * field->columns;
             for (size_t first = 0, end = 0; first < field->columns; first = ++end) {

@@ -17,7 +17,8 @@ typedef struct mv_report_kind {
 extern const mv_report_kind mv_run_report, mv_capacity_report, mv_sweep_report, mv_sample_report,
     mv_train_report, mv_validate_report;
 
-mv_status mv_report_kind_of(const mv_subject *subject, const mv_report_kind **kind, mv_error *error);
+mv_status mv_report_kind_of(const mv_subject *subject, const mv_report_kind **kind,
+                            mv_error *error);
 mv_verdict mv_report_judge(const mv_report_kind *kind, const mv_subject *subject);
 
 #endif

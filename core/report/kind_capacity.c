@@ -42,10 +42,11 @@ static void judge(const mv_subject *subject, mv_verdict *verdict) {
                                                     : shattered;
     }
     if (isnan(shattered)) {
-        mv_verdict_state(
-            verdict, MV_PLAIN,
-            mv_say("%s of the labellings of %s points solved", mv_say_percent(mv_real_at(last, "share")).text, mv_say_count(mv_real_at(last, "points")).text)
-                .text);
+        mv_verdict_state(verdict, MV_PLAIN,
+                         mv_say("%s of the labellings of %s points solved",
+                                mv_say_percent(mv_real_at(last, "share")).text,
+                                mv_say_count(mv_real_at(last, "points")).text)
+                             .text);
     } else {
         mv_verdict_state(
             verdict, MV_GOOD,
@@ -124,8 +125,8 @@ static gap_chart start_gap_chart(size_t points) {
                                                            : "Labelling, read as a binary number",
                                    "Best gap (nA)");
     chart->x.whole = true;
-chart->x.upright = points == LONGEST_NAMED;
-mv_range_include(&chart->y.range, 0);
+    chart->x.upright = points == LONGEST_NAMED;
+    mv_range_include(&chart->y.range, 0);
     mv_series *solved = mv_chart_add(chart, MV_CIRCLES, MV_BLUE, "Solved");
     return (gap_chart){
         chart, {mv_chart_add(chart, MV_SQUARES, MV_ORANGE, "Not solved"), solved}, 0};
@@ -183,13 +184,14 @@ static void draw(const mv_subject *subject, mv_page *page) {
 
 static void compare(const mv_subject *subject, mv_overlay *overlay) {
     mv_chart *shares =
-        mv_overlay_chart(overlay, "Capacity against N", "Points, N", "Labellings solved (%)", "The share of the labellings of N points that were solved.");
-scale_to_all(shares);
+        mv_overlay_chart(overlay, "Capacity against N", "Points, N", "Labellings solved (%)",
+                         "The share of the labellings of N points that were solved.");
+    scale_to_all(shares);
     add_shares(subject, mv_overlay_line(overlay, shares));
 
-    mv_chart *costs = mv_overlay_chart(overlay, "Capacity against evaluations",
-                                       "Evaluations", "Labellings solved (%)", "Each folder at its own last N.");
-scale_to_all(costs);
+    mv_chart *costs = mv_overlay_chart(overlay, "Capacity against evaluations", "Evaluations",
+                                       "Labellings solved (%)", "Each folder at its own last N.");
+    scale_to_all(costs);
     costs->x.logarithmic = true;
     const mv_history history = {"evaluations",
                                 {{"solved", costs, overlay->index, overlay->legend}},

@@ -46,10 +46,11 @@ static void judge_search(const mv_subject *subject, mv_verdict *verdict) {
 static void judge_ladder(const mv_subject *subject, mv_verdict *verdict) {
     const double narrowest = mv_real_at(subject->result, "narrowest_gap");
     const mv_value *required = mv_tree_find(subject->config, "task.accuracy");
-if (required) {
-mv_verdict_explain(verdict, "A ring counts as separated from %s on its validation points.", mv_say_percent(required->real).text);
-}
-if (isnan(narrowest)) {
+    if (required) {
+        mv_verdict_explain(verdict, "A ring counts as separated from %s on its validation points.",
+                           mv_say_percent(required->real).text);
+    }
+    if (isnan(narrowest)) {
         mv_verdict_state(verdict, MV_POOR, "No ring separated");
     } else {
         mv_verdict_state(
@@ -72,9 +73,11 @@ static void draw_history(const mv_subject *subject, mv_page *page) {
     g_autoptr(mv_chart) fitness = mv_chart_new("Iteration", mv_fitness_title(subject).text);
     g_autoptr(mv_chart) gap = mv_chart_new("Iteration", "Gap (nA)");
     g_autoptr(mv_chart) correlation = mv_chart_new("Iteration", "Correlation");
-    const mv_history history = {"iteration", .curves = {{"fitness", .chart = fitness}, {"gap", .chart = gap}, {"correlation", .chart = correlation}}};
+    const mv_history history = {"iteration", .curves = {{"fitness", .chart = fitness},
+                                                        {"gap", .chart = gap},
+                                                        {"correlation", .chart = correlation}}};
     fitness->y.skewed = true;
-mv_history_plot(subject, &history, page);
+    mv_history_plot(subject, &history, page);
     for (size_t i = 0; i < G_N_ELEMENTS(history.curves); i++) {
         mv_series_add(mv_chart_add(history.curves[i].chart, MV_LEVELS, MV_INK, "Goal"), 0,
                       goal_of(subject, history.curves[i].column));
@@ -82,7 +85,8 @@ mv_history_plot(subject, &history, page);
     mv_page_figure(page, fitness, "fitness", "Fitness over time", "The best so far; %s is better.",
                    mv_lower_is_better(subject) ? "lower" : "higher");
     mv_page_figure(page, gap, "gap", "Gap over time", "%s", gap_caption);
-    mv_page_figure(page, correlation, "correlation", "Correlation over time", "Of the best outputs with the targets.");
+    mv_page_figure(page, correlation, "correlation", "Correlation over time",
+                   "Of the best outputs with the targets.");
 }
 
 static const struct {
@@ -129,13 +133,13 @@ static void draw(const mv_subject *subject, mv_page *page) {
     const json_t *gaps = mv_json_at(subject->result, "gaps");
     mv_page_section(page, "The best result, and the search for it");
     mv_draw_best(subject, page);
-    
+
     if (mv_json_at(subject->result, "mode")) {
         draw_history(subject, page);
     }
     if (json_array_size(gaps) > 0) {
         mv_page_section(page, "Ring gaps");
-draw_ladder(gaps, page);
+        draw_ladder(gaps, page);
         list_ladder(gaps, page);
     }
     mv_draw_repeats(subject, page);
@@ -144,8 +148,10 @@ draw_ladder(gaps, page);
 static void compare(const mv_subject *subject, mv_overlay *overlay) {
     const json_t *gaps = mv_json_at(subject->result, "gaps");
     const mv_phrase title = mv_fitness_title(subject);
-    mv_chart *fitness = mv_overlay_chart(overlay, title.text, "Evaluations", title.text, "The best so far.");
-    mv_chart *gap = mv_overlay_chart(overlay, "Gap between the classes", "Evaluations", "Gap (nA)", gap_caption);
+    mv_chart *fitness =
+        mv_overlay_chart(overlay, title.text, "Evaluations", title.text, "The best so far.");
+    mv_chart *gap = mv_overlay_chart(overlay, "Gap between the classes", "Evaluations", "Gap (nA)",
+                                     gap_caption);
     const mv_history history = {
         "evaluations",
         {{"fitness", fitness, overlay->index, overlay->legend},

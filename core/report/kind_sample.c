@@ -1,10 +1,18 @@
 /* The report of a sampling: IV curves or the spread of the currents, and drift. */
-#include "core/report/npy_reader.h"
 #include "core/report/kind.h"
+#include "core/report/npy_reader.h"
 
-enum { MOST_CURVES = 16, MOST_READOUTS = 6, MOST_CURVE_ROWS = 1000, MOST_ROWS = 20000, BINS = 40, STEPS = 12 };
+enum {
+    MOST_CURVES = 16,
+    MOST_READOUTS = 6,
+    MOST_CURVE_ROWS = 1000,
+    MOST_ROWS = 20000,
+    BINS = 40,
+    STEPS = 12
+};
 
-static const char drift_caption[] = "How far a fixed batch of points has moved from its first reading.";
+static const char drift_caption[] =
+    "How far a fixed batch of points has moved from its first reading.";
 
 typedef struct samples {
     const json_t *result;
@@ -18,7 +26,8 @@ static void judge(const mv_subject *subject, mv_verdict *verdict) {
     const bool drifted = json_is_true(mv_json_at(drift, "exceeded"));
     mv_verdict_state(verdict, drifted ? MV_POOR : MV_GOOD,
                      mv_say("%s points sampled%s", mv_say_count(mv_real_at(result, "points")).text,
-                            drifted ? ", but the device drifted" : "").text);
+                            drifted ? ", but the device drifted" : "")
+                         .text);
     mv_verdict_explain(verdict, "The pattern is %s.", mv_text_at(result, "pattern"));
     if (mv_json_at(drift, "largest")) {
         mv_verdict_explain(verdict, "The reference batch changed by up to %s, and %s is tolerated.",
@@ -40,16 +49,20 @@ static void read_row(const samples *self, size_t row) {
 }
 
 static mv_series *add_readout_line(const samples *self, mv_chart *chart, size_t readout) {
-    return mv_chart_add_line(chart, readout, self->readouts > 1 ? mv_say("Read-out %zu", readout).text : NULL);
+    return mv_chart_add_line(chart, readout,
+                             self->readouts > 1 ? mv_say("Read-out %zu", readout).text : NULL);
 }
 
 static void draw_iv_curves(const samples *self, mv_page *page) {
     const json_t *electrodes = mv_json_at(self->result, "iv.electrodes");
     const size_t length = mv_size_at(self->result, "iv.points_per_curve");
     for (size_t curve = 0; curve < MIN(json_array_size(electrodes), MOST_CURVES); curve++) {
-        const size_t electrode = mv_size_in(electrodes, curve), end = MIN((curve + 1) * length, self->rows);
-        g_autoptr(mv_chart) chart = mv_chart_new(mv_say("Electrode %zu (V)", electrode).text, "Current (nA)");
-        for (size_t k = 0; k < MIN(self->readouts, MOST_READOUTS) && electrode < self->electrodes; k++) {
+        const size_t electrode = mv_size_in(electrodes, curve),
+                     end = MIN((curve + 1) * length, self->rows);
+        g_autoptr(mv_chart) chart =
+            mv_chart_new(mv_say("Electrode %zu (V)", electrode).text, "Current (nA)");
+        for (size_t k = 0; k < MIN(self->readouts, MOST_READOUTS) && electrode < self->electrodes;
+             k++) {
             mv_series *line = add_readout_line(self, chart, k);
             line->thinning = MV_KEEP_ALL;
             for (size_t row = curve * length; row < end; row += 1 + length / MOST_CURVE_ROWS) {
@@ -58,7 +71,8 @@ static void draw_iv_curves(const samples *self, mv_page *page) {
             }
         }
         mv_page_figure(page, chart, mv_say("iv-%zu", electrode).text,
-                       mv_say("IV curve of electrode %zu", electrode).text, "The others are held still.");
+                       mv_say("IV curve of electrode %zu", electrode).text,
+                       "The others are held still.");
     }
 }
 
@@ -110,8 +124,8 @@ static void draw_histograms(const samples *self, const summary *sums, mv_page *p
                           100 * sums->histograms[k][bin] / (double)sums->rows);
         }
     }
-    mv_page_figure(page, chart, "currents", "Spread of the currents", "From %s readings, in %d bins.",
-                   mv_say_count((double)sums->rows).text, BINS);
+    mv_page_figure(page, chart, "currents", "Spread of the currents",
+                   "From %s readings, in %d bins.", mv_say_count((double)sums->rows).text, BINS);
 }
 
 static void draw_responses(const samples *self, const summary *sums, mv_page *page) {
@@ -132,7 +146,9 @@ static void draw_summaries(const samples *self, mv_page *page) {
     const double golden = 0.6180339887498949;
     summary sums = {0};
     for (size_t i = 0; i < MIN(self->rows, MOST_ROWS); i++) {
-        read_row(self, self->rows <= MOST_ROWS ? i : (size_t)(fmod((double)i * golden, 1) * (double)self->rows));
+        read_row(self, self->rows <= MOST_ROWS
+                           ? i
+                           : (size_t)(fmod((double)i * golden, 1) * (double)self->rows));
         add_row(self, &sums);
     }
     draw_responses(self, &sums, page);
@@ -170,10 +186,12 @@ static mv_status take_drift(void *context, const mv_table *row, mv_error *error)
 }
 
 /* `series` ends with NULL, and gets the RMS change and then the mean one. */
-static void read_drift(const mv_subject *subject, mv_chart *chart, mv_series **series, mv_page *page) {
+static void read_drift(const mv_subject *subject, mv_chart *chart, mv_series **series,
+                       mv_page *page) {
     chart->x.whole = true;
-    mv_subject_scan(subject, page, "drift.csv", (const char *[]){"points", "rms_change", "mean_change", NULL},
-                    take_drift, series);
+    mv_subject_scan(subject, page, "drift.csv",
+                    (const char *[]){"points", "rms_change", "mean_change", NULL}, take_drift,
+                    series);
 }
 
 static void draw(const mv_subject *subject, mv_page *page) {
@@ -181,15 +199,18 @@ static void draw(const mv_subject *subject, mv_page *page) {
     mv_series *rms = mv_chart_add_line(chart, 0, "RMS");
     mv_page_section(page, "The readings");
     draw_samples(subject, page);
-    read_drift(subject, chart, (mv_series *[]){rms, mv_chart_add_line(chart, 1, "Mean"), NULL}, page);
+    read_drift(subject, chart, (mv_series *[]){rms, mv_chart_add_line(chart, 1, "Mean"), NULL},
+               page);
     mv_series_add(mv_chart_add(chart, MV_LEVELS, MV_INK, "Tolerance"), 0,
                   mv_real_at(subject->result, "drift.tolerance"));
     mv_page_figure(page, chart, "drift", "Drift", "%s", drift_caption);
 }
 
 static void compare(const mv_subject *subject, mv_overlay *overlay) {
-    mv_chart *chart = mv_overlay_chart(overlay, "Drift", "Points sampled", "RMS change (nA)", drift_caption);
-    read_drift(subject, chart, (mv_series *[]){mv_overlay_line(overlay, chart), NULL}, overlay->page);
+    mv_chart *chart =
+        mv_overlay_chart(overlay, "Drift", "Points sampled", "RMS change (nA)", drift_caption);
+    read_drift(subject, chart, (mv_series *[]){mv_overlay_line(overlay, chart), NULL},
+               overlay->page);
 }
 
 const mv_report_kind mv_sample_report = {"sample", "A sampling", judge, draw, compare};

@@ -7,9 +7,11 @@ enum { MOST_PEAKS_LISTED = 10, MOST_CONTROLS_LISTED = 12, FIRST_CONTROL = 3 };
 static void judge(const mv_subject *subject, mv_verdict *verdict) {
     const json_t *result = subject->result, *robust = mv_json_at(result, "most_robust");
     if (mv_judge_best(subject, verdict)) {
-mv_verdict_explain(verdict, "This is the best of %s cells.", mv_say_count(mv_real_at(result, "evaluations")).text);
-        mv_verdict_state(verdict, MV_PLAIN,
-                         mv_say("Best fitness %s", mv_say_real(mv_real_at(result, "best.fitness")).text).text);
+        mv_verdict_explain(verdict, "This is the best of %s cells.",
+                           mv_say_count(mv_real_at(result, "evaluations")).text);
+        mv_verdict_state(
+            verdict, MV_PLAIN,
+            mv_say("Best fitness %s", mv_say_real(mv_real_at(result, "best.fitness")).text).text);
     }
     if (robust && json_equal(mv_json_at(robust, "index"), mv_json_at(result, "best.index"))) {
         mv_verdict_explain(verdict, "The best peak is also the most robust.");
@@ -34,8 +36,9 @@ static mv_status list_peak(void *context, const mv_table *row, mv_error *error) 
     peak_list *self = context;
     if (row->cells[0] == 1) {
         mv_page_note(self->page, "%s",
-                     self->lists++ == 0 ? "By fitness."
-                                        : "By robustness, the worst fitness within one step of a cell.");
+                     self->lists++ == 0
+                         ? "By fitness."
+                         : "By robustness, the worst fitness within one step of a cell.");
         mv_page_columns(self->page, (const char *[]){"Rank", "Fitness", "Robustness", NULL});
         for (size_t i = FIRST_CONTROL; i < row->columns; i++) {
             const size_t electrode = mv_control_electrode(self->subject, i - FIRST_CONTROL);
@@ -53,7 +56,8 @@ static mv_status list_peak(void *context, const mv_table *row, mv_error *error) 
 static void list_peaks(const mv_subject *subject, mv_page *page) {
     const size_t controls = json_array_size(mv_json_at(subject->result, "best.controls"));
     mv_phrase names[MOST_CONTROLS_LISTED];
-    const char *columns[FIRST_CONTROL + MOST_CONTROLS_LISTED + 1] = {"rank", "fitness", "robustness"};
+    const char *columns[FIRST_CONTROL + MOST_CONTROLS_LISTED + 1] = {"rank", "fitness",
+                                                                     "robustness"};
     for (size_t i = 0; i < MIN(controls, MOST_CONTROLS_LISTED); i++) {
         names[i] = mv_say("control_%zu", i);
         columns[FIRST_CONTROL + i] = names[i].text;

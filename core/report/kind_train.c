@@ -11,7 +11,9 @@ static void judge(const mv_subject *subject, mv_verdict *verdict) {
                                                            : "train";
     const double rmse = mv_real_at(errors, share), spread = mv_real_at(result, "current_std");
     const char *readings = strcmp(share, "train") == 0 ? "training" : share;
-    mv_verdict_state(verdict, MV_PLAIN, mv_say("An error of %s on the %s readings", mv_say_current(rmse).text, readings).text);
+    mv_verdict_state(
+        verdict, MV_PLAIN,
+        mv_say("An error of %s on the %s readings", mv_say_current(rmse).text, readings).text);
     if (isfinite(rmse)) {
         mv_verdict_explain(verdict, "The RMS error is %s of the currents' standard deviation, %s.",
                            mv_say_percent(rmse / spread).text, mv_say_current(spread).text);
@@ -28,10 +30,11 @@ static void judge(const mv_subject *subject, mv_verdict *verdict) {
 static void draw_loss(const mv_subject *subject, mv_page *page) {
     g_autoptr(mv_chart) chart = mv_chart_new("Epoch", "RMS error (nA)");
     chart->y.logarithmic = true;
-    const mv_history history = {
-        "epoch", .curves = {{"train_rmse", chart, 0, "Training"}, {"validation_rmse", chart, 1, "Validation"}}};
+    const mv_history history = {"epoch", .curves = {{"train_rmse", chart, 0, "Training"},
+                                                    {"validation_rmse", chart, 1, "Validation"}}};
     mv_history_plot(subject, &history, page);
-    mv_page_figure(page, chart, "loss", "Loss", "The error after each pass over the training readings.");
+    mv_page_figure(page, chart, "loss", "Loss",
+                   "The error after each pass over the training readings.");
 }
 
 static mv_status take_prediction(void *context, const mv_table *row, mv_error *error) {
@@ -42,20 +45,24 @@ static mv_status take_prediction(void *context, const mv_table *row, mv_error *e
     return MV_OK;
 }
 
-static void draw_predictions(const mv_subject *subject, size_t readout, bool several, mv_page *page) {
+static void draw_predictions(const mv_subject *subject, size_t readout, bool several,
+                             mv_page *page) {
     g_autoptr(mv_chart) fit = mv_chart_new("Measured current (nA)", "Predicted current (nA)");
     g_autoptr(mv_chart) rest = mv_chart_new("Measured current (nA)", "Predicted − measured (nA)");
     mv_series *series[] = {mv_chart_add(fit, MV_CIRCLES, MV_BLUE, NULL),
                            mv_chart_add(rest, MV_CIRCLES, MV_BLUE, NULL)};
-    const mv_phrase measured = mv_say("measured_%zu", readout), predicted = mv_say("predicted_%zu", readout);
+    const mv_phrase measured = mv_say("measured_%zu", readout),
+                    predicted = mv_say("predicted_%zu", readout);
     const mv_phrase which = several ? mv_say(", read-out %zu", readout) : (mv_phrase){""};
-    mv_subject_scan(subject, page, "predictions.csv", (const char *[]){measured.text, predicted.text, NULL},
-                    take_prediction, series);
+    mv_subject_scan(subject, page, "predictions.csv",
+                    (const char *[]){measured.text, predicted.text, NULL}, take_prediction, series);
     mv_chart_add_diagonal(fit);
     mv_series_add(mv_chart_add(rest, MV_LEVELS, MV_INK, NULL), 0, 0);
     mv_page_figure(page, fit, mv_say("predictions-%zu", readout).text,
-                   mv_say("Predicted against measured%s", which.text).text, "The readings in predictions.csv.");
-    mv_page_figure(page, rest, mv_say("residuals-%zu", readout).text, mv_say("Residuals%s", which.text).text,
+                   mv_say("Predicted against measured%s", which.text).text,
+                   "The readings in predictions.csv.");
+    mv_page_figure(page, rest, mv_say("residuals-%zu", readout).text,
+                   mv_say("Residuals%s", which.text).text,
                    "A pattern here is something that the network has not learnt.");
 }
 
@@ -69,12 +76,14 @@ static void draw(const mv_subject *subject, mv_page *page) {
 }
 
 static void compare(const mv_subject *subject, mv_overlay *overlay) {
-    mv_chart *training = mv_overlay_chart(overlay, "Training loss", "Epoch", "RMS error (nA)", "On the readings that were fitted.");
-    mv_chart *validation = mv_overlay_chart(overlay, "Validation loss", "Epoch", "RMS error (nA)", "On readings that were held out.");
+    mv_chart *training = mv_overlay_chart(overlay, "Training loss", "Epoch", "RMS error (nA)",
+                                          "On the readings that were fitted.");
+    mv_chart *validation = mv_overlay_chart(overlay, "Validation loss", "Epoch", "RMS error (nA)",
+                                            "On readings that were held out.");
     training->y.logarithmic = validation->y.logarithmic = true;
-    const mv_history history = {"epoch",
-                                .curves = {{"train_rmse", training, overlay->index, overlay->legend},
-                                           {"validation_rmse", validation, overlay->index, overlay->legend}}};
+    const mv_history history = {
+        "epoch", .curves = {{"train_rmse", training, overlay->index, overlay->legend},
+                            {"validation_rmse", validation, overlay->index, overlay->legend}}};
     mv_history_plot(subject, &history, overlay->page);
 }
 

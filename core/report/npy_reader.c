@@ -10,7 +10,8 @@ mv_status mv_npy_reader_open(const mv_subject *subject, const char *name, mv_npy
     g_autofree uint8_t *start = g_malloc(MV_NPY_MAX_HEADER);
     g_autoptr(mv_npy_reader) self = g_new(mv_npy_reader, 1);
     self->descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    const ssize_t size = self->descriptor < 0 ? -1 : read(self->descriptor, start, MV_NPY_MAX_HEADER);
+    const ssize_t size =
+        self->descriptor < 0 ? -1 : read(self->descriptor, start, MV_NPY_MAX_HEADER);
     if (size < 0) {
         return mv_fail(error, MV_BAD_INPUT, "%s: cannot read it: %s", name, g_strerror(errno));
     }
@@ -38,6 +39,7 @@ void mv_npy_reader_read(const mv_npy_reader *file, size_t first, size_t count, d
                                                    (off_t)(npy->data_offset + first * size))
                                            : 0;
     for (size_t i = 0; i < count; i++) {
-        values[i] = (ssize_t)((i + 1) * size) <= got ? mv_npy_element(npy->type, bytes + i * size) : NAN;
+        values[i] =
+            (ssize_t)((i + 1) * size) <= got ? mv_npy_element(npy->type, bytes + i * size) : NAN;
     }
 }

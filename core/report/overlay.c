@@ -5,7 +5,7 @@
 typedef struct figure {
     mv_phrase title;
     mv_chart *chart;
-const char *caption;
+    const char *caption;
 } figure;
 
 static void free_figure(void *each) {

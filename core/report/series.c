@@ -16,7 +16,7 @@ mv_series mv_series_start(mv_thinning thinning) {
     return (mv_series){.thinning = thinning,
                        .points = g_array_new(FALSE, FALSE, sizeof(mv_xy)),
                        .sample_size = MV_SAMPLE_SIZE,
-.x = MV_EMPTY_RANGE,
+                       .x = MV_EMPTY_RANGE,
                        .y = MV_EMPTY_RANGE};
 }
 

@@ -23,8 +23,8 @@ typedef struct mv_series {
     mv_thinning thinning;
     GArray *points; /* of mv_xy; whole only after mv_series_finish */
     size_t seen;
-size_t sample_size; /* MV_SAMPLE_SIZE, unless it is set before the first point */
-    mv_range x, y; /* of all that were added */
+    size_t sample_size; /* MV_SAMPLE_SIZE, unless it is set before the first point */
+    mv_range x, y;      /* of all that were added */
     mv_xy last, extremes[2];
     size_t run_length, extreme_places[2];
     GRand *random;

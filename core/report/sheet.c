@@ -3,8 +3,9 @@
 #include <string.h>
 
 mv_sheet mv_sheet_start(void) {
-    return (mv_sheet){g_ptr_array_new_with_free_func(g_free), g_hash_table_new(g_str_hash, g_str_equal),
-                   g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref)};
+    return (mv_sheet){g_ptr_array_new_with_free_func(g_free),
+                      g_hash_table_new(g_str_hash, g_str_equal),
+                      g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref)};
 }
 
 void mv_sheet_clear(mv_sheet *self) {
@@ -28,7 +29,7 @@ void mv_sheet_set(mv_sheet *self, const char *title, const char *text) {
 }
 
 bool mv_sheet_has(const mv_sheet *self, size_t row, const char *title) {
-return g_hash_table_contains(self->rows->pdata[row], title);
+    return g_hash_table_contains(self->rows->pdata[row], title);
 }
 
 const char *mv_sheet_get(const mv_sheet *self, size_t row, const char *title) {
@@ -44,4 +45,3 @@ bool mv_sheet_varies(const mv_sheet *self, const char *title) {
     }
     return false;
 }
-

@@ -1,7 +1,7 @@
 #include "core/report/slices.h"
 
-#include "core/report/npy_reader.h"
 #include "core/report/best.h"
+#include "core/report/npy_reader.h"
 
 enum { MOST_CELLS_ACROSS = 51, MOST_CELLS_ALONE = 1001, MOST_MAPS = 10, PEAKS = 2 };
 
@@ -67,15 +67,18 @@ static mv_chart *map_of(const landscape *self, const json_t *index, size_t a, si
     const cut y = cut_through(self, index, b, MOST_CELLS_ACROSS);
     const size_t corner = corner_cell(self, index, a, b);
     mv_chart *chart = mv_chart_new(axis_title(self, a).text, axis_title(self, b).text);
-    chart->field = mv_field_new(x.count, y.count, x.volts, y.volts, mv_fitness_title(self->subject).text);
+    chart->field =
+        mv_field_new(x.count, y.count, x.volts, y.volts, mv_fitness_title(self->subject).text);
     chart->field->scale.skewed = true;
-chart->field->reversed = mv_lower_is_better(self->subject);
+    chart->field->reversed = mv_lower_is_better(self->subject);
     for (size_t i = 0; i < x.count * y.count; i++) {
         chart->field->values[i] = fitness_at(self, corner + offset_along(self, &x, i % x.count) +
                                                        offset_along(self, &y, i / x.count));
     }
-    const mv_phrase legend = mv_say("Peak (%s V, %s V)", mv_say_fixed(x.peak_volts, 3).text, mv_say_fixed(y.peak_volts, 3).text);
-mv_series_add(mv_chart_add(chart, MV_CIRCLES, MV_WHITE, legend.text), x.peak_volts, y.peak_volts);
+    const mv_phrase legend = mv_say("Peak (%s V, %s V)", mv_say_fixed(x.peak_volts, 3).text,
+                                    mv_say_fixed(y.peak_volts, 3).text);
+    mv_series_add(mv_chart_add(chart, MV_CIRCLES, MV_WHITE, legend.text), x.peak_volts,
+                  y.peak_volts);
     return chart;
 }
 
@@ -132,7 +135,8 @@ static void draw_maps(const landscape *self, const json_t *const indices[PEAKS],
             const bool thinned = MAX(shape[pairs[i].a], shape[pairs[i].b]) > MOST_CELLS_ACROSS;
             mv_page_figure(page, maps[peak]->pdata[i], mv_say("%s-%zu-%zu", names[peak], a, b).text,
                            mv_say("Electrodes %zu and %zu", a, b).text, "%s",
-                           thinned ? "Evenly spaced cells of a finer grid." : "Every cell of this slice.");
+                           thinned ? "Evenly spaced cells of a finer grid."
+                                   : "Every cell of this slice.");
         }
     }
     g_ptr_array_unref(maps[0]);
@@ -142,21 +146,23 @@ static void draw_maps(const landscape *self, const json_t *const indices[PEAKS],
 static void draw_profile(const landscape *self, const json_t *const indices[PEAKS], mv_page *page) {
     const mv_subject *subject = self->subject;
     const cut x = cut_through(self, indices[0], self->swept[0], MOST_CELLS_ALONE);
-    g_autoptr(mv_chart) chart = mv_chart_new(axis_title(self, x.control).text, mv_fitness_title(subject).text);
+    g_autoptr(mv_chart) chart =
+        mv_chart_new(axis_title(self, x.control).text, mv_fitness_title(subject).text);
     mv_series *line = mv_chart_add_line(chart, 0, NULL);
-chart->y.skewed = true;
+    chart->y.skewed = true;
     for (size_t i = 0; i < x.count; i++) {
         mv_series_add(line, volts_at(self, x.control, x.first + i * x.spacing),
                       fitness_at(self, offset_along(self, &x, i)));
     }
     for (size_t peak = 0; peak < PEAKS && indices[peak]; peak++) {
         const size_t step = mv_size_in(indices[peak], x.control);
-        mv_series_add(mv_chart_add(chart, peak ? MV_SQUARES : MV_CIRCLES, peak ? MV_GREEN : MV_ORANGE,
-                                   peak ? "Most robust" : "Best"),
+        mv_series_add(mv_chart_add(chart, peak ? MV_SQUARES : MV_CIRCLES,
+                                   peak ? MV_GREEN : MV_ORANGE, peak ? "Most robust" : "Best"),
                       volts_at(self, x.control, step), fitness_at(self, step));
     }
     mv_page_section(page, "The landscape");
-    mv_page_figure(page, chart, "profile", "Fitness along the swept control", "Unusable cells are passed over.");
+    mv_page_figure(page, chart, "profile", "Fitness along the swept control",
+                   "Unusable cells are passed over.");
 }
 
 static void survey(landscape *self) {

@@ -34,6 +34,7 @@ const char mv_page_style[] =
     "@media print{body{padding:0;font-size:12px}h2{margin-top:18px;break-after:avoid}"
     "h3{font-size:13px}dd,.verdict b{font-size:16px}dl{gap:8px 22px}\n"
     ".figures{grid-template-columns:1fr 1fr;gap:14px 24px}figure,tr,.verdict{break-inside:avoid}\n"
-    "dt,figcaption,.note,table,th[scope=col]{font-size:10.5px}th,td{padding:2px 10px 2px 0;overflow-wrap:anywhere}\n"
+    "dt,figcaption,.note,table,th[scope=col]{font-size:10.5px}th,td{padding:2px 10px 2px "
+    "0;overflow-wrap:anywhere}\n"
     ".table{overflow:visible}figcaption a{display:none}"
     "pre{padding:0;font-size:9.5px;columns:2;background:none}}\n";

@@ -5,7 +5,8 @@
 
 static const double farthest = 1e4;
 
-/* To a tenth of a pixel. A page holds thousands of these, and printf would take most of its time. */
+/* To a tenth of a pixel. A page holds thousands of these, and printf would take most of its time.
+ */
 static void append_length(GString *text, double length) {
     char digits[sizeof "-10000.0"], *start = digits + sizeof digits;
     const double bounded = fmax(-farthest, fmin(length, farthest));

@@ -12,7 +12,7 @@ static void numbers_read_well(void **state) {
     assert_string_equal(mv_say_percent(1).text, "100%");
     assert_string_equal(mv_say_seconds(0.0123).text, "12\u00A0ms");
     assert_string_equal(mv_say_seconds(5400).text, "90.0\u00A0min");
-assert_string_equal(mv_say_power(-12).text, "10⁻¹²");
+    assert_string_equal(mv_say_power(-12).text, "10⁻¹²");
     assert_string_equal(mv_say_current(NAN).text, "–");
     assert_string_equal(mv_say_shortened("échantillon-17", 7).text, "éch…-17");
 }
@@ -65,7 +65,10 @@ static void an_outline_keeps_its_ends_and_spikes(void **state) {
     mv_random random = test_random("outline");
     mv_series series = mv_series_start(MV_KEEP_OUTLINE);
     for (size_t i = 0; i < LENGTH; i++) {
-        mv_series_add(&series, (double)i, i == PEAK ? 9 : i == DIP ? -9 : mv_random_uniform(&random));
+        mv_series_add(&series, (double)i,
+                      i == PEAK  ? 9
+                      : i == DIP ? -9
+                                 : mv_random_uniform(&random));
     }
     mv_series_add(&series, LENGTH, NAN);
     mv_series_finish(&series);
@@ -127,7 +130,8 @@ static void a_region_encloses_exactly_the_values_above_its_level(void **state) {
         mv_contour_region(path, &surface, 0);
         for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
             const size_t column = i % SIDE, row = i / SIDE;
-            const mv_xy near = {CLAMP((double)column * SPACING, 1, 599), CLAMP((double)row * SPACING, 1, 599)};
+            const mv_xy near = {CLAMP((double)column * SPACING, 1, 599),
+                                CLAMP((double)row * SPACING, 1, 599)};
             assert_int_equal(winding(path->str, near) != 0, values[i] > 0);
         }
     }
@@ -157,7 +161,7 @@ static void a_chart_of_awkward_numbers_has_only_finite_coordinates(void **state)
         if (trial % 3 == 0) {
             chart->field = mv_field_new(3, 2, (mv_range){0, 1}, (mv_range){0, numbers[0]}, "z");
             chart->field->smooth = trial % 2;
-chart->field->scale.skewed = trial % 4 == 0;
+            chart->field->scale.skewed = trial % 4 == 0;
             memcpy(chart->field->values, numbers, sizeof numbers);
         }
         g_autoptr(GString) svg = g_string_new(NULL);
