@@ -43,27 +43,47 @@ mv_status mv_file_read(const char *path, size_t limit, GBytes **contents, mv_err
     return MV_OK;
 }
 
+mv_status mv_file_fail_writing(const char *path, mv_error *error) {
+    return mv_fail(error, MV_FAILED, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+char *mv_file_draft(const char *path) {
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    return g_strdup_printf("%s/.%s.draft", folder, name);
+}
+
+static bool write_whole(const char *path, const void *data, size_t size, bool sync) {
+    FILE *file = fopen(path, "wbe");
+    if (!file) {
+        return false;
+    }
+    const bool written = fwrite(data, 1, size, file) == size && fflush(file) == 0 &&
+                         (!sync || fsync(fileno(file)) == 0 || errno == EINVAL);
+    return fclose(file) == 0 && written;
+}
+
 mv_status mv_file_write(const char *path, const void *data, size_t size, bool durable,
                         mv_error *error) {
-    const GFileSetContentsFlags flags =
-        G_FILE_SET_CONTENTS_CONSISTENT |
-        (durable ? G_FILE_SET_CONTENTS_DURABLE : G_FILE_SET_CONTENTS_ONLY_EXISTING);
-    g_autoptr(GError) cause = NULL;
-    if (!g_file_set_contents_full(path, data, (gssize)size, flags, 0666, &cause)) {
-        return mv_fail(error, MV_FAILED, "cannot write %s: %s", path, cause->message);
+    g_autofree char *draft = mv_file_draft(path), *folder = g_path_get_dirname(path);
+    /* A power cut must not leave an empty file in the place of a whole one. */
+    const bool sync = durable || access(path, F_OK) == 0;
+    if (!write_whole(draft, data, size, sync) || rename(draft, path) != 0) {
+        const mv_status status = mv_file_fail_writing(path, error);
+        unlink(draft);
+        return status;
     }
-    return MV_OK;
+    return durable ? mv_file_sync(folder, error) : MV_OK;
 }
 
 mv_status mv_file_sync(const char *path, mv_error *error) {
     const int file = open(path, O_RDONLY | O_CLOEXEC);
     /* EINVAL: this file system has nothing to sync. */
-    const int cause = file < 0 || (fsync(file) != 0 && errno != EINVAL) ? errno : 0;
+    const bool synced = file >= 0 && (fsync(file) == 0 || errno == EINVAL);
+    const mv_status status = synced ? MV_OK : mv_file_fail_writing(path, error);
     if (file >= 0) {
         close(file);
     }
-    return cause ? mv_fail(error, MV_FAILED, "cannot write %s: %s", path, g_strerror(cause))
-                 : MV_OK;
+    return status;
 }
 
 char *mv_file_absolute(const char *path) {

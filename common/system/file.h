@@ -13,6 +13,13 @@ mv_status mv_file_read(const char *path, size_t limit, GBytes **contents, mv_err
 mv_status mv_file_write(const char *path, const void *data, size_t size, bool durable,
                         mv_error *error);
 
+/* Where the next contents of `path` wait to be renamed. The name is always the same, so that the
+ * next write clears away what a killed process left. */
+char *mv_file_draft(const char *path);
+
+/* MV_FAILED, with the cause that errno holds. */
+mv_status mv_file_fail_writing(const char *path, mv_error *error);
+
 /* Makes what was written to a file, or a folder's list of files, survive a power cut. */
 mv_status mv_file_sync(const char *path, mv_error *error);
 

@@ -3,6 +3,7 @@
 #include "common/system/text.h"
 #include "core/config/yaml.h"
 #include "core/plugin/registry.h"
+#include "core/plugin/runtime.h"
 #include <matevo/config.h>
 
 const mv_value *mv_entry_any_case(const mv_value *map, const char *key) {
@@ -44,6 +45,12 @@ static mv_status check_key(mv_checker *checker, const mv_option *fields, const c
         const mv_value *first = mv_entry_any_case(given, entry->key);
         return first == entry ? MV_OK : mv_yaml_fail_duplicate(first, entry, checker->error);
     }
+    if (*path && mv_tree_marked(entry, MV_MARK_LEFT_OVER)) {
+        mv_warn(checker->runtime,
+                "%s.%.200s is ignored, as the %s that --set names has no such key", path,
+                entry->key, path);
+        return MV_OK;
+    }
     g_autofree char *hint = g_ascii_isdigit(entry->key[0]) && is_absent(entry)
                                 ? g_strdup("; write a decimal point, not a comma")
                             : strchr(entry->key, ':') ? g_strdup("; a space must follow the colon")
@@ -55,8 +62,8 @@ static mv_status check_key(mv_checker *checker, const mv_option *fields, const c
 mv_status mv_check_fields(mv_checker *checker, const mv_option *fields, const char *path,
                           const mv_value *given, mv_value *checked) {
     if (given->type != MV_MAP) {
-        return mv_fail_at(checker->error, given, "%s must be a mapping of 'key: value' pairs",
-                          *path ? path : "a config");
+        return mv_fail_at(checker->error, given, "%s must be a mapping, such as {%s: ...}",
+                          *path ? path : "a config", fields && fields->name ? fields->name : "key");
     }
     for (size_t i = 0; i < given->count; i++) {
         MV_TRY(check_key(checker, fields, path, given, given->items[i]));
@@ -140,22 +147,29 @@ static mv_status check_variant(mv_checker *checker, const mv_option *option, con
                           (const mv_option *[2]){variant->fields}, path, given, checked);
 }
 
-/* JAXopt's flags are another way to name a loop. Replaces them in `given` with that name. */
-static mv_status apply_loop_flags(mv_checker *checker, const char *path, const mv_value **given) {
-    const mv_value *unroll = mv_entry_any_case(*given, "unroll"),
-                   *jit = mv_entry_any_case(*given, "jit");
-    if (is_absent(unroll) && is_absent(jit)) {
+/* Reads a flag, unless --set has named another loop since, and takes it out of the map. */
+static mv_status take_loop_flag(mv_checker *checker, mv_value *map, const char *key,
+                                mv_value **flag) {
+    const mv_value *entry = mv_entry_any_case(map, key);
+    if (is_absent(entry)) {
         return MV_OK;
     }
-    mv_value *flags[] = {mv_tree_bool(checker->tree, false), mv_tree_bool(checker->tree, true)};
-    const mv_value *entries[] = {unroll, jit};
-    for (size_t i = 0; i < 2; i++) {
-        if (!is_absent(entries[i])) {
-            MV_TRY(mv_check_scalar(checker, &(mv_option){.type = MV_OPTION_BOOL}, entries[i]->key,
-                                   entries[i], &flags[i]));
-        }
+    mv_tree_put(checker->tree, map, entry->key, mv_tree_value(checker->tree, MV_NULL));
+    return mv_tree_marked(entry, MV_MARK_LEFT_OVER)
+               ? MV_OK
+               : mv_check_scalar(checker, &(mv_option){.type = MV_OPTION_BOOL}, key, entry, flag);
+}
+
+/* JAXopt's flags are another way to name a loop. Replaces them in `given` with that name. */
+static mv_status apply_loop_flags(mv_checker *checker, const char *path, const mv_value **given) {
+    mv_value *map = mv_tree_copy(checker->tree, *given), *unroll = NULL, *jit = NULL;
+    *given = map;
+    MV_TRY(take_loop_flag(checker, map, "unroll", &unroll));
+    MV_TRY(take_loop_flag(checker, map, "jit", &jit));
+    if (!unroll && !jit) {
+        return MV_OK;
     }
-    const bool unrolled = flags[0]->integer, compiled = flags[1]->integer;
+    const bool unrolled = unroll && unroll->integer, compiled = !jit || jit->integer;
     if (!unrolled && !compiled) {
         return mv_fail_at(checker->error, *given, "%s: unroll and jit cannot both be false", path);
     }
@@ -166,10 +180,8 @@ static mv_status apply_loop_flags(mv_checker *checker, const char *path, const m
                           "%s: unroll and jit choose '%s', but another plugin is named", path,
                           name);
     }
-    mv_value *map = mv_tree_copy(checker->tree, *given);
     mv_tree_put(checker->tree, map, named ? named->key : "plugin",
                 mv_tree_text(checker->tree, name));
-    *given = map;
     return MV_OK;
 }
 

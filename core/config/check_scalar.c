@@ -20,9 +20,13 @@ static mv_status expected(const subject *it, const char *what) {
         return mv_fail_at(it->error, it->given, "%s must be %s, not %s", it->path, what,
                           shapes[it->given->type]);
     }
-    const bool comma = it->option->type == MV_OPTION_REAL && strchr(it->given->text, ',');
+    const char *hint = !strchr(it->given->text, ',') ? ""
+                       : it->option->list_depth > 0
+                           ? "; write a list as [a, b], and decimals with a point"
+                       : it->option->type == MV_OPTION_REAL ? "; write a decimal point, not a comma"
+                                                            : "";
     return mv_fail_at(it->error, it->given, "%s must be %s, not '%.200s'%s", it->path, what,
-                      it->given->text, comma ? "; write a decimal point, not a comma" : "");
+                      it->given->text, hint);
 }
 
 /* A number in quotes is still a number. */

@@ -5,6 +5,21 @@
 
 enum { MOST_KEYS = 16 };
 
+static void mark_left_over(mv_tree *tree, mv_value *map) {
+    for (size_t i = 0; i < map->count; i++) {
+        if (map->items[i]->key_place.line) { /* from a file, and not from another --set */
+            mv_value *entry = mv_tree_copy(tree, map->items[i]);
+            mv_tree_mark(entry, MV_MARK_LEFT_OVER);
+            mv_tree_replace(map, i, entry);
+        }
+    }
+}
+
+static bool selects_another(const char *key, const mv_value *old, const mv_value *value) {
+    return (g_ascii_strcasecmp(key, "plugin") == 0 || g_ascii_strcasecmp(key, "kind") == 0) &&
+           value->text && (!old || !old->text || g_ascii_strcasecmp(old->text, value->text) != 0);
+}
+
 /* Values may be shared through aliases, so everything on the way to the key is copied. */
 static mv_status assign(mv_tree *tree, const mv_value *old, char *const *keys,
                         const mv_value *value, const mv_value **changed, mv_error *error) {
@@ -43,6 +58,9 @@ static mv_status assign(mv_tree *tree, const mv_value *old, char *const *keys,
             ->key_place = old->place;
     }
     const mv_value *entry = mv_entry_any_case(copy, *keys);
+    if (selects_another(*keys, entry, value)) {
+        mark_left_over(tree, copy);
+    }
     MV_TRY(assign(tree, entry, keys + 1, value, &inner, error));
     mv_tree_put(tree, copy, entry ? entry->key : *keys, inner)->key_place =
         entry ? entry->key_place : value->place;
@@ -63,5 +81,8 @@ mv_status mv_override(mv_tree *tree, const char *assignment, const mv_value **ro
     g_autofree char *source = g_strconcat("--set ", dotted, NULL);
     const mv_value *value;
     MV_TRY(mv_yaml_parse(tree, equals + 1, source, &value, error));
-    return assign(tree, *root, keys, value, root, error);
+    /* The bound belongs to every loop, so naming another must not reset it. */
+    static char *const loop_name[] = {"loop", "plugin", NULL};
+    const bool names_loop = g_ascii_strcasecmp(dotted, "loop") == 0 && value->type == MV_TEXT;
+    return assign(tree, *root, names_loop ? loop_name : keys, value, root, error);
 }

@@ -35,11 +35,12 @@ void mv_tree_replace(mv_value *container, size_t index, const mv_value *item);
  */
 mv_value *mv_tree_put(mv_tree *tree, mv_value *map, const char *key, const mv_value *value);
 
-/* What the option checker learnt of a value that mv_value has no field for. */
+/* What is known of a value that mv_value has no field for. */
 typedef enum mv_mark {
     MV_MARK_RESUMABLE = 1,
     MV_MARK_FILE = 2,
-    MV_MARK_ALONE = 4 /* a list of one, written without its brackets */
+    MV_MARK_ALONE = 4,    /* a list of one, written without its brackets */
+    MV_MARK_LEFT_OVER = 8 /* an option of a plugin or kind that --set has replaced */
 } mv_mark;
 
 void mv_tree_mark(mv_value *value, mv_mark mark);

@@ -2,8 +2,8 @@
 #include "core/run/run.h"
 #include <matevo/loop.h>
 
-/* Publishing progress may take at most one part in this many of the time. */
-enum { PUBLISHING_SHARE = 20 };
+/* Publishing progress, and remembering the state, take at most one part in so many of the time. */
+enum { PUBLISHING_SHARE = 20, REMEMBERING_SHARE = 100 };
 
 typedef struct lane {
     mv_study *study;
@@ -16,11 +16,11 @@ typedef struct driver {
     lane *lanes;
     mv_request *requests;
     const mv_task *cached;
-    /* An optimizer cannot be saved between ask and tell. So if an iteration fails, the checkpoint
-     * is of the last state that was whole. */
+    /* An optimizer cannot be saved between ask and tell. So if an iteration fails or is stopped,
+     * the checkpoint is of the last whole state that was remembered. */
     bool torn;
     GBytes *whole;
-    int64_t publish_after;
+    int64_t publish_after, remember_after;
 } driver;
 
 bool mv_run_out_of_time(const mv_run *run) {
@@ -53,8 +53,10 @@ void mv_run_transfer(void *owner, mv_state *state) {
 
 static void remember(driver *self) {
     if (!self->torn && mv_run_can_transfer(self->run)) {
+        const int64_t began = g_get_monotonic_time();
         g_bytes_unref(self->whole);
         self->whole = mv_state_save(mv_run_transfer, self->run);
+        self->remember_after = began + REMEMBERING_SHARE * (g_get_monotonic_time() - began);
     }
 }
 
@@ -85,11 +87,14 @@ static mv_status publish_progress(driver *self, mv_error *error) {
 static mv_status observe(void *state, bool save, mv_error *error) {
     driver *self = state;
     mv_run_show_progress(self->run);
-    if (!save && !mv_folder_checkpoint_due(self->run->folder)) {
-        return MV_OK;
+    if (save || mv_folder_checkpoint_due(self->run->folder)) {
+        MV_TRY(checkpoint(self, error));
+        return publish_progress(self, error);
     }
-    MV_TRY(checkpoint(self, error));
-    return publish_progress(self, error);
+    if (g_get_monotonic_time() >= self->remember_after) {
+        remember(self);
+    }
+    return MV_OK;
 }
 
 static bool has_work(void *state) {

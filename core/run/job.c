@@ -25,19 +25,19 @@ static mv_status take_folder(mv_run *run, mv_folder *folder, mv_error *error) {
                                     : MV_OK;
 }
 
+/* Without a checkpoint, only a change to the config can mean that there is more to do. */
 static bool was_finished(const mv_run *run) {
+    const bool restored = mv_study_iterations(run->studies) > 0;
     return mv_folder_ended(run->folder) &&
-           (mv_run_can_transfer(run) ? !mv_run_has_work(run) : !mv_folder_amended(run->folder));
+           (restored ? !mv_run_has_work(run) : !mv_folder_amended(run->folder));
 }
 
-static void say_finished(const mv_run *run) {
-    g_autofree char *word = mv_shell_word(mv_folder_path(run->folder));
-    mv_runtime_summary(
-        run->runtime,
-        "This run has already finished. To extend it, raise what ended it: a goal or "
-        "budget under stop, or the bound, as in\n"
-        "  matevo resume %s --set loop.max_iterations=%" G_GUINT64_FORMAT "\n\n",
-        word, 2 * run->rules.max_iterations);
+/* A history that no longer fits its checkpoint is refused before any work builds on it. */
+static mv_status rewind_histories(const mv_run *run, mv_error *error) {
+    for (size_t i = 0; i < run->count; i++) {
+        MV_TRY(mv_log_file_flush(run->studies[i].history, false, error));
+    }
+    return MV_OK;
 }
 
 static mv_status work(mv_runtime *runtime, mv_config *config, mv_folder *folder, mv_error *error) {
@@ -45,16 +45,17 @@ static mv_status work(mv_runtime *runtime, mv_config *config, mv_folder *folder,
     MV_TRY(mv_run_open(runtime, config, &run, error));
     MV_TRY(take_folder(run, folder, error));
     if (was_finished(run)) {
-        say_finished(run);
+        g_autoptr(json_t) result = NULL;
+        MV_TRY(mv_folder_read_result(mv_folder_path(folder), &result, error));
+        mv_run_say_finished(run, result);
         if (!mv_folder_amended(folder)) {
-            g_autoptr(json_t) result = NULL;
-            MV_TRY(mv_folder_read_result(mv_folder_path(folder), &result, error));
             mv_run_summarize(run, result);
             return MV_OK;
         }
     } else if (mv_folder_resuming(folder) && !mv_run_can_transfer(run)) {
         mv_warn(runtime, "the optimizer saves no state, so the search is replayed from its start");
     }
+    MV_TRY(rewind_histories(run, error));
     const mv_status status = mv_run_drive(run, error);
     if (status != MV_OK) {
         mv_run_publish(run, mv_stop_reason_of(status), &(mv_error){0});

@@ -4,7 +4,7 @@
 #include "common/system/file.h"
 #include "core/run/run.h"
 #include "core/search/describe.h"
-#include <gio/gio.h>
+#include <errno.h>
 
 char *mv_run_study_file(const mv_run *run, size_t study, const char *name) {
     return run->count == 1
@@ -106,47 +106,47 @@ static json_t *describe_run(const mv_run *run, const char *cut_short) {
     return result;
 }
 
-static bool copy_history(const mv_run *run, size_t study, GOutputStream *out, GError **cause) {
-    g_autofree char *path = mv_run_study_file(run, study, "history.csv");
-    g_autoptr(GFile) file = g_file_new_for_path(path);
-    g_autoptr(GFileInputStream) raw = g_file_read(file, NULL, cause);
-    if (!raw) {
-        return false;
-    }
-    g_autoptr(GDataInputStream) lines = g_data_input_stream_new(G_INPUT_STREAM(raw));
-    for (bool header = true; !*cause; header = false) {
-        g_autofree char *line = g_data_input_stream_read_line(lines, NULL, NULL, cause);
-        if (!line) {
-            break;
-        }
-        if (!header) {
-            g_output_stream_printf(out, NULL, NULL, cause, "%zu,%s\n", study, line);
+static mv_status copy_history(const mv_run *run, size_t study, mv_log_file *joined,
+                              mv_error *error) {
+    g_autofree char *path = mv_run_study_file(run, study, "history.csv"), *line = NULL;
+    g_autoptr(GString) row = g_string_new(NULL);
+    FILE *file = fopen(path, "re");
+    mv_status status = MV_OK;
+    for (size_t room = 0, i = 0; file && status == MV_OK && getline(&line, &room, file) > 0; i++) {
+        if (i > 0) {
+            g_string_printf(row, "%zu,%s", study, line);
         } else if (study == 0) {
-            g_output_stream_printf(out, NULL, NULL, cause, "repeat,%s\n", line);
+            g_string_printf(row, "repeat,%s", line);
         }
+        status = mv_log_file_append(joined, row->str, row->len, error);
     }
-    return !*cause;
+    if (!file || ferror(file)) {
+        status = mv_fail(error, MV_FAILED, "cannot read %s: %s", path, g_strerror(errno));
+    }
+    if (file) {
+        fclose(file);
+    }
+    return status;
 }
 
 /* One repeat after the other, so that the file is the same whichever loop ran them. */
+static mv_status copy_histories(const mv_run *run, const char *path, mv_error *error) {
+    g_autoptr(mv_log_file) joined = mv_log_file_new(path);
+    for (size_t i = 0; i < run->count; i++) {
+        MV_TRY(copy_history(run, i, joined, error));
+    }
+    return mv_log_file_flush(joined, true, error);
+}
+
 static mv_status join_histories(const mv_run *run, mv_error *error) {
     g_autofree char *path = mv_folder_file(run->folder, "history.csv");
-    g_autofree char *draft_path = mv_folder_file(run->folder, "history.csv.new");
-    g_autoptr(GFile) file = g_file_new_for_path(path);
-    g_autoptr(GFile) draft = g_file_new_for_path(draft_path);
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(GFileOutputStream) raw = g_file_replace(draft, NULL, FALSE, 0, NULL, &cause);
-    g_autoptr(GOutputStream) out = raw ? g_buffered_output_stream_new(G_OUTPUT_STREAM(raw)) : NULL;
-    bool whole = out != NULL;
-    for (size_t i = 0; whole && i < run->count; i++) {
-        whole = copy_history(run, i, out, &cause);
+    g_autofree char *draft = mv_file_draft(path);
+    mv_status status = copy_histories(run, draft, error);
+    if (status == MV_OK && rename(draft, path) != 0) {
+        status = mv_file_fail_writing(path, error);
     }
-    if (!whole || !g_output_stream_close(out, NULL, &cause) ||
-        !g_file_move(draft, file, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, &cause)) {
-        g_file_delete(draft, NULL, NULL);
-        return mv_fail(error, MV_FAILED, "cannot write %s: %s", path, cause->message);
-    }
-    return MV_OK;
+    remove(draft);
+    return status;
 }
 
 static mv_status write_atlas(const mv_study *study, const char *path, mv_error *error) {

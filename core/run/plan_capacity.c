@@ -89,18 +89,37 @@ static bool labelling_solved(const mv_stage *stage) {
     return best->found && best->priority >= stage->task->labelling_gap;
 }
 
+/* One that was given up is sought again once `resume` has raised the bound. */
+static bool is_wanted(const mv_stage *stage, uint64_t labelling) {
+    if (labelling > stage->answers->len) {
+        return true;
+    }
+    const mv_answer *answer = mv_stage_answer(stage, labelling);
+    return !answer->solved && answer->bound < stage->rules->max_iterations;
+}
+
 static bool next_labelling(const mv_stage *stage, mv_turn *turn) {
     *turn = (mv_turn){stage->turn.labelling, stage->turn.attempt + 1};
-    if (labelling_solved(stage) || turn->attempt >= stage->rules->attempts) {
-        *turn = (mv_turn){.labelling = stage->turn.labelling + 1};
+    if (!labelling_solved(stage) && turn->attempt < stage->rules->attempts) {
+        return true;
     }
-    return turn->labelling <= mv_stage_labellings(stage);
+    const uint64_t count = mv_stage_labellings(stage);
+    for (uint64_t step = 0; step < count; step++) {
+        *turn = (mv_turn){.labelling = (stage->turn.labelling + step) % count + 1};
+        if (is_wanted(stage, turn->labelling)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static void keep_answer(mv_stage *stage) {
     const mv_best *best = &stage->search->best;
-    g_array_set_size(stage->answers, (guint)stage->turn.labelling);
+    g_array_set_size(stage->answers, MAX(stage->answers->len, (guint)stage->turn.labelling));
     mv_answer *answer = mv_stage_answer(stage, stage->turn.labelling);
+    if (stage->turn.attempt == 0) {
+        answer->bound = stage->rules->max_iterations;
+    }
     const bool solved = labelling_solved(stage);
     if (best->found && !answer->solved &&
         (solved || !answer->found || best->quality.gap > answer->gap)) {

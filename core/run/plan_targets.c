@@ -104,6 +104,11 @@ static bool is_separated(const mv_stage *stage) {
     return separates(stage, &stage->search->best) || separates(stage, &stage->kept);
 }
 
+/* A gap that is separated stays so, even if the run is extended. */
+static bool attempt_succeeded(const mv_stage *stage) {
+    return goals_met(stage) || is_separated(stage);
+}
+
 static bool next_attempt(const mv_stage *stage, mv_turn *turn) {
     *turn = (mv_turn){.attempt = stage->turn.attempt + 1};
     return !is_separated(stage) && turn->attempt < stage->rules->attempts;
@@ -150,7 +155,7 @@ static void describe_ladder(const mv_study *study, json_t *result) {
 const mv_plan mv_ladder_plan = {.mode = "ladder",
                                 .measure = "narrowest_gap",
                                 .ladder = true,
-                                .search_succeeded = goals_met,
+                                .search_succeeded = attempt_succeeded,
                                 .next_turn = next_attempt,
                                 .stage_succeeded = is_separated,
                                 .append_columns = append_columns,

@@ -40,5 +40,7 @@ char *mv_run_study_file(const mv_run *run, size_t study, const char *name);
 
 /* summary.c */
 void mv_run_summarize(const mv_run *run, const json_t *result);
+/* For a resumed run with nothing left to do: says so, and how to extend it. */
+void mv_run_say_finished(const mv_run *run, const json_t *result);
 
 #endif

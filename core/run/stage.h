@@ -34,6 +34,7 @@ typedef struct mv_milestone {
 
 typedef struct mv_answer {
     bool found, solved;
+    uint64_t bound; /* the max_iterations of its latest first attempt */
     double gap;
     double controls[];
 } mv_answer;

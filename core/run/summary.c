@@ -155,8 +155,9 @@ static void append_truth_table(GString *text, const mv_task *task, size_t readou
     for (size_t i = 0; i < task->input_count; i++) {
         g_string_append_printf(text, "  input %zu", i);
     }
-    g_string_append_printf(text, "   target%s  output (nA)\n",
-                           task->two_classes ? "  reads as" : "");
+    g_string_append_printf(text, "   target%s  output%s (nA)\n",
+                           task->two_classes ? "  reads as" : "",
+                           readouts > 1 ? " of each read-out" : "");
     for (size_t point = 0; point < task->train.count; point++) {
         append_point(text, task, point, readouts, best);
     }
@@ -170,10 +171,12 @@ static void append_best(GString *text, const mv_experiment *experiment, const js
         append_truth_table(text, task, experiment->info->readouts, best);
     }
     if (task->two_classes) {
-        g_string_append_printf(text, "\nClass 1%s%s%s is %s %.4g nA\n", task->words[1] ? " (" : "",
-                               task->words[1] ? task->words[1] : "", task->words[1] ? ")" : "",
+        g_string_append_printf(text, "\nClass 1%s%s%s is %s %.4g nA%s\n",
+                               task->words[1] ? " (" : "", task->words[1] ? task->words[1] : "",
+                               task->words[1] ? ")" : "",
                                json_is_true(json_object_get(best, "inverted")) ? "below" : "above",
-                               mv_real_at(best, "threshold"));
+                               mv_real_at(best, "threshold"),
+                               experiment->info->readouts > 1 ? " on the first read-out" : "");
     }
 }
 
@@ -204,4 +207,35 @@ void mv_run_summarize(const mv_run *run, const json_t *result) {
                               "finite, or their score was; check device.ranges and clipping");
     }
     mv_runtime_summary(run->runtime, "%s", text->str);
+}
+
+/* The setting that lifts what ended the run, or NULL if none does. */
+static char *extension_for(const mv_run *run, const char *reason) {
+    const mv_rules *rules = &run->rules;
+    if (strcmp(reason, "iterations") == 0) {
+        const uint64_t done = MAX(rules->max_iterations, run->studies->stages->search->iterations);
+        return g_strdup_printf("loop.max_iterations=%" G_GUINT64_FORMAT, 2 * done);
+    }
+    if (strcmp(reason, "evaluations") == 0 && rules->budget < UINT64_MAX) {
+        return g_strdup_printf("stop.evaluations=%" G_GUINT64_FORMAT, 2 * rules->budget);
+    }
+    if (strcmp(reason, "seconds") == 0 && isfinite(run->seconds)) {
+        return g_strconcat("stop.seconds=", mv_format_real(2 * run->seconds).text, NULL);
+    }
+    const bool by_goal = strcmp(reason, "goal") == 0 && rules->plan == &mv_single_plan;
+    return by_goal ? g_strdup("stop=null") : NULL;
+}
+
+void mv_run_say_finished(const mv_run *run, const json_t *result) {
+    const char *reason = mv_text_at(result, "stop_reason");
+    g_autofree char *setting = extension_for(run, reason);
+    g_autofree char *folder = mv_shell_word(mv_folder_path(run->folder));
+    g_autoptr(GString) text = g_string_new("This run has already finished.");
+    if (setting) {
+        g_string_append_printf(text, " To extend it, %s:\n  matevo resume %s --set %s",
+                               strcmp(reason, "goal") == 0 ? "raise its goal or drop it"
+                                                           : "raise its limit",
+                               folder, setting);
+    }
+    mv_runtime_summary(run->runtime, "%s\n\n", text->str);
 }

@@ -61,7 +61,7 @@ mv_status mv_folder_save(mv_folder *folder, mv_transfer_function *transfer, void
     MV_TRY(mv_file_sync(fresh, error));
     MV_TRY(sync_foundations(folder, error));
     if ((g_rename(latest, previous) != 0 && errno != ENOENT) || g_rename(fresh, latest) != 0) {
-        return mv_fail(error, MV_FAILED, "cannot write %s: %s", latest, g_strerror(errno));
+        return mv_file_fail_writing(latest, error);
     }
     MV_TRY(mv_file_sync(folder->path, error));
     folder->saved_at = g_get_monotonic_time();
@@ -117,7 +117,7 @@ mv_status mv_folder_restore(mv_folder *folder, mv_transfer_function *transfer, v
     }
     if (damaged) {
         mv_warn(folder->runtime,
-                "no whole checkpoint is left, so the job starts from its beginning");
+                "no whole checkpoint is left, so an unfinished job starts from its beginning");
     }
     return MV_OK;
 }

@@ -73,18 +73,23 @@ static mv_status fail_access(const mv_folder *folder, mv_error *error) {
                    g_strerror(errno));
 }
 
-/* A file is locked, and not the folder, because NFS locks only what is open for writing. */
+static mv_status refuse_busy(const mv_folder *folder, mv_error *error) {
+    return mv_fail(error, MV_BAD_INPUT, "%s is in use by another matevo process", folder->path);
+}
+
+/* A file is locked, and not the folder, because NFS locks only what is open for writing. A new job
+ * must be the one to make that file. */
 static mv_status lock(mv_folder *folder, const char *place, mv_error *error) {
     g_autofree char *path = g_build_filename(place, ".lock", NULL);
-    folder->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    folder->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC | (folder->resuming ? 0 : O_EXCL), 0666);
     if (folder->lock < 0) {
-        return fail_access(folder, error);
+        return errno == EEXIST ? refuse_busy(folder, error) : fail_access(folder, error);
     }
     if (flock(folder->lock, LOCK_EX | LOCK_NB) == 0) {
         return MV_OK;
     }
     if (errno == EWOULDBLOCK) {
-        return mv_fail(error, MV_BAD_INPUT, "%s is in use by another matevo process", folder->path);
+        return refuse_busy(folder, error);
     }
     return mv_fail(error, MV_FAILED, "cannot lock %s: %s", path, g_strerror(errno));
 }
@@ -104,11 +109,28 @@ static mv_status reopen(mv_folder *folder, const mv_config *config, mv_error *er
     return write_config(config, folder->path, &folder->amended, error);
 }
 
+static void unfurnish(const char *place) {
+    static const char *const names[] = {"manifest.json", "config.yaml", ".lock"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *path = g_build_filename(place, names[i], NULL);
+        g_unlink(path);
+    }
+}
+
+/* The manifest comes last, as it is what makes a run folder. A failure leaves the place empty. */
 static mv_status furnish(mv_folder *folder, const mv_config *config, const char *place,
                          mv_error *error) {
-    MV_TRY(lock(folder, place, error));
-    MV_TRY(mv_manifest_write(folder, config, place, error));
-    return write_config(config, place, &(bool){0}, error);
+    mv_status status = lock(folder, place, error);
+    if (status == MV_OK) {
+        status = write_config(config, place, &(bool){0}, error);
+    }
+    if (status == MV_OK) {
+        status = mv_manifest_write(folder, config, place, error);
+    }
+    if (status != MV_OK && folder->lock >= 0) {
+        unfurnish(place);
+    }
+    return status;
 }
 
 static mv_status refuse_taken(const mv_folder *folder, mv_error *error) {
@@ -130,15 +152,6 @@ static mv_status occupy(mv_folder *folder, const mv_config *config, mv_error *er
         return refuse_taken(folder, error);
     }
     return furnish(folder, config, folder->path, error);
-}
-
-static void discard(const char *draft) {
-    g_autoptr(GDir) entries = g_dir_open(draft, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(draft, name, NULL);
-        g_unlink(path);
-    }
-    g_rmdir(draft);
 }
 
 /* Renames the draft. With `numbered`, a name that is taken gets -2, -3 and so on. */
@@ -171,7 +184,8 @@ static mv_status create(mv_folder *folder, const mv_config *config, bool numbere
         status = publish(folder, draft, numbered, error);
     }
     if (status != MV_OK) {
-        discard(draft);
+        unfurnish(draft);
+        g_rmdir(draft);
     }
     return status;
 }

@@ -64,6 +64,7 @@ def test_kill_9_at_random_moments_changes_nothing(keys):
         wait_until(lambda: process.poll() is not None or changed(saved, before))
     assert process.communicate()[1] == "" and process.returncode == 0
     assert_same("broken", "whole")
+    assert set(os.listdir("broken")) - set(os.listdir("whole")) <= {"checkpoint.previous"}
 
 
 def changed(path, before):
@@ -97,6 +98,42 @@ def test_a_finished_run_says_so_and_can_be_extended():
     shutil.move("part", "moved")
     extend("moved", 30)
     assert_same("moved", "whole")
+
+
+@pytest.mark.parametrize("stop", [None, dict(evaluations=30), dict(gap=-99)])
+def test_a_finished_run_names_what_extends_it(stop):
+    before = run_for("out", 3, stop=stop)
+    setting = matevo("resume", "out").stdout.split("--set ")[1].split()[0]
+    matevo("resume", "out", "--set", setting)
+    assert result("out")["evaluations"] > before["evaluations"]
+
+
+def test_a_finished_run_stays_so_without_its_checkpoint():
+    before = run_for("out", 3)
+    Path("out/checkpoint").unlink()
+    assert "already finished" in matevo("resume", "out").stdout and result("out") == before
+
+
+def test_extending_seeks_the_unsolved_labellings_again():
+    task = dict(kind="capacity", points=4, gap=3.5, attempts=1)
+    whole, part = run_for("whole", 20, task=task), run_for("part", 1, task=task)
+    extend("part", 20)
+    assert part["capacity"][0]["solved"] < whole["capacity"][0]["solved"]
+    assert Path("part/atlas.csv").read_bytes() == Path("whole/atlas.csv").read_bytes()
+
+
+def test_extending_leaves_separated_ring_gaps_alone():
+    before = run_for("out", 2, task=dict(kind="ring", gap=[0.6, 0.3], samples=30, accuracy=0))
+    assert "already finished" in extend("out", 4).stdout
+    assert result("out")["gaps"] == before["gaps"]
+
+
+def test_a_history_that_a_spreadsheet_saved_is_refused_before_any_work():
+    before = run_for("out", 10)
+    edited = history("out").replace(b"\n", b"\r\n")
+    Path("out/history.csv").write_bytes(edited)
+    assert "history.csv has lost data or been edited" in extend("out", 20, status=2).stderr
+    assert (history("out"), result("out")) == (edited, before)
 
 
 @pytest.mark.parametrize("damaged", [["checkpoint"], ["checkpoint", "checkpoint.previous"]])
@@ -133,13 +170,21 @@ def test_what_is_no_run_folder_is_refused():
     assert "newer matevo" in matevo("resume", ".", status=2).stderr
 
 
-def test_a_full_disk_leaves_the_last_good_state():
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+def room_for(size):
+    return dict(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)))
 
+
+def test_a_full_disk_at_the_start_leaves_nothing_behind():
+    Path("empty").mkdir()
+    for out in ("empty", "new"):
+        matevo("run", config(**XOR), "--out", out, status=1, **room_for(100))
+    assert sorted(path.name for path in Path().rglob("*")) == ["config.yaml", "empty"]
+
+
+def test_a_full_disk_leaves_the_last_good_state():
     run_for("whole", 1000)
     run_for("part", 10)
-    errors = extend("part", 1000, status=1, preexec_fn=limit_files).stderr
+    errors = extend("part", 1000, status=1, **room_for(20_000)).stderr
     assert "cannot write part/history.csv" in errors and history("part").endswith(b"\n")
     matevo("resume", "part")
     assert_same("part", "whole")

@@ -32,6 +32,8 @@ static void faults_are_named_with_their_place(void **state) {
         {"stop: {gap: .nan}\n", "a.yaml:1:13", "finite"},
         {"stop:\n  gap: 0,5\n", "a.yaml:2:8", "decimal point"},
         {"stop: {gap: 0,5}\n", "a.yaml:1:15", "decimal point"},
+        {"device:\n  inputs: 1,2\n", "a.yaml:2:11", "write a list"},
+        {"checkpoint: 10\n", "a.yaml:1:13", "{seconds: ...}"},
         {"device: {ranges: [[1, -1]]}\n", "a.yaml:1:19", "reversed"},
         {"device: {ranges: [[1, 1]]}\n", "a.yaml:1:19", "empty"},
         {"stop:\n\tgap: 1\n", "a.yaml:2:1", "not tabs"},
@@ -84,6 +86,9 @@ static void overrides_reach_into_names_lists_and_missing_sections(void **state) 
         {"", "loop.max_iterations=1e3", "optimizer.generations", "1000"},
         {"criterion: {plugin: corrsig, shift: 2}", "criterion=gap", "criterion.plugin", "gap"},
         {"loop: {unroll: true}", "loop.jit=false", "loop.plugin", "step"},
+        {"loop: {unroll: true, max_iterations: 7}", "loop=step", "loop.max_iterations", "7"},
+        {"optimizer: {alpha: 1}", "optimizer.plugin=random", "optimizer.plugin", "random"},
+        {"task: {kind: boolean, gate: or}", "task.kind=ring", "task.samples", "1000"},
         {"Task: {Kind: Boolean, Gate: OR}", "task.gate=XOR", "task.gate", "xor"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -93,6 +98,7 @@ static void overrides_reach_into_names_lists_and_missing_sections(void **state) 
     g_autoptr(mv_config) config = accept_with("device: {inputs: [1, 2]}", "device.inputs.1=5");
     assert_int_equal(mv_config_get(config, "device.inputs")->items[1]->integer, 5);
     mv_config *none;
+    assert_refused(load("loop: {plugin: step, kep: 1}", "loop.plugin=step", &none), "unknown key");
     assert_refused(load("", "seed", &none), "KEY=VALUE");
     assert_refused(load("", "stop.gaps=1", &none), "--set stop.gaps: unknown key");
 }

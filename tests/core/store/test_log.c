@@ -40,14 +40,15 @@ static void what_follows_a_checkpoint_is_cut_off_on_resuming(void **state) {
     assert_true(strcmp(contents, expected->str) == 0);
 }
 
-static void a_file_that_has_shrunk_is_not_padded(void **state) {
-    mv_log_file *log = mv_log_file_new(test_file("short", "", 0));
-    assert_ok(mv_log_file_append(log, "one\ntwo\n", 8, &error));
-    assert_ok(mv_log_file_flush(log, false, &error));
-    test_file("short", "one\n", -1);
-    assert_int_equal(mv_log_file_flush(log, false, &error), MV_FAILED);
-    assert_contains(error.message, "has lost data");
-    mv_log_file_free(log);
+static void a_file_that_was_cut_or_edited_is_not_built_on(void **state) {
+    static const char *const edits[] = {"one\n", "one\r\ntwo\r\n"};
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+        g_autoptr(mv_log_file) log = mv_log_file_new(test_file("edited", "", 0));
+        assert_ok(mv_log_file_append(log, "one\ntwo\n", 8, &error));
+        assert_ok(mv_log_file_flush(log, false, &error));
+        test_file("edited", edits[i], -1);
+        assert_refused(mv_log_file_flush(log, false, &error), "has lost data or been edited");
+    }
 }
 
 static void transfer_array(void *array, mv_state *state) {
@@ -70,7 +71,7 @@ static void a_state_loads_only_from_all_of_its_bytes(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_follows_a_checkpoint_is_cut_off_on_resuming),
-        cmocka_unit_test(a_file_that_has_shrunk_is_not_padded),
+        cmocka_unit_test(a_file_that_was_cut_or_edited_is_not_built_on),
         cmocka_unit_test(a_state_loads_only_from_all_of_its_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
