@@ -10,6 +10,15 @@ enum {
     MV_NPY_MAX_HEADER = 64 << 10 /* bytes; pass mv_npy_parse this many, or the whole file */
 };
 
+/* Where things are in the state of a pickled ndarray, and in that of its dtype. */
+enum {
+    MV_NUMPY_ARRAY_SHAPE = 1,
+    MV_NUMPY_ARRAY_TYPE,
+    MV_NUMPY_ARRAY_IS_FORTRAN,
+    MV_NUMPY_ARRAY_BYTES
+};
+enum { MV_NUMPY_TYPE_BYTE_ORDER = 1 };
+
 typedef struct mv_npy {
     char type[8]; /* such as "<f4": byte order, kind, bytes */
     bool fortran_order;

@@ -19,6 +19,7 @@ typedef struct mv_surrogate {
     mv_dense_network network;
     mv_range *ranges;   /* one an electrode; NULL if the file gives none */
     mv_range *clipping; /* NULL for none */
+    char *doubt;        /* why the activation is only assumed to be ReLU; NULL if it is known */
 } mv_surrogate;
 
 /* Reads safetensors or a brains-py checkpoint, told apart by content. The layers' shapes fit
@@ -36,10 +37,5 @@ mv_status mv_surrogate_save(const char *path, const mv_dense_network *network,
 
 const char *mv_activation_name(mv_activation activation);
 mv_status mv_activation_parse(const char *name, mv_activation *activation, mv_error *error);
-
-/* Finer than any source can set, and short when written as text. */
-static inline double mv_nearest_microvolt(double volts) {
-    return round(volts * 1e6) / 1e6;
-}
 
 #endif

@@ -50,8 +50,10 @@ static mv_status complete(mv_config *config, const mv_value *given, const char *
 }
 
 static bool is_brains_py(const char *path) {
-    static const char *const keys[] = {"processor", "processor_type", "algorithm", "driver",
-                                       "results_dir"};
+    static const char *const keys[] = {
+        "processor",           "processor_type",  "algorithm",      "driver",
+        "results_dir",         "model_structure", "stop_threshold", "constraint_control_voltages",
+        "activation_channels", "trigger_source"};
     g_autoptr(mv_tree) tree = mv_tree_new();
     const mv_value *root;
     mv_error ignored;

@@ -55,10 +55,13 @@ static void add_ranges(mv_ledger *ledger, const mv_value *device, const mv_value
         return;
     }
     for (size_t i = 0; i < ranges->count; i++) {
-        if (!is_range(ranges->items[i])) {
-            mv_ledger_refuse(ledger, ranges, "voltage range %zu is not [low, high]", i);
-        } else if (!mask || mask->items[i]->real != 0) {
+        if (mask && mask->items[i]->real == 0) {
+            continue;
+        }
+        if (is_range(ranges->items[i])) {
             mv_tree_append(ledger->tree, all, ranges->items[i]);
+        } else {
+            mv_ledger_refuse(ledger, ranges, "voltage range %zu is not [low, high]", i);
         }
     }
 }
@@ -126,7 +129,11 @@ double mv_import_driver(mv_ledger *ledger, const mv_value *driver, const mv_valu
     const double rate = import_rate(ledger, driver, instruments, "activation_sampling_frequency");
     import_rate(ledger, driver, instruments, "readout_sampling_frequency");
     import_devices(ledger, instruments);
-    mv_ledger_move(ledger, driver, "amplification", MV_EXPECT_NUMBERS, "device.amplification");
+    if (!mv_ledger_move(ledger, driver, "amplification", MV_EXPECT_NUMBERS,
+                        "device.amplification")) {
+        mv_ledger_note(ledger,
+                       "to do: give device.amplification, the nA in a volt at the read-out");
+    }
     mv_ledger_move(ledger, driver, "inverted_output", MV_EXPECT_BOOL, "device.inverted");
     const mv_value *averaged =
         mv_ledger_take(ledger, instruments, "average_io_point_difference", MV_EXPECT_BOOL);

@@ -3,7 +3,7 @@
 
 #include "core/config/check.h"
 #include "core/config/override.h"
-#include "core/config/yaml.h"
+#include "core/import/python_yaml.h"
 #include "core/import/sections.h"
 
 static void import_experiment(mv_ledger *ledger, const mv_value *old) {
@@ -48,7 +48,7 @@ static const struct kind {
 
 static mv_status convert(mv_ledger *ledger, const char *path, const mv_value *old,
                          mv_error *error) {
-    if (mv_get(old, "task") || mv_get(old, "device") || mv_get(old, "backend")) {
+    if (mv_get(old, "task") || mv_get(old, "backend") || mv_tree_find(old, "model.plugin")) {
         return mv_fail(error, MV_BAD_INPUT, "%s: this is a matevo config already", path);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++) {
@@ -67,20 +67,6 @@ static void note_duplicate(void *ledger, const mv_value *earlier, const mv_value
     mv_ledger_note(ledger, "%s: duplicate key in %s, on lines %u and %u; the last one holds%s%s",
                    later->key, later->key_place.file, earlier->key_place.line,
                    later->key_place.line, later->text ? ": " : "", later->text ? later->text : "");
-}
-
-/* Spells True and 1_000 as every YAML reader takes them. */
-static const mv_value *respell(mv_tree *tree, const mv_value *value) {
-    mv_value *copy = mv_tree_copy(tree, value);
-    for (size_t i = 0; i < copy->count; i++) {
-        mv_tree_replace(copy, i, respell(tree, copy->items[i]));
-    }
-    if (value->type == MV_BOOL) {
-        copy->text = mv_tree_bool(tree, value->integer)->text;
-    } else if (value->type == MV_INT) {
-        copy->text = mv_tree_int(tree, value->integer)->text;
-    }
-    return copy;
 }
 
 /* A part of a config cannot be complete, so what is missing is a note and not a failure. */
@@ -110,9 +96,10 @@ mv_status mv_import_config(mv_runtime *runtime, const char *path, const char *co
                         .notes = lines,
                         .error = error};
     const mv_value *old;
-    MV_TRY(mv_yaml_load(tree, path, &(mv_yaml_dialect){note_duplicate, &ledger}, &old, error));
+    MV_TRY(
+        mv_python_yaml_load(tree, path, &(mv_yaml_dialect){note_duplicate, &ledger}, &old, error));
     MV_TRY(convert(&ledger, path, old, error));
-    const mv_value *made = respell(tree, ledger.made);
+    const mv_value *made = ledger.made;
     for (; overrides && *overrides; overrides++) {
         MV_TRY(mv_override(tree, *overrides, &made, error));
     }

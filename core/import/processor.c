@@ -5,10 +5,11 @@
 #include "core/config/yaml.h"
 
 const mv_value *mv_import_path(mv_ledger *ledger, const mv_value *path) {
-    g_autofree char *beside = mv_yaml_path(path->place, path->text);
+    g_autofree char *given = g_strdelimit(g_strdup(path->text), "\\", '/'); /* from Windows */
+    g_autofree char *beside = mv_yaml_path(path->place, given);
     const bool only_beside =
-        !g_file_test(path->text, G_FILE_TEST_EXISTS) && g_file_test(beside, G_FILE_TEST_EXISTS);
-    g_autofree char *absolute = mv_file_absolute(only_beside ? beside : path->text);
+        !g_file_test(given, G_FILE_TEST_EXISTS) && g_file_test(beside, G_FILE_TEST_EXISTS);
+    g_autofree char *absolute = mv_file_absolute(only_beside ? beside : given);
     return mv_tree_text(ledger->tree, absolute);
 }
 

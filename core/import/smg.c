@@ -1,44 +1,13 @@
 /* The sampling and training configs of brainspy-smg. */
 #include "core/import/sections.h"
 
-#include "common/formats/npy.h"
 #include "common/formats/surrogate.h"
 #include "core/import/smg_facts.h"
 
-/* Where NumPy's ndarray.__reduce__ puts things in its state. */
-enum { ARRAY_TYPE = 2, ARRAY_BYTES = 4 };
-
-/* The sampler saves its config with NumPy arrays in it, as YAML that holds their bytes. */
-static const mv_value *take_vector(mv_ledger *ledger, const mv_value *map, const char *key) {
-    const mv_value *entry = mv_get(map, key), *state = mv_get(entry, "state");
-    if (!state || state->count <= ARRAY_BYTES) {
-        return mv_ledger_take(ledger, map, key, MV_EXPECT_NUMBERS);
-    }
-    const mv_value *arguments = mv_get(state->items[ARRAY_TYPE], "args");
-    const char *encoded = state->items[ARRAY_BYTES]->text;
-    g_autofree char *type =
-        g_strconcat("<", arguments && arguments->count ? arguments->items[0]->text : "", NULL);
-    const size_t width = mv_npy_element_size(type);
-    if (!encoded || width == 0) {
-        mv_ledger_refuse(ledger, entry, "%s must be a list of numbers", key);
-        return NULL;
-    }
-    size_t size;
-    g_autofree uint8_t *bytes = g_base64_decode(encoded, &size);
-    mv_value *list = mv_tree_value(ledger->tree, MV_LIST);
-    list->place = entry->place;
-    for (size_t at = 0; at + width <= size; at += width) {
-        mv_tree_append(ledger->tree, list,
-                       mv_tree_real(ledger->tree, mv_npy_element(type, bytes + at)));
-    }
-    mv_ledger_remark(ledger, entry, "%s", "");
-    return list;
-}
-
 /* The waves span device.ranges, so narrower waves narrow those. They are never widened. */
 static void import_spans(mv_ledger *ledger, const mv_value *waves) {
-    const mv_value *amplitudes = take_vector(ledger, waves, "amplitude");
-    const mv_value *offsets = take_vector(ledger, waves, "offset");
+    const mv_value *amplitudes = mv_ledger_take(ledger, waves, "amplitude", MV_EXPECT_NUMBERS);
+    const mv_value *offsets = mv_ledger_take(ledger, waves, "offset", MV_EXPECT_NUMBERS);
     const mv_value *limits = mv_tree_find(ledger->made, "device.ranges");
     if (!amplitudes && !offsets) {
         return;
@@ -52,9 +21,7 @@ static void import_spans(mv_ledger *ledger, const mv_value *waves) {
     mv_value *ranges = mv_tree_value(ledger->tree, MV_LIST);
     bool changed = !limits;
     for (size_t i = 0; i < offsets->count; i++) {
-        const double offset = offsets->items[i]->real, amplitude = fabs(amplitudes->items[i]->real);
-        const mv_range wave = {mv_nearest_microvolt(offset - amplitude),
-                               mv_nearest_microvolt(offset + amplitude)};
+        const mv_range wave = mv_smg_span(offsets->items[i]->real, amplitudes->items[i]->real);
         const mv_range limit =
             limits ? (mv_range){limits->items[i]->items[0]->real, limits->items[i]->items[1]->real}
                    : wave;
@@ -86,7 +53,8 @@ static void import_shape(mv_ledger *ledger, const mv_value *waves) {
         mv_ledger_refuse(ledger, shape ? shape : waves,
                          "input_distribution must be sine or sawtooth");
     }
-    const mv_value *frequencies = take_vector(ledger, waves, "input_frequency");
+    const mv_value *frequencies =
+        mv_ledger_take(ledger, waves, "input_frequency", MV_EXPECT_NUMBERS);
     const mv_value *count =
         mv_ledger_take(ledger, waves, "activation_electrode_no", MV_EXPECT_NUMBER);
     mv_value *primes = frequencies ? mv_tree_copy(ledger->tree, frequencies) : NULL;
@@ -95,7 +63,8 @@ static void import_shape(mv_ledger *ledger, const mv_value *waves) {
     }
     mv_ledger_put(ledger, "sample.wave.primes", primes);
     put_count(ledger, "sample.wave.period", MV_SMG_WAVE_PERIOD);
-    mv_ledger_put(ledger, "sample.wave.phases", take_vector(ledger, waves, "phase"));
+    mv_ledger_put(ledger, "sample.wave.phases",
+                  mv_ledger_take(ledger, waves, "phase", MV_EXPECT_NUMBERS));
 }
 
 static double take_number(mv_ledger *ledger, const mv_value *map, const char *key) {
@@ -104,10 +73,8 @@ static double take_number(mv_ledger *ledger, const mv_value *map, const char *ke
 }
 
 static void import_saturation(mv_ledger *ledger, const mv_value *driver) {
-    const mv_value *gains = mv_tree_find(ledger->made, "device.amplification");
-    if (gains && gains->count <= 1) {
-        const double limit =
-            MV_SMG_SATURATION_VOLTS * (gains->count ? gains->items[0] : gains)->real;
+    const double limit = mv_smg_saturation(mv_tree_find(ledger->made, "device.amplification"));
+    if (isnormal(limit)) {
         mv_ledger_put(ledger, "device.clipping", mv_tree_range(ledger->tree, -limit, limit));
         mv_ledger_remark(ledger, mv_get(driver, "amplification"),
                          "changed: it also gives device.clipping, by the +-%g V at which "

@@ -1,6 +1,6 @@
 #include "core/sample/pattern.h"
 
-#include "common/formats/surrogate.h"
+#include "common/numeric/microvolt.h"
 #include "common/system/text.h"
 #include "core/sample/sobol.h"
 #include "core/store/json.h"

@@ -1,10 +1,15 @@
 #include "core/train/readings.h"
 
-#include "common/formats/surrogate.h"
+#include "common/numeric/microvolt.h"
 #include "common/numeric/moments.h"
 #include "common/numeric/siphash.h"
 #include "core/plugin/runtime.h"
 #include "core/train/source.h"
+
+/* A SCPI meter that overflows gives 9.9e37 in place of infinity. */
+static const float OVERLOAD = 9e37F;
+/* Beyond these, the file is more likely to be in other units. */
+static const double LEAST_LIKELY_NANOAMPERES = 1e-4, MOST_LIKELY_VOLTS = 200;
 
 static mv_range range_of(const mv_value *pair) {
     return (mv_range){pair->items[0]->real, pair->items[1]->real};
@@ -43,13 +48,14 @@ static void sift(mv_readings *readings, size_t first, double amplification, mv_r
         float *cells = memmove(readings->cells + kept * width, readings->cells + row * width,
                                width * sizeof *cells);
         bool finite = true, clipped = false;
+        for (size_t i = 0; i < width; i++) {
+            finite = finite && fabsf(cells[i]) < OVERLOAD;
+        }
         for (size_t i = readings->electrodes; i < width; i++) {
             cells[i] = (float)(cells[i] * amplification);
+            finite = finite && fabsf(cells[i]) < OVERLOAD;
             clipped =
                 clipped || cells[i] <= clipping.low + margin || cells[i] >= clipping.high - margin;
-        }
-        for (size_t i = 0; i < width; i++) {
-            finite = finite && isfinite(cells[i]);
         }
         readings->not_finite += !finite;
         readings->clipped += finite && clipped;
@@ -132,6 +138,24 @@ static mv_status settle_ranges(mv_readings *readings, const mv_value *given, con
     return MV_OK;
 }
 
+static void doubt_units(mv_runtime *runtime, const mv_readings *readings,
+                        const mv_moments *columns) {
+    double volts = 0;
+    for (size_t i = 0; i < readings->electrodes; i++) {
+        volts = fmax(volts, fmax(columns[i].max, -columns[i].min));
+    }
+    if (volts > MOST_LIKELY_VOLTS) {
+        mv_warn(runtime, "the voltages reach %.3g V; is a column in millivolts, or no voltage?",
+                volts);
+    }
+    if (mv_readings_current_scale(readings) < LEAST_LIKELY_NANOAMPERES) {
+        mv_warn(runtime,
+                "the currents vary by only %.3g nA; if they are in amperes, set "
+                "train.amplification to 1e9",
+                mv_readings_current_scale(readings));
+    }
+}
+
 static mv_status standardise(mv_runtime *runtime, mv_readings *readings, const mv_value *data,
                              mv_error *error) {
     const size_t width = mv_readings_width(readings);
@@ -160,6 +184,7 @@ static mv_status standardise(mv_runtime *runtime, mv_readings *readings, const m
         readings->offsets[i] = columns[i].mean;
         readings->scales[i] = variance > 0 ? sqrt(variance) : 1.0;
     }
+    doubt_units(runtime, readings, columns);
     for (size_t row = 0; row < readings->count; row++) {
         float *cells = readings->cells + row * width;
         for (size_t i = 0; i < width; i++) {

@@ -3,19 +3,15 @@
 
 #include "common/formats/archive.h"
 #include "common/formats/npy.h"
-#include "core/config/yaml.h"
+#include "core/import/python_yaml.h"
 #include "core/import/smg_facts.h"
+#include "core/plugin/runtime.h"
 #include "core/sample/files.h"
 #include <errno.h>
 
 enum { MOST_NUMBERS = 1000000000, FIRST_ROOM = 256, MAGIC_BYTES = 16 };
 
 static const char SQLITE_MAGIC[MAGIC_BYTES] = "SQLite format 3";
-
-size_t mv_source_electrodes(const mv_source *source, size_t columns) {
-    const size_t known = source->electrodes ? source->electrodes : source->ranges->len / 2;
-    return known > 1 && known < columns ? known : MAX(columns, 1) - 1;
-}
 
 mv_status mv_source_shape(mv_source *source, size_t electrodes, size_t readouts, mv_error *error) {
     mv_readings *readings = source->readings;
@@ -37,6 +33,19 @@ mv_status mv_source_shape(mv_source *source, size_t electrodes, size_t readouts,
                        source->path, electrodes, readouts, readings->electrodes,
                        readings->readouts);
     }
+    return MV_OK;
+}
+
+mv_status mv_source_shape_unnamed(mv_source *source, size_t columns, mv_error *error) {
+    const size_t ranges = source->electrodes > 1 ? source->electrodes : source->ranges->len / 2;
+    if (ranges > 1 && ranges < columns) {
+        return mv_source_shape(source, ranges, columns - ranges, error);
+    }
+    MV_TRY(mv_source_shape(source, MAX(columns, 1) - 1, 1, error));
+    mv_warn(source->runtime,
+            "%s: its columns have no names, so the first %zu are taken for voltages and the last "
+            "for the current; a range for each electrode in device.ranges settles it",
+            source->path, columns - 1);
     return MV_OK;
 }
 
@@ -77,7 +86,7 @@ static mv_status load_neighbour(const mv_source *source, const char *name, mv_tr
     g_autofree char *path = g_build_filename(folder, name, NULL);
     *root = NULL;
     return g_file_test(path, G_FILE_TEST_IS_REGULAR)
-               ? mv_yaml_load(tree, path, &(mv_yaml_dialect){0}, root, error)
+               ? mv_python_yaml_load(tree, path, &(mv_yaml_dialect){0}, root, error)
                : MV_OK;
 }
 
@@ -90,18 +99,26 @@ static mv_status read_run_config(mv_source *source, mv_error *error) {
     return MV_OK;
 }
 
+/* The waves may be narrower than the driver's ranges, and the network knows only what they span. */
+static void append_spans(GArray *limits, const mv_value *waves) {
+    const mv_value *offsets = mv_get(waves, "offset"), *amplitudes = mv_get(waves, "amplitude");
+    for (size_t i = 0; offsets && amplitudes && i < MIN(offsets->count, amplitudes->count); i++) {
+        const mv_range span = mv_smg_span(offsets->items[i]->real, amplitudes->items[i]->real);
+        g_array_append_vals(limits, &span, 2);
+    }
+}
+
 static mv_status read_sampler_config(mv_source *source, mv_error *error) {
     g_autoptr(mv_tree) tree = mv_tree_new();
     const mv_value *root;
     MV_TRY(load_neighbour(source, "sampler_configs.json", tree, &root, error));
-    append_limits(source->ranges,
-                  mv_tree_find(root, "driver.instruments_setup.activation_voltage_ranges"));
-    g_autoptr(GArray) gains = g_array_new(FALSE, FALSE, sizeof(double));
-    append_limits(gains, mv_tree_find(root, "driver.amplification"));
-    if (gains->len == 1) {
-        const double limit = MV_SMG_SATURATION_VOLTS * fabs(g_array_index(gains, double, 0));
-        g_array_append_vals(source->clipping, (const double[]){-limit, limit}, 2);
+    append_spans(source->ranges, mv_get(root, "input_data"));
+    if (source->ranges->len == 0) {
+        append_limits(source->ranges,
+                      mv_tree_find(root, "driver.instruments_setup.activation_voltage_ranges"));
     }
+    const double limit = mv_smg_saturation(mv_tree_find(root, "driver.amplification"));
+    g_array_append_vals(source->clipping, (const double[]){-limit, limit}, 2);
     return MV_OK;
 }
 

@@ -17,10 +17,10 @@ typedef struct mv_source {
 /* Appends the rows, as they are, of the file or folder `path`. */
 mv_status mv_source_read(mv_source *source, const char *path, mv_error *error);
 
-/* How many of a file's unnamed columns are voltages. */
-size_t mv_source_electrodes(const mv_source *source, size_t columns);
 /* Every source must have the same shape. Call this before adding rows. */
 mv_status mv_source_shape(mv_source *source, size_t electrodes, size_t readouts, mv_error *error);
+/* The same for columns without names. It warns unless ranges tell how many are voltages. */
+mv_status mv_source_shape_unnamed(mv_source *source, size_t columns, mv_error *error);
 /* Adds rows for the caller to fill in. */
 mv_status mv_source_extend(mv_source *source, size_t rows, float **cells, mv_error *error);
 

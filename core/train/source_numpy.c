@@ -4,11 +4,10 @@
 #include "common/formats/archive.h"
 #include "common/formats/npy.h"
 #include "common/formats/pickle.h"
-#include "common/formats/surrogate.h"
+#include "common/numeric/microvolt.h"
 #include <sys/stat.h>
 
 enum { MOST_CONFIG_BYTES = 16 << 20 };
-enum { OBJECT_ARRAY_ITEMS = 4 }; /* their place in the state of a pickled array */
 
 /* An array that is read once, from a file or from a member of an archive. */
 typedef struct array {
@@ -54,7 +53,8 @@ static mv_status read_header(array *self, uint64_t size, mv_error *error) {
     const size_t element = mv_npy_element_size(npy->type);
     if (element == 0) {
         g_autofree char *type = g_strescape(npy->type, NULL);
-        return mv_fail(error, MV_BAD_INPUT, "%s: its type is '%s'; save it as float32 or float64",
+        return mv_fail(error, MV_BAD_INPUT,
+                       "%s: its type is '%s'; save it as little-endian float32 or float64",
                        self->name, type);
     }
     if (npy->dimensions < 1 || npy->dimensions > 2) {
@@ -96,9 +96,13 @@ mv_status mv_source_read_npy(mv_source *source, mv_error *error) {
         return mv_fail(error, MV_BAD_INPUT, "%s: cannot open it", source->path);
     }
     MV_TRY(read_header(&table, (uint64_t)info.st_size, error));
-    const size_t electrodes = mv_source_electrodes(source, table.columns);
+    if (table.rows > 0 && table.columns > table.rows) {
+        return mv_fail(error, MV_BAD_INPUT,
+                       "%s: it has %zu rows and %zu columns; save it transposed, a row a reading",
+                       source->path, table.rows, table.columns);
+    }
     float *cells;
-    MV_TRY(mv_source_shape(source, electrodes, table.columns - electrodes, error));
+    MV_TRY(mv_source_shape_unnamed(source, table.columns, error));
     MV_TRY(mv_source_extend(source, table.rows, &cells, error));
     return copy_elements(&table, cells, table.columns, error);
 }
@@ -138,9 +142,12 @@ static mv_status read_facts(mv_source *source, zip_t *archive, mv_error *error) 
     MV_TRY(mv_archive_read(archive, member, MOST_CONFIG_BYTES, &bytes, error));
     const uint8_t *data = g_bytes_get_data(bytes, &size);
     MV_TRY(mv_npy_parse(data, size, member, &npy, error));
+    if (!g_str_equal(npy.type, "|O")) {
+        return MV_OK;
+    }
     MV_TRY(mv_pickle_read(data + npy.data_offset, size - npy.data_offset, &pickle, error));
     const mv_pickled *configs =
-        mv_pickled_item(mv_pickled_item(pickle->root->state, OBJECT_ARRAY_ITEMS), 0);
+        mv_pickled_item(mv_pickled_item(pickle->root->state, MV_NUMPY_ARRAY_BYTES), 0);
     take_numbers(configs, "electrode_info.activation_electrodes.voltage_ranges", source->ranges);
     take_numbers(configs, "driver.instruments_setup.activation_voltage_ranges", source->ranges);
     take_numbers(configs, "electrode_info.output_electrodes.clipping_value", source->clipping);

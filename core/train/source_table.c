@@ -7,6 +7,7 @@
 
 static const char *const VOLTAGE_WORDS[] = {"volt", "input", NULL};
 static const char *const CURRENT_WORDS[] = {"current", "output", NULL};
+static const char *const BOOKKEEPING_WORDS[] = {"time", "date", "index", "unnamed", "temp", NULL};
 
 /* The columns chosen, by name. */
 typedef struct choice {
@@ -40,14 +41,16 @@ static mv_status take_given(choice *chosen, const mv_value *list, GPtrArray *nam
 }
 
 /* Fills an empty list with the free columns that start with one of `words` or, if that is NULL,
- * with all of them. One without a name is a row number, as pandas writes it. */
+ * with all that may hold readings. One without a name is a row number, as pandas writes it. */
 static void take_matching(choice *chosen, char **header, const char *const *words,
                           GPtrArray *names) {
     if (names->len > 0) {
         return;
     }
     for (char **name = header; *name; name++) {
-        if (**name && !is_taken(chosen, *name) && (!words || starts_with_one_of(*name, words))) {
+        const bool matches = words ? starts_with_one_of(*name, words)
+                                   : **name && !starts_with_one_of(*name, BOOKKEEPING_WORDS);
+        if (matches && !is_taken(chosen, *name)) {
             g_ptr_array_add(names, *name);
         }
     }
@@ -124,12 +127,7 @@ static mv_status add_row(void *source, const mv_table *row, mv_error *error) {
 }
 
 static mv_status read_unnamed(mv_source *source, size_t columns, mv_error *error) {
-    const size_t electrodes = mv_source_electrodes(source, columns);
-    MV_TRY(mv_source_shape(source, electrodes, columns - electrodes, error));
-    mv_warn(source->runtime,
-            "%s: no header fits its rows, so the first %zu columns are taken for voltages and the "
-            "last %zu for currents",
-            source->path, electrodes, columns - electrodes);
+    MV_TRY(mv_source_shape_unnamed(source, columns, error));
     return mv_table_scan(source->path, NULL, add_row, source, error);
 }
 

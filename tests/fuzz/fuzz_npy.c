@@ -1,5 +1,6 @@
 /* The readers of .npy and .npz files, as a training uses them. */
 #include "common/formats/archive.h"
+#include "core/plugin/runtime.h"
 #include "core/train/source.h"
 #include "tests/fuzz/target.h"
 
@@ -8,7 +9,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     mv_readings readings = {0};
     g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(double));
     g_autoptr(GArray) clipping = g_array_new(FALSE, FALSE, sizeof(double));
-    mv_source source = {.path = fuzz_file(data, size),
+    g_autoptr(mv_runtime) runtime = mv_runtime_new(NULL);
+    mv_source source = {.runtime = runtime,
+                        .path = fuzz_file(data, size),
                         .readings = &readings,
                         .ranges = ranges,
                         .clipping = clipping};

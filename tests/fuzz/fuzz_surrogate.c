@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         g_assert_true(isfinite(network->amplification[i]));
     }
     for (size_t i = 0; surrogate->ranges && i < network->layers[0].inputs; i++) {
-        g_assert_true(surrogate->ranges[i].low < surrogate->ranges[i].high);
+        g_assert_true(surrogate->ranges[i].low <= surrogate->ranges[i].high);
     }
     g_assert_true(!surrogate->clipping || surrogate->clipping->low < surrogate->clipping->high);
     return 0;

@@ -6,14 +6,6 @@
 
 enum { MOST_NUMBERS = 8192, DEEPEST_LIST = 4 };
 
-/* Where NumPy's ndarray.__reduce__ and dtype.__reduce__ put things in their state. */
-enum {
-    ARRAY_SHAPE = 1,
-    ARRAY_TYPE = 2,
-    ARRAY_IS_FORTRAN = 3,
-    ARRAY_BYTES = 4,
-    TYPE_BYTE_ORDER = 1
-};
 enum { BUFFER_BYTES, BUFFER_TYPE, BUFFER_SHAPE, BUFFER_ORDER }; /* in _frombuffer's arguments */
 
 static const double LARGEST_EXACT_INTEGER = 0x1p53;
@@ -108,9 +100,9 @@ static bool append_elements(const mv_pickled *dtype, const mv_pickled *content, 
     if (!mv_pickled_is_made_by(dtype, "numpy.dtype")) {
         return false;
     }
-    g_autofree char *type =
-        g_strconcat(mv_pickled_label_of(mv_pickled_item(dtype->state, TYPE_BYTE_ORDER)).text,
-                    mv_pickled_label_of(mv_pickled_item(dtype->arguments, 0)).text, NULL);
+    g_autofree char *type = g_strconcat(
+        mv_pickled_label_of(mv_pickled_item(dtype->state, MV_NUMPY_TYPE_BYTE_ORDER)).text,
+        mv_pickled_label_of(mv_pickled_item(dtype->arguments, 0)).text, NULL);
     const size_t width = mv_npy_element_size(type);
     g_autoptr(GBytes) bytes = bytes_of(content);
     if (!width || !bytes || numbers->len + g_bytes_get_size(bytes) / width > MOST_NUMBERS) {
@@ -157,11 +149,11 @@ static bool append_numpy(const mv_pickled *value, GArray *numbers) {
     }
     size_t is_fortran;
     return g_str_has_suffix(maker.text, "core.multiarray._reconstruct") &&
-           mv_pickled_size(mv_pickled_item(value->state, ARRAY_IS_FORTRAN), &is_fortran) &&
-           append_elements(mv_pickled_item(value->state, ARRAY_TYPE),
-                           mv_pickled_item(value->state, ARRAY_BYTES), numbers) &&
+           mv_pickled_size(mv_pickled_item(value->state, MV_NUMPY_ARRAY_IS_FORTRAN), &is_fortran) &&
+           append_elements(mv_pickled_item(value->state, MV_NUMPY_ARRAY_TYPE),
+                           mv_pickled_item(value->state, MV_NUMPY_ARRAY_BYTES), numbers) &&
            (!is_fortran ||
-            transpose_from(numbers, first, mv_pickled_item(value->state, ARRAY_SHAPE)));
+            transpose_from(numbers, first, mv_pickled_item(value->state, MV_NUMPY_ARRAY_SHAPE)));
 }
 
 /* Every success adds a number, so the limit on those also bounds the walk. */

@@ -2,6 +2,7 @@
  * in a state dict. The chip's facts are buffers beside it, or entries of the dict `info`. */
 #include "common/formats/surrogate/reader.h"
 #include "common/formats/surrogate/torch.h"
+#include "common/numeric/microvolt.h"
 
 static const char *const ACTIVATION_KEYS[] = {
     "info.model_structure.activation", "info.smg_configs.processor.torch_model_dict.activation"};
@@ -193,22 +194,30 @@ static mv_status read_clipping(checkpoint *source, mv_surrogate *surrogate, mv_e
     return mv_surrogate_set_clipping(surrogate, limits, error);
 }
 
-static mv_status read_activation(const checkpoint *source, mv_activation *activation,
+/* brains-py builds a ReLU for every name but these, even for "Tanh". */
+static mv_status read_activation(const checkpoint *source, mv_surrogate *surrogate,
                                  mv_error *error) {
-    for (size_t i = 0; i < G_N_ELEMENTS(ACTIVATION_KEYS); i++) {
-        const mv_pickled *name = mv_pickled_find(source->root, ACTIVATION_KEYS[i]);
-        if (name) {
-            return mv_activation_parse(mv_pickled_label_of(name).text, activation, error);
-        }
+    static const char *const spellings[] = {"relu", "elu", "tanh", "sigmoid", "hard-tanh", NULL};
+    const mv_pickled *value = NULL;
+    for (size_t i = 0; !value && i < G_N_ELEMENTS(ACTIVATION_KEYS); i++) {
+        value = mv_pickled_find(source->root, ACTIVATION_KEYS[i]);
     }
-    *activation = MV_RELU; /* brains-py's default */
+    const mv_pickled_label name = mv_pickled_label_of(value);
+    if (g_strv_contains(spellings, name.text)) {
+        return mv_activation_parse(name.text, &surrogate->network.activation, error);
+    }
+    surrogate->network.activation = MV_RELU;
+    surrogate->doubt =
+        value ? g_strdup_printf("names the activation '%s', for which brains-py builds a ReLU",
+                                name.text)
+              : g_strdup("names no activation");
     return MV_OK;
 }
 
 static mv_status read_surrogate(checkpoint *source, mv_surrogate *surrogate, mv_error *error) {
     MV_TRY(find_network(source, error));
     MV_TRY(read_layers(source, surrogate, error));
-    MV_TRY(read_activation(source, &surrogate->network.activation, error));
+    MV_TRY(read_activation(source, surrogate, error));
     MV_TRY(read_ranges(source, surrogate, error));
     MV_TRY(read_clipping(source, surrogate, error));
     g_autoptr(GArray) factors = NULL;

@@ -79,7 +79,7 @@ mv_status mv_surrogate_set_ranges(mv_surrogate *surrogate, const GArray *limits,
     surrogate->ranges = g_memdup2(limits->data, electrodes * sizeof(mv_range));
     for (size_t i = 0; i < electrodes; i++) {
         const mv_range range = surrogate->ranges[i];
-        if (!isfinite(range.low) || !isfinite(range.high) || range.low >= range.high) {
+        if (!isfinite(range.low) || !isfinite(range.high) || range.low > range.high) {
             return mv_fail(error, MV_BAD_INPUT,
                            "the voltage range of electrode %zu is not [low, high]", i);
         }
@@ -194,5 +194,6 @@ void mv_surrogate_free(mv_surrogate *surrogate) {
     g_free((void *)surrogate->network.amplification);
     g_free(surrogate->ranges);
     g_free(surrogate->clipping);
+    g_free(surrogate->doubt);
     g_free(surrogate);
 }

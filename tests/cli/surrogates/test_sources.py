@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 
 from checkpoints import electrode_info, read_safetensors
 from runner import config, matevo, reference, run
@@ -32,7 +33,7 @@ def write_text(name, table, header="", delimiter=","):
 def test_every_format_gives_the_same_surrogate():
     np.save("rows.npy", TABLE)
     np.save("columns.npy", np.asfortranarray(TABLE, "f4"))
-    np.savez_compressed("pair.npz", inputs=VOLTS, outputs=CURRENTS[:, 0])
+    np.savez_compressed("pair.npz", inputs=VOLTS, outputs=CURRENTS[:, 0], sampling_configs="x")
     numbered = np.column_stack([np.arange(200), TABLE])
     current_first = np.column_stack([CURRENTS, np.arange(200), VOLTS])
     rows = [f"{b},fine,{i},{c},{a}\n" for a, b, c, i in TABLE]
@@ -44,6 +45,7 @@ def test_every_format_gives_the_same_surrogate():
         ("pair.npz", {}),
         (write_text("bare.csv", TABLE), {}),
         (write_text("indexed.csv", numbered, ",a,b,c,d"), {}),
+        (write_text("timed.csv", numbered, "Time (s),a,b,c,d"), {}),
         (write_text("words.csv", current_first, "Current;time;Volt 1;Volt 2;Volt 3", ";"), {}),
         (write_text("named.csv", current_first, "i,t,a,b,c"), dict(inputs=[*"ABC"], outputs="i")),
         (write_text("scaled.csv", TABLE * [1, 1, 1, -0.25]), dict(amplification=-4)),
@@ -73,8 +75,9 @@ def test_smg_s_files_bring_their_ranges_and_clipping():
     np.savez("data.npz", inputs=VOLTS, outputs=CURRENTS, sampling_configs=configs)
     Path("raw").mkdir()
     write_text("raw/IO.dat", TABLE, "# Input 0, Input 1, Input 2, Output 0", " ")
-    driver = {"amplification": [10], "instruments_setup": {"activation_voltage_ranges": ranges}}
-    config("raw/sampler_configs.json", driver=driver)
+    driver = {"amplification": np.array([10]), "instruments_setup": {"activation_voltage_ranges": [[-2, 2]] * 3}}
+    waves = {"offset": np.mean(ranges, axis=1), "amplitude": np.ptp(ranges, axis=1) / 2}
+    Path("raw/sampler_configs.json").write_text(yaml.dump({"driver": driver, "input_data": waves}))
     for number, data in enumerate(["data.npz", "raw"]):
         readings, *facts = train(data, f"out{number}")
         assert readings["clipped"] == (np.abs(CURRENTS) >= 40).sum()
@@ -89,7 +92,7 @@ def test_real_smg_files(name, count):
 
 
 def test_the_config_s_limits_win_and_missing_numbers_are_left_out():
-    np.save("data.npy", np.vstack([TABLE, [0, np.nan, 0, 0], [0, 0, 0, np.inf]]))
+    np.save("data.npy", np.vstack([TABLE, [0, np.nan, 0, 0], [0, 0, 0, 9.9e37]]))
     readings, ranges, _ = train("data.npy", device={"ranges": [-2, 2], "clipping": [-60, 900]})
     assert (readings["not_finite"], readings["clipped"]) == (2, (CURRENTS <= -60).sum())
     assert ranges == [[-2, 2]] * 3
@@ -112,8 +115,9 @@ REFUSALS = {
     "too short for its 800 numbers": NPY[:-1],
     "too short for its 80000000000000": NPY.replace(b"(200, 4), }" + b" " * 11, b"(20000000000000, 4), }"),
     "truncated inside its header": NPY[:50],
-    "save it as float32 or float64": saved(np.save, TABLE.astype(object)),
+    "float32 or float64": saved(np.save, TABLE.astype(object)),
     "3 dimensions": saved(np.save, np.ones((2, 2, 2))),
+    "save it transposed": saved(np.save, TABLE.T),
     "0 columns of voltages": saved(np.save, np.ones(9)),
     "truncated or damaged zip": NPZ[:-40],
     "inputs: truncated or damaged": NPZ[:400] + bytes([NPZ[400] ^ 1]) + NPZ[401:],
@@ -124,7 +128,7 @@ REFUSALS = {
     "no usable readings": saved(np.save, np.ones((0, 4))),
     "electrode 1 never changes": saved(np.save, TABLE * [1, 0, 1, 1]),
     "nothing to learn": saved(np.save, TABLE * [1, 1, 1, 0]),
-    "too few readings": saved(np.save, TABLE[:2]),
+    "too few readings": saved(np.save, TABLE[:2, 2:]),
 }
 
 
@@ -140,9 +144,13 @@ def test_a_bad_file_is_refused_by_its_cause(cause):
     assert cause in refusal("data")
 
 
-def test_columns_without_names_are_guessed_aloud():
-    path = config(train={"data": write_text("bare.csv", TABLE)})
-    assert "first 3 columns are taken for voltages" in matevo("check", path, "--quiet").stderr
+def test_guessed_columns_and_unlikely_units_get_a_warning():
+    np.save("bare.npy", TABLE * [1e3, 1e3, 1e3, 1e-9])
+    warnings = matevo("check", config(train={"data": "bare.npy"}), "--quiet").stderr
+    for doubt in ("first 3 are taken for voltages", "millivolts", "train.amplification"):
+        assert doubt in warnings
+    np.save("bare.npy", TABLE)
+    assert not matevo("check", config(train={"data": "bare.npy"}, device={"ranges": [[-1, 1]] * 3})).stderr
 
 
 def test_sources_that_do_not_fit_are_refused():

@@ -96,6 +96,17 @@ def test_the_oldest_layout_gives_ranges_as_waves():
     assert device_of(file)["ranges"] == [[-1, 1], [-0.25, 0.75], [-0.75, -0.25]]
 
 
+def test_a_name_that_brains_py_does_not_know_is_a_relu_there_and_here():
+    file, volts = torch_bytes(smg_checkpoint(LAYERS, RANGES, 1, None, "Tanh")), points(RANGES)
+    assert np.allclose(currents(file, volts), forward(LAYERS, volts), atol=1e-5)
+
+
+def test_an_electrode_that_was_grounded_needs_only_a_range():
+    model = model_config(torch_bytes(smg_checkpoint(LAYERS, [*RANGES[:2], [0, 0]], 1, None)))
+    assert "set device.ranges" in matevo("check", model, status=2).stderr
+    matevo("check", model, "--set", "device.ranges=[-0.1, 0.1]")
+
+
 class MakesFolder:
     def __reduce__(self):
         return os.mkdir, ("ran",)

@@ -118,18 +118,35 @@ def test_masked_channels_lose_their_ranges():
         "A": {**WIRING, "activation_channel_mask": [1, 0, 1]},
         "B": {**WIRING, "activation_instrument": "Mod3", "activation_channel_mask": [0, 0, 0]},
     }
+    devices["B"]["activation_voltage_ranges"] = [[0, 0]] * 3
     setup = {**CLOCK, "multiple_devices": True, **devices}
-    new, _ = convert({**HARDWARE, "driver": {**DRIVER, "instruments_setup": setup}})
+    new, notes = convert({**HARDWARE, "driver": {"instruments_setup": setup}})
+    assert "to do: give device.amplification" in notes
     assert new["device"]["ranges"] == [[-1.2, 0.3], [-0.25, 1]]
     matevo("check", "new.yaml")
 
 
-@pytest.mark.parametrize("vector", [list, np.array])
-def test_a_sampling_keeps_its_waves_within_the_driver_s_ranges(vector):
-    old = copy.deepcopy(SAMPLING)
-    for key in ("amplitude", "offset"):
-        old["input_data"][key] = vector(old["input_data"][key])
-    new, _ = convert(old)
+def test_numpy_s_values_in_a_saved_config_count_as_plain_ones():
+    old = copy.deepcopy({**GATE, "processor": HARDWARE})
+    expected, _ = convert(old)
+    old["gate"] = np.array(old["gate"])
+    old["algorithm"]["stop_threshold"] = np.float64(0.9)
+    old["processor"]["input_indices"] = [np.int64(0)]
+    for matrix in (np.float32, np.asfortranarray):
+        setup = old["processor"]["driver"]["instruments_setup"]
+        setup["activation_voltage_ranges"] = matrix(WIRING["activation_voltage_ranges"])
+        assert convert(old)[0] == expected
+
+
+def test_a_path_from_windows_is_found():
+    Path("models").mkdir()
+    Path("models/chip.pt").touch()
+    new, _ = convert({**SIMULATION, "model_dir": "models\\chip.pt", "device": "cuda"})
+    assert Path(new["model"]["file"]).samefile("models/chip.pt")
+
+
+def test_a_sampling_keeps_its_waves_within_the_driver_s_ranges():
+    new, _ = convert(SAMPLING)
     wave = {"primes": [2, 3, 7], "period": 1000, "shift_every": 5000}
     assert new["sample"] == {"pattern": "triangle", "points": 30000, "wave": wave}
     assert new["device"]["ranges"] == [[-1, 0], [-0.5, 0.5], [0, 0.5]]
@@ -141,6 +158,7 @@ def test_a_training_config_trains():
     volts = np.random.default_rng(0).normal(size=(100, 2))
     np.savez("data.npz", inputs=volts, outputs=volts[:, :1])
     convert(TRAINING)
+    assert "matevo import" in matevo("train", "old.yaml", status=2).stderr
     matevo("train", "new.yaml", "--out", "out")
     assert result("out")["network"]["activation"] == "hard_tanh"
 
