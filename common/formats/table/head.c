@@ -138,15 +138,23 @@ static bool holds_only_units(const mv_cells *cells) {
     return true;
 }
 
-bool mv_head_split_line_above(const mv_head *head, mv_row_form rows, size_t *header) {
-    *header = rows.first;
+bool mv_head_split_line_above(const mv_head *head, mv_row_form *rows, size_t *header) {
+    if (rows->first == head->count) {
+        return false;
+    }
+    mv_head_split_row(head, rows->first, rows->separator);
+    const size_t with_empty_cells = mv_cells_count(head->cells);
+    *header = rows->first;
     do {
         if (*header == 0) {
             return false;
         }
-        mv_head_split_header(head, --*header, rows.separator);
+        mv_head_split_header(head, --*header, rows->separator);
     } while (holds_only_units(head->cells));
-    for (const char *other = MV_SEPARATORS; mv_cells_filled(head->cells) != rows.width; other++) {
+    if (mv_cells_filled(head->cells) <= with_empty_cells) {
+        rows->width = MAX(rows->width, mv_cells_filled(head->cells));
+    }
+    for (const char *other = MV_SEPARATORS; mv_cells_filled(head->cells) != rows->width; other++) {
         if (!*other) {
             return false;
         }

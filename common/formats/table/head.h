@@ -32,8 +32,9 @@ char mv_head_elect_separator(const mv_head *head, size_t first);
 bool mv_head_split_row(const mv_head *head, size_t index, char separator);
 /* Drops NumPy's "# ", and says whether it was there. */
 bool mv_head_split_header(const mv_head *head, size_t index, char separator);
-/* Splits the line above the first row and any units, if it can be a header of that width. */
-bool mv_head_split_line_above(const mv_head *head, mv_row_form rows, size_t *header);
+/* Splits the line above the first row and any units, if it can be their header. That may name empty
+ * cells at the end of the rows, which then become wider. */
+bool mv_head_split_line_above(const mv_head *head, mv_row_form *rows, size_t *header);
 
 /* Whether a line, already split into `cells`, is a comment. A row whose first cell is "#N/A" or
  * "#12" is not one: skipping it would lose data in silence. */

@@ -6,17 +6,27 @@
 
 enum { FEWEST_COLUMN_NUMBERS = 3 };
 
-/* How many cells bear a name, and the first of them. Exact spelling wins over other letter case. */
+/* Whether a heading is the name in any letter case, perhaps with our unit, as in "X0 (V)". */
+static bool resembles(const char *heading, const char *name_key) {
+    g_autofree char *key = mv_cell_key(heading);
+    if (!g_str_has_prefix(key, name_key)) {
+        return false;
+    }
+    const char *rest = key + strlen(name_key);
+    rest += strspn(rest, " ");
+    return !*rest || (strchr("([", *rest) && mv_cell_is_our_unit(rest));
+}
+
+/* How many cells bear a name, and the first of them. Exact spelling wins over any other. */
 static size_t locate(const mv_cells *cells, const char *name, size_t *source) {
     g_autofree char *key = mv_cell_key(name);
     size_t exact = 0, similar = 0;
     for (size_t i = mv_cells_count(cells); i-- > 0;) {
         const char *text = mv_cells_at(cells, i);
-        g_autofree char *cell_key = mv_cell_key(text);
         if (strcmp(text, name) == 0) {
             exact++;
             *source = i;
-        } else if (exact == 0 && strcmp(cell_key, key) == 0) {
+        } else if (exact == 0 && resembles(text, key)) {
             similar++;
             *source = i;
         }
@@ -24,33 +34,65 @@ static size_t locate(const mv_cells *cells, const char *name, size_t *source) {
     return exact > 0 ? exact : similar;
 }
 
-/* The first line that holds most of the wanted names; returns how many it holds. */
-static size_t find_header(const mv_head *head, const char *const *wanted, size_t *header,
-                          char *header_separator) {
+static size_t count_names(const mv_cells *cells, const char *const *wanted) {
+    size_t found = 0;
+    for (size_t source; *wanted; wanted++) {
+        found += locate(cells, *wanted, &source) > 0;
+    }
+    return found;
+}
+
+/* Splits the first line below `index` that is no comment, and gives its place. */
+static size_t split_row_below(const mv_head *head, size_t index) {
+    const char separator = mv_head_elect_separator(head, ++index);
+    while (index < head->count && !mv_head_split_row(head, index, separator)) {
+        index++;
+    }
+    return index;
+}
+
+/* Whether the line just split only mentions the names, as a title or a comment may: then the rows
+ * do not follow its form. */
+static bool is_prose(const mv_head *head, size_t index, char separator, size_t names) {
+    const size_t width = mv_cells_count(head->cells);
+    return separator == ' ' && names < width && split_row_below(head, index) < head->count &&
+           mv_cells_count(head->cells) != width;
+}
+
+typedef struct candidate {
+    size_t line, names;
+    char separator;
+} candidate;
+
+/* The first line from `first` to before `end` that holds most of the wanted names. Failing any,
+ * prose that holds them all: the fault may be in the row below it. */
+static candidate find_names(const mv_head *head, const char *const *wanted, size_t first,
+                            size_t end) {
     const size_t all = g_strv_length((char **)wanted);
-    size_t most = 0;
-    for (size_t i = 0; i < head->count && most < all; i++) {
+    candidate best = {0}, prose = {0};
+    for (size_t i = first; i < end && best.names < all; i++) {
         for (const char *separator = MV_SEPARATORS; *separator; separator++) {
             mv_head_split_header(head, i, *separator);
-            size_t found = 0, source;
-            for (size_t k = 0; k < all; k++) {
-                found += locate(head->cells, wanted[k], &source) > 0;
-            }
-            /* A title or a comment may mention every name, but rows do not follow its form. */
-            const bool prose = *separator == ' ' && found < mv_cells_count(head->cells);
-            const size_t width = mv_cells_count(head->cells);
-            if (prose && i + 1 < head->count && found > most) {
-                mv_head_split_row(head, i + 1, mv_head_elect_separator(head, i + 1));
-                found = mv_cells_count(head->cells) == width ? found : 0;
-            }
-            if (found > most) {
-                most = found;
-                *header = i;
-                *header_separator = *separator;
+            const candidate here = {i, count_names(head->cells, wanted), *separator};
+            if (here.names > best.names && !is_prose(head, i, *separator, here.names)) {
+                best = here;
+            } else if (here.names == all) {
+                prose = here;
             }
         }
     }
-    return most;
+    return best.names > 0 ? best : prose;
+}
+
+/* A comment that lists the columns may stand above the header itself. */
+static candidate find_header(const mv_head *head, const char *const *wanted) {
+    const candidate first = find_names(head, wanted, 0, head->count);
+    if (first.names == 0 || !mv_head_split_header(head, first.line, first.separator)) {
+        return first;
+    }
+    const size_t below = split_row_below(head, first.line);
+    const candidate second = find_names(head, wanted, below, MIN(below + 1, head->count));
+    return second.names == first.names ? second : first;
 }
 
 static bool counts_columns(const mv_cells *cells) {
@@ -121,7 +163,7 @@ static mv_status take_every_column(const mv_head *head, size_t numbered_count,
     mv_head_split_row(head, layout->rows.first, layout->rows.separator);
     const bool numbered = counts_columns(head->cells);
     size_t header, first = 0;
-    const bool named = mv_head_split_line_above(head, layout->rows, &header);
+    const bool named = mv_head_split_line_above(head, &layout->rows, &header);
     if (numbered && !named) {
         return mv_fail(error, MV_BAD_INPUT,
                        "%s:%u: this line may be column numbers, as pandas writes them, or data; "
@@ -147,16 +189,19 @@ static mv_status take_every_column(const mv_head *head, size_t numbered_count,
     return MV_OK;
 }
 
-static mv_status fail_for_name(const mv_head *head, size_t header, const char *name,
-                               mv_error *error) {
+/* Suggests one of the columns that no other name has claimed. */
+static mv_status fail_for_name(const mv_head *head, size_t header, const char *const *wanted,
+                               const char *name, mv_error *error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t i = 0; i < mv_cells_count(head->cells); i++) {
-        if (*mv_cells_at(head->cells, i)) {
-            g_ptr_array_add(names, (char *)mv_cells_at(head->cells, i));
+        const char *text = mv_cells_at(head->cells, i);
+        if (*text && !g_strv_contains(wanted, text)) {
+            g_ptr_array_add(names, (char *)text);
         }
     }
     g_ptr_array_add(names, NULL);
-    g_autofree char *hint = mv_suggest(name, (const char *const *)names->pdata);
+    g_autofree char *hint =
+        names->len > 1 ? mv_suggest(name, (const char *const *)names->pdata) : g_strdup("");
     return mv_fail(error, MV_BAD_INPUT, "%s:%u: there is no column '%s'%s", head->path,
                    head->lines[header].number, name, hint);
 }
@@ -176,17 +221,19 @@ static bool starts_with_units(const mv_head *head, const mv_table_layout *layout
 
 static mv_status take_named_columns(const mv_head *head, const char *const *wanted,
                                     mv_table_layout *layout, mv_error *error) {
-    size_t header = 0;
-    if (find_header(head, wanted, &header, &layout->rows.separator) == 0) {
+    const candidate named = find_header(head, wanted);
+    size_t header = named.line;
+    if (named.names == 0) {
         layout->rows = mv_head_find_rows(head);
-        if (mv_head_split_line_above(head, layout->rows, &header)) {
-            return fail_for_name(head, header, wanted[0], error);
+        if (mv_head_split_line_above(head, &layout->rows, &header)) {
+            return fail_for_name(head, header, wanted, wanted[0], error);
         }
         g_autofree char *names = g_strjoinv(", ", (char **)wanted);
         return mv_fail(error, MV_BAD_INPUT, "%s: there is no header line that names the columns %s",
                        head->path, names);
     }
-    const bool marked = mv_head_split_header(head, header, layout->rows.separator);
+    const bool marked = mv_head_split_header(head, header, named.separator);
+    layout->rows.separator = named.separator;
     layout->rows.first = header + 1;
     layout->rows.width = mv_cells_filled(head->cells);
     layout->columns = g_strv_length((char **)wanted);
@@ -194,7 +241,7 @@ static mv_status take_named_columns(const mv_head *head, const char *const *want
     for (size_t i = 0; i < layout->columns; i++) {
         const size_t found = locate(head->cells, wanted[i], &layout->sources[i]);
         if (found == 0) {
-            return fail_for_name(head, header, wanted[i], error);
+            return fail_for_name(head, header, wanted, wanted[i], error);
         }
         if (found > 1) {
             return mv_fail(error, MV_BAD_INPUT, "%s:%u: %zu columns are called '%s'", head->path,

@@ -7,6 +7,9 @@
 
 enum { MOST_CELLS = 1 << 28, FIRST_ROOM = 64, LONGEST_QUOTE = 40, HEAD_BYTES = 2 << 20 };
 
+/* These would break a message's line, or steer the terminal. */
+static const char controls[] = "\n\t\x1b";
+
 /* A cell, remembered for a later message. */
 typedef struct place {
     uint32_t line; /* 0: there is none */
@@ -53,14 +56,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(reader, reader_clear)
 
 static void remember(place *kept, const place *cell) {
     if (kept->line == 0) {
-        *kept = (place){cell->line, cell->column, g_strdelimit(g_strdup(cell->text), "\n", ' ')};
+        *kept =
+            (place){cell->line, cell->column, g_strdelimit(g_strdup(cell->text), controls, ' ')};
     }
 }
 
 /* Puts the file, row and column of a cell, and its text, before the cause that `error` holds. */
 static mv_status locate(const reader *self, const place *cell, mv_error *error) {
     const size_t column = self->layout.sources[cell->column] + 1;
-    g_autofree char *valid = g_utf8_make_valid(cell->text, -1);
+    g_autofree char *valid = g_strdelimit(g_utf8_make_valid(cell->text, -1), controls, ' ');
     g_autofree char *start =
         g_utf8_substring(valid, 0, MIN(g_utf8_strlen(valid, -1), LONGEST_QUOTE));
     g_autofree char *subject = *start ? g_strdup_printf("'%s'", start) : g_strdup("the cell");
