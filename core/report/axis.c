@@ -2,7 +2,7 @@
 
 #include "core/report/svg.h"
 
-enum { MOST_STEPS = 8, MOST_DECIMALS = 4 };
+enum { MOST_STEPS = 8, MOST_DECIMALS = 3 };
 
 static const double margin_share = 0.05;
 /* Of the values' size. Ticks that were any closer would need too many digits. */
@@ -15,13 +15,19 @@ void mv_axis_name(mv_axis *axis, double value, const char *label) {
     }
 }
 
+/* A range below zero, mirrored. */
+static mv_range sizes_of(mv_range range) {
+    return range.high < 0 ? (mv_range){-range.high, -range.low} : range;
+}
+
 static void widen(mv_axis *axis) {
     mv_range *range = &axis->range;
     if (!(range->low <= range->high)) {
         *range = (mv_range){0, 1};
     }
     const double least_ratio = axis->logarithmic ? 10 : axis->skewed ? 100 : INFINITY;
-    axis->logarithmic = range->low > 1e-100 && range->high >= least_ratio * range->low;
+    const mv_range sizes = sizes_of(*range);
+    axis->logarithmic = sizes.low > 1e-100 && sizes.high >= least_ratio * sizes.low;
     const double margin = axis->exact ? 0 : margin_share;
     if (axis->logarithmic) {
         const double factor = pow(range->high / range->low, margin);
@@ -84,18 +90,21 @@ static void add_even_ticks(mv_axis *axis) {
 }
 
 static void add_decade_ticks(mv_axis *axis) {
-    const double low = log10(axis->range.low), decades = log10(axis->range.high) - low;
+    const mv_range sizes = sizes_of(axis->range);
+    const bool negative = axis->range.high < 0;
+    const double low = log10(sizes.low), decades = log10(sizes.high) - low;
     const int32_t stride = (int32_t)ceil(decades / MOST_STEPS);
     const size_t factors = decades < 3 ? 3 : 1;
     for (int32_t i = 0; i <= MOST_STEPS + 1; i++) {
         const int32_t exponent = (int32_t)floor(low) + i * stride;
         const bool plain = exponent >= -MOST_DECIMALS && exponent < (axis->whole ? 9 : 5);
         for (size_t k = 0; k < factors; k++) {
-            const double power = pow(10, exponent), value = power * round_factors[k];
-            if (shows(axis, value, power)) {
-                mv_axis_name(axis, value,
-                             plain ? say_tick(axis, value, power).text
-                                   : mv_say("%de%d", (int32_t)round_factors[k], exponent).text);
+            const double power = pow(10, exponent),
+                         factor = negative ? -round_factors[k] : round_factors[k];
+            if (shows(axis, factor * power, power)) {
+                mv_axis_name(axis, factor * power,
+                             plain ? say_tick(axis, factor * power, power).text
+                                   : mv_say("%se%d", mv_say_real(factor).text, exponent).text);
             }
         }
     }

@@ -16,7 +16,7 @@ typedef struct mv_axis {
     mv_phrase title;  /* with its unit */
     mv_range range;   /* what must be shown; a chart adds its data */
     bool whole;       /* it counts things */
-    bool logarithmic; /* a wish, granted to positive values that span a decade */
+    bool logarithmic; /* a wish, granted to values of one sign that span a decade */
     bool skewed;      /* the same wish, for values that span two decades */
     bool exact;       /* no margin around the range */
     bool upright;     /* its labels read upwards, so that more fit */

@@ -20,15 +20,18 @@ mv_phrase mv_fitness_title(const mv_subject *subject) {
 
 static void explain_classes(const json_t *best, const mv_outputs *outputs, mv_verdict *verdict) {
     const mv_range gap = mv_outputs_gap(outputs);
-    const mv_phrase points = mv_say_count((double)outputs->points);
+    const bool split = mv_json_at(best, "validation_accuracy") || mv_json_at(best, "test_accuracy");
+    const mv_phrase points =
+        mv_say_counted((double)outputs->points, split ? "training point" : "point");
     if (mv_real_at(best, "accuracy") == 1 && outputs->readouts == 1) {
         mv_verdict_explain(verdict,
-                           "All %s points are classified correctly, with %s between the classes%s.",
+                           "All %s are classified correctly, with %s between the classes%s.",
                            points.text, mv_say_current(gap.high - gap.low).text,
                            json_is_true(mv_json_at(best, "inverted")) ? ", but inverted" : "");
     } else {
-        mv_verdict_explain(verdict, "%s of the %s points are classified correctly.",
-                           mv_say_percent(mv_real_at(best, "accuracy")).text, points.text);
+        mv_verdict_explain(verdict, "%s of the %s are classified correctly%s.",
+                           mv_say_percent(mv_real_at(best, "accuracy")).text, points.text,
+                           outputs->readouts > 1 ? ", as a mean over the read-outs" : "");
     }
     if (mv_json_at(best, "test_accuracy")) {
         mv_verdict_explain(verdict, "On the test points, which the search never saw, %s are.",
@@ -116,16 +119,9 @@ void mv_draw_best(const mv_subject *subject, mv_page *page) {
     if (!mv_json_at(subject->result, "best")) {
         return;
     }
-    g_auto(mv_replica) replica = {0};
-    mv_error why_not;
-    const bool replicated = mv_replica_open(subject, &replica, &why_not) == MV_OK;
-    mv_draw_outputs(subject, replica.task, page);
-    const bool mapped =
-        replicated && mv_draw_decision_map(subject, &replica, page, &why_not) == MV_OK;
+    mv_draw_outputs(subject, page);
+    mv_draw_decision_map(subject, page);
     draw_voltages(subject, page);
-    if (!mapped) {
-        mv_page_footnote(page, "There is no decision map: %s", why_not.message);
-    }
 }
 
 void mv_compare_best(const mv_subject *subject, mv_overlay *overlay) {

@@ -67,8 +67,12 @@ typedef struct comparison {
     size_t moods[MV_UNFINISHED + 1];
 } comparison;
 
-static void show_cell(mv_page *page, const mv_sheet *cells, size_t folder, const char *title) {
-    mv_page_cell(page, mv_say_shortened(mv_sheet_get(cells, folder, title), LONGEST_SETTING).text);
+/* Settings are compared whole, and only then shortened. */
+static void show_cell(mv_page *page, const comparison *self, const mv_sheet *cells, size_t folder,
+                      const char *title) {
+    const char *text = mv_sheet_get(cells, folder, title);
+    mv_page_cell(page,
+                 cells == &self->settings ? mv_say_shortened(text, LONGEST_SETTING).text : text);
 }
 
 static void show_folders_across(mv_page *page, const comparison *self, const mv_sheet *cells,
@@ -80,7 +84,7 @@ static void show_folders_across(mv_page *page, const comparison *self, const mv_
     for (size_t i = 0; i < titles->len; i++) {
         mv_page_row(page, titles->pdata[i]);
         for (size_t folder = 0; folder < self->count; folder++) {
-            show_cell(page, cells, folder, titles->pdata[i]);
+            show_cell(page, self, cells, folder, titles->pdata[i]);
         }
     }
 }
@@ -103,7 +107,7 @@ static void show_folders_down(mv_page *page, const comparison *self, const mv_sh
             }
             mv_page_row(page, self->folders[folder] + self->shared);
             for (size_t i = first; i < end; i++) {
-                show_cell(page, cells, folder, titles->pdata[i]);
+                show_cell(page, self, cells, folder, titles->pdata[i]);
             }
         }
     }
@@ -128,15 +132,12 @@ static void show_differences(mv_page *page, const comparison *self) {
         mv_page_note(page, "The configs are the same.");
         return;
     }
-    if (keys->len > MOST_DIFFERENCES) {
-        mv_page_note(page, "The first %d of %u keys that differ.", MOST_DIFFERENCES, keys->len);
-        g_ptr_array_set_size(keys, MOST_DIFFERENCES);
-    }
+    g_ptr_array_set_size(keys, (gint)mv_page_limit(page, keys->len, MOST_DIFFERENCES, "keys"));
     show_sheet(page, self, &self->settings, keys);
 }
 
 static void show_verdict(mv_page *page, const comparison *self) {
-    static const char *const moods[] = {[MV_PLAIN] = "finished",
+    static const char *const moods[] = {[MV_PLAIN] = "finished with no goal",
                                         [MV_GOOD] = "succeeded",
                                         [MV_POOR] = "fell short",
                                         [MV_UNFINISHED] = "not finished"};

@@ -1,7 +1,9 @@
 #include "core/report/decision_map.h"
 
 #include "common/numeric/statistics.h"
+#include "core/device/device.h"
 #include "core/report/outputs.h"
+#include "core/task/task.h"
 
 enum {
     FINEST_SIDE = 27,
@@ -9,52 +11,64 @@ enum {
     POINTS_CHECKED = 16,
     MOST_MARKS = 300, /* of a class; more would hide the map */
     MOST_SECONDS = 10,
+    LONGEST_COLUMN = 15,
     ALIGNMENT = 64
 };
 
 /* What a backend's rounding and the configured noise may add to a recorded output. */
 static const double rounding_share = 1e-3, noise_deviations = 6;
 
-mv_status mv_replica_open(const mv_subject *subject, mv_replica *replica, mv_error *error) {
-    if (!json_is_false(mv_json_at(subject->result, "device.hardware"))) {
-        return mv_fail(error, MV_FAILED, "a report never measures hardware.");
+/* A simulated job's model and task, opened again from its config. */
+typedef struct replica {
+    mv_runtime *runtime; /* its own, which repeats no warning and ignores a request to stop */
+    mv_config *config;
+    mv_device *device;
+    mv_layout layout;
+    mv_task *task;
+} replica;
+
+static mv_status open_replica(const mv_subject *subject, replica *self, mv_error *error) {
+    self->runtime = mv_runtime_new(NULL);
+    MV_TRY(mv_folder_read_config(self->runtime, subject->folder, NULL, &self->config, error));
+    MV_TRY(mv_device_open_for(self->runtime, self->config, MV_DEVICE_MODEL_ONLY, &self->device,
+                              error));
+    MV_TRY(mv_device_layout(self->device, &self->layout, error));
+    if (self->layout.input_count != 2) {
+        return mv_fail(error, MV_FAILED, "it takes two inputs, and this task has %zu.",
+                       self->layout.input_count);
     }
-    replica->runtime = mv_runtime_new(NULL);
-    MV_TRY(mv_folder_read_config(replica->runtime, subject->folder, NULL, &replica->config, error));
-    MV_TRY(mv_device_open_for(replica->runtime, replica->config, MV_DEVICE_MODEL_ONLY,
-                              &replica->device, error));
-    MV_TRY(mv_device_layout(replica->device, &replica->layout, error));
-    const mv_value *task = mv_config_get(replica->config, "task");
+    const mv_value *task = mv_config_get(self->config, "task");
     const size_t stage = mv_size_at(subject->result, "stage");
     if (!task || stage >= mv_task_stages(task)) {
         return mv_fail(error, MV_FAILED, "the task in config.yaml has changed.");
     }
-    return mv_task_new(replica->runtime, task, stage, &replica->layout,
-                       mv_device_describe(replica->device)->ranges, &replica->task, error);
+    return mv_task_new(self->runtime, task, stage, &self->layout,
+                       mv_device_describe(self->device)->ranges, &self->task, error);
 }
 
-void mv_replica_clear(mv_replica *replica) {
-    mv_task_free(replica->task);
-    mv_device_free(replica->device);
-    mv_config_free(replica->config);
-    mv_runtime_free(replica->runtime);
+static void clear_replica(replica *self) {
+    mv_task_free(self->task);
+    mv_device_free(self->device);
+    mv_config_free(self->config);
+    mv_runtime_free(self->runtime);
 }
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(replica, clear_replica)
 
 /* The first read-out, clipped but without noise, which would only blur the map. */
-static mv_status simulate(const mv_replica *replica, const json_t *best, size_t points,
+static mv_status simulate(const replica *self, const json_t *best, size_t points,
                           const double *volts, double *outputs, mv_error *error) {
-    const mv_device_info *info = mv_device_describe(replica->device);
-    const mv_instance *model = mv_device_model(replica->device);
+    const mv_device_info *info = mv_device_describe(self->device);
+    const mv_instance *model = mv_device_model(self->device);
     const mv_model_ops *ops = mv_model_of(model);
     double controls[MV_MAX_ELECTRODES];
-    for (size_t i = 0; i < replica->layout.control_count; i++) {
+    for (size_t i = 0; i < self->layout.control_count; i++) {
         controls[i] = mv_real_in(mv_json_at(best, "controls"), i);
-        const mv_range range = info->ranges[replica->layout.controls[i]];
+        const mv_range range = info->ranges[self->layout.controls[i]];
         if (!(controls[i] >= range.low && controls[i] <= range.high)) {
             return mv_fail(error, MV_FAILED, "the device's ranges have changed since the run.");
         }
     }
-    const mv_batch batch = {sizeof batch, replica->layout, 1, points, controls, volts, 0};
+    const mv_batch batch = {sizeof batch, self->layout, 1, points, controls, volts, 0};
     g_autofree double *currents = g_new(double, points * info->readouts);
     const size_t room = ops->workspace_size ? ops->workspace_size(model->self) : 0;
     void *workspace = g_aligned_alloc0(1, room + ALIGNMENT, ALIGNMENT);
@@ -70,15 +84,14 @@ static mv_status simulate(const mv_replica *replica, const json_t *best, size_t 
 }
 
 /* A changed model, plugin or table would give a map of something else. */
-static mv_status check_unchanged(const mv_subject *subject, const mv_replica *replica,
-                                 mv_error *error) {
+static mv_status check_unchanged(const mv_subject *subject, const replica *self, mv_error *error) {
     const json_t *best = mv_json_at(subject->result, "best");
     const mv_outputs recorded = mv_outputs_of(mv_json_at(subject->result, "targets"), best);
-    const mv_device_info *info = mv_device_describe(replica->device);
-    const mv_points *train = &replica->task->train;
+    const mv_device_info *info = mv_device_describe(self->device);
+    const mv_points *train = &self->task->train;
     const size_t count = MIN(train->count, POINTS_CHECKED);
     double outputs[POINTS_CHECKED], size = 0;
-    MV_TRY(simulate(replica, best, count, train->volts, outputs, error));
+    MV_TRY(simulate(self, best, count, train->volts, outputs, error));
     for (size_t i = 0; i < count; i++) {
         size = MAX(size, fabs(outputs[i]));
     }
@@ -103,7 +116,7 @@ static size_t affordable_side(const json_t *result) {
     return rate >= 0 ? (size_t)fmin(sqrt(rate * MOST_SECONDS), FINEST_SIDE) : FINEST_SIDE;
 }
 
-static mv_status fill_field(const mv_replica *replica, const json_t *best, mv_field *field,
+static mv_status fill_field(const replica *self, const json_t *best, mv_field *field,
                             mv_error *error) {
     const size_t count = field->columns * field->rows;
     g_autofree double *volts = g_new(double, 2 * count);
@@ -112,12 +125,12 @@ static mv_status fill_field(const mv_replica *replica, const json_t *best, mv_fi
         volts[2 * i] = at.x;
         volts[2 * i + 1] = at.y;
     }
-    return simulate(replica, best, count, volts, field->values, error);
+    return simulate(self, best, count, volts, field->values, error);
 }
 
-static void add_task_points(mv_chart *chart, const mv_task *task) {
+static void add_task_points(mv_chart *chart, const mv_subject *subject, const mv_task *task) {
     mv_series *classes[2];
-    mv_add_classes(chart, task, task->two_classes, classes);
+    mv_add_classes(chart, subject, task->two_classes, classes);
     classes[0]->sample_size = classes[1]->sample_size = MOST_MARKS;
     for (size_t i = 0; i < task->train.count; i++) {
         const double *volts = task->train.volts + 2 * i;
@@ -125,32 +138,53 @@ static void add_task_points(mv_chart *chart, const mv_task *task) {
     }
 }
 
-mv_status mv_draw_decision_map(const mv_subject *subject, const mv_replica *replica, mv_page *page,
-                               mv_error *error) {
+/* A table's input has the name of its column. */
+static mv_phrase input_title(const replica *self, size_t input) {
+    const mv_value *columns = mv_config_get(self->config, "task.inputs");
+    const char *name = columns && input < columns->count ? columns->items[input]->text : "Input";
+    return mv_say("%s on electrode %zu (V)", mv_say_shortened(name, LONGEST_COLUMN).text,
+                  self->layout.inputs[input]);
+}
+
+static mv_status draw(const mv_subject *subject, const replica *self, size_t side, mv_page *page,
+                      mv_error *error) {
     const json_t *best = mv_json_at(subject->result, "best");
-    const mv_range *ranges = mv_device_describe(replica->device)->ranges;
-    const size_t *inputs = replica->layout.inputs, side = affordable_side(subject->result);
-    const bool classes = replica->task->two_classes;
-    if (replica->layout.input_count != 2) {
-        return mv_fail(error, MV_FAILED, "it takes two inputs, and this task has %zu.",
-                       replica->layout.input_count);
+    const mv_device_info *info = mv_device_describe(self->device);
+    const size_t *inputs = self->layout.inputs;
+    const bool classes = self->task->two_classes;
+    g_autoptr(mv_chart) chart = mv_chart_new(input_title(self, 0).text, input_title(self, 1).text);
+    chart->field = mv_field_new(side, side, info->ranges[inputs[0]], info->ranges[inputs[1]],
+                                "Output current (nA)");
+    chart->field->smooth = true;
+    chart->field->threshold = classes ? mv_real_at(best, "threshold") : NAN;
+    chart->field->reversed = classes && json_is_true(mv_json_at(best, "inverted"));
+    MV_TRY(fill_field(self, best, chart->field, error));
+    add_task_points(chart, subject, self->task);
+    mv_page_figure(page, chart, "decision-map", "Decision map",
+                   "The model's %s at the best control voltages, without noise.%s",
+                   info->readouts > 1 ? "read-out 0" : "output",
+                   classes ? " The black line is the threshold." : "");
+    return MV_OK;
+}
+
+static mv_status try_to_draw(const mv_subject *subject, mv_page *page, mv_error *error) {
+    const size_t side = affordable_side(subject->result);
+    if (!json_is_false(mv_json_at(subject->result, "device.hardware"))) {
+        return mv_fail(error, MV_FAILED, "a report never measures hardware.");
     }
     if (side < COARSEST_SIDE) {
         return mv_fail(error, MV_FAILED, "this model would take over %d s to draw one.",
                        MOST_SECONDS);
     }
-    MV_TRY(check_unchanged(subject, replica, error));
-    g_autoptr(mv_chart) chart = mv_chart_new(mv_say("Input on electrode %zu (V)", inputs[0]).text,
-                                             mv_say("Input on electrode %zu (V)", inputs[1]).text);
-    chart->field =
-        mv_field_new(side, side, ranges[inputs[0]], ranges[inputs[1]], "Output current (nA)");
-    chart->field->smooth = true;
-    chart->field->threshold = classes ? mv_real_at(best, "threshold") : NAN;
-    chart->field->reversed = classes && json_is_true(mv_json_at(best, "inverted"));
-    MV_TRY(fill_field(replica, best, chart->field, error));
-    add_task_points(chart, replica->task);
-    mv_page_figure(page, chart, "decision-map", "Decision map",
-                   "The model's output at the best control voltages, without noise.%s",
-                   classes ? " The black line is the threshold." : "");
-    return MV_OK;
+    g_auto(replica) self = {0};
+    MV_TRY(open_replica(subject, &self, error));
+    MV_TRY(check_unchanged(subject, &self, error));
+    return draw(subject, &self, side, page, error);
+}
+
+void mv_draw_decision_map(const mv_subject *subject, mv_page *page) {
+    mv_error why_not;
+    if (try_to_draw(subject, page, &why_not) != MV_OK) {
+        mv_page_footnote(page, "There is no decision map: %s", why_not.message);
+    }
 }

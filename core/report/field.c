@@ -3,7 +3,14 @@
 #include "core/report/contour.h"
 #include "core/report/svg.h"
 
-enum { CELL_BANDS = 32, SMOOTH_BANDS = 12, BAR_GAP = 10, BAR_WIDTH = 12, RAMP_STOPS = 9 };
+enum {
+    CELL_BANDS = 32,
+    SMOOTH_BANDS = 12,
+    BAR_GAP = 10,
+    BAR_WIDTH = 12,
+    RAMP_STOPS = 9,
+    FEW_CELLS = 5
+};
 
 typedef uint32_t ramp[RAMP_STOPS];
 
@@ -43,6 +50,11 @@ static void cover(mv_range range, size_t count, double overhang, mv_axis *axis) 
     mv_range_include(&axis->range, position(range, count, -overhang));
     mv_range_include(&axis->range, position(range, count, (double)count - 1 + overhang));
     axis->exact = true;
+    /* Even ticks would suggest voltages beyond the first and the last cell. */
+    for (size_t i = 0; i < count && count <= FEW_CELLS; i++) {
+        const double middle = position(range, count, (double)i);
+        mv_axis_name(axis, middle, mv_say_real(round(middle * 1e3) / 1e3).text);
+    }
 }
 
 void mv_field_cover(const mv_field *field, mv_axis *x, mv_axis *y) {

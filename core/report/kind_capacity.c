@@ -5,6 +5,9 @@
 
 enum { LONGEST_LABELLING = 64, LONGEST_NAMED = 4 };
 
+static const char gate_names[] =
+    " AND is 0001, XOR 0110, OR 0111, NOR 1000, XNOR 1001 and NAND 1110.";
+
 static const json_t *stages_of(const mv_subject *subject) {
     return mv_json_at(subject->result, "capacity");
 }
@@ -43,9 +46,9 @@ static void judge(const mv_subject *subject, mv_verdict *verdict) {
     }
     if (isnan(shattered)) {
         mv_verdict_state(verdict, MV_PLAIN,
-                         mv_say("%s of the labellings of %s points solved",
-                                mv_say_percent(mv_real_at(last, "share")).text,
-                                mv_say_count(mv_real_at(last, "points")).text)
+                         mv_say("%s of %s labellings solved",
+                                mv_say_count(mv_real_at(last, "solved")).text,
+                                mv_say_count(mv_real_at(last, "labellings")).text)
                              .text);
     } else {
         mv_verdict_state(
@@ -53,10 +56,9 @@ static void judge(const mv_subject *subject, mv_verdict *verdict) {
             mv_say("Every labelling of %s points solved", mv_say_count(shattered).text).text);
     }
     if (last) {
-        mv_verdict_explain(verdict, "Of the %s labellings of %s points, %s reach a gap of %s.",
-                           mv_say_count(mv_real_at(last, "labellings")).text,
+        mv_verdict_explain(verdict, "%s of the labellings of %s points reach a gap of %s.",
+                           mv_say_percent(mv_real_at(last, "share")).text,
                            mv_say_count(mv_real_at(last, "points")).text,
-                           mv_say_count(mv_real_at(last, "solved")).text,
                            mv_say_current(mv_real_at(last, "gap")).text);
     }
     mv_verdict_tile(verdict, "Largest N solved in full", mv_say_count, shattered);
@@ -91,7 +93,7 @@ static void draw_shares(const mv_subject *subject, mv_page *page) {
                    "The share of the labellings of N points that the device separates.");
 
     g_autoptr(mv_chart) by_cost = mv_chart_new("Evaluations", "Labellings solved (%)");
-    scale_to_all(by_cost);
+    mv_range_include(&by_cost->y.range, 0);
     by_cost->x.logarithmic = true;
     const mv_history history = {
         "evaluations", {{"solved", .chart = by_cost}}, .factor = percent_per_labelling};
@@ -161,14 +163,14 @@ static void draw_gaps(const mv_subject *subject, mv_page *page) {
             const size_t unseen = charts[points].unseen;
             mv_series_add(mv_chart_add(chart, MV_LEVELS, MV_INK, "Required"), 0,
                           mv_real_at(stage, "gap"));
+            const mv_phrase missing =
+                mv_say(" Not drawn: %s with no result.", mv_say_count((double)unseen).text);
             mv_page_figure(page, chart, mv_say("gaps-%zu", points).text,
-                           mv_say("Gaps of %zu points", points).text, "%s of %s solved.%s",
+                           mv_say("Gaps of %zu points", points).text, "%s of %s solved.%s%s",
                            mv_say_count(mv_real_at(stage, "solved")).text,
                            mv_say_count(mv_real_at(stage, "labellings")).text,
-                           unseen ? mv_say(" Not drawn: %s that no output separated.",
-                                           mv_say_count((double)unseen).text)
-                                        .text
-                                  : "");
+                           unseen ? missing.text : "",
+                           *mv_subject_setting(subject, "task.gate") ? gate_names : "");
         }
     }
 }
@@ -191,7 +193,7 @@ static void compare(const mv_subject *subject, mv_overlay *overlay) {
 
     mv_chart *costs = mv_overlay_chart(overlay, "Capacity against evaluations", "Evaluations",
                                        "Labellings solved (%)", "Each folder at its own last N.");
-    scale_to_all(costs);
+    mv_range_include(&costs->y.range, 0);
     costs->x.logarithmic = true;
     const mv_history history = {"evaluations",
                                 {{"solved", costs, overlay->index, overlay->legend}},

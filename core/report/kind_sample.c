@@ -25,7 +25,8 @@ static void judge(const mv_subject *subject, mv_verdict *verdict) {
     const json_t *result = subject->result, *drift = mv_json_at(result, "drift");
     const bool drifted = json_is_true(mv_json_at(drift, "exceeded"));
     mv_verdict_state(verdict, drifted ? MV_POOR : MV_GOOD,
-                     mv_say("%s points sampled%s", mv_say_count(mv_real_at(result, "points")).text,
+                     mv_say("%s sampled%s",
+                            mv_say_counted(mv_real_at(result, "points"), "point").text,
                             drifted ? ", but the device drifted" : "")
                          .text);
     mv_verdict_explain(verdict, "The pattern is %s.", mv_text_at(result, "pattern"));
@@ -33,6 +34,9 @@ static void judge(const mv_subject *subject, mv_verdict *verdict) {
         mv_verdict_explain(verdict, "The reference batch changed by up to %s, and %s is tolerated.",
                            mv_say_current(mv_real_at(drift, "largest")).text,
                            mv_say_current(mv_real_at(drift, "tolerance")).text);
+    }
+    if (mv_size_at(result, "device.readouts") > 1) {
+        mv_verdict_explain(verdict, "The currents below are those of read-out 0.");
     }
     const json_t *currents = json_array_get(mv_json_at(result, "currents"), 0);
     mv_verdict_tile(verdict, "Points", mv_say_count, mv_real_at(result, "points"));
@@ -56,7 +60,9 @@ static mv_series *add_readout_line(const samples *self, mv_chart *chart, size_t 
 static void draw_iv_curves(const samples *self, mv_page *page) {
     const json_t *electrodes = mv_json_at(self->result, "iv.electrodes");
     const size_t length = mv_size_at(self->result, "iv.points_per_curve");
-    for (size_t curve = 0; curve < MIN(json_array_size(electrodes), MOST_CURVES); curve++) {
+    const size_t curves =
+        mv_page_limit(page, json_array_size(electrodes), MOST_CURVES, "IV curves");
+    for (size_t curve = 0; curve < curves; curve++) {
         const size_t electrode = mv_size_in(electrodes, curve),
                      end = MIN((curve + 1) * length, self->rows);
         g_autoptr(mv_chart) chart =
@@ -124,13 +130,14 @@ static void draw_histograms(const samples *self, const summary *sums, mv_page *p
                           100 * sums->histograms[k][bin] / (double)sums->rows);
         }
     }
-    mv_page_figure(page, chart, "currents", "Spread of the currents",
-                   "From %s readings, in %d bins.", mv_say_count((double)sums->rows).text, BINS);
+    mv_page_figure(page, chart, "currents", "Spread of the currents", "From %s, in %d bins.",
+                   mv_say_counted((double)sums->rows, "reading").text, BINS);
 }
 
 static void draw_responses(const samples *self, const summary *sums, mv_page *page) {
     g_autoptr(mv_chart) chart = mv_chart_new("Voltage (V)", "Mean current (nA)");
-    for (size_t i = 0; i < MIN(self->electrodes, MV_DISTINCT_LINES); i++) {
+    const size_t lines = mv_page_limit(page, self->electrodes, MV_DISTINCT_LINES, "electrodes");
+    for (size_t i = 0; i < lines; i++) {
         mv_series *line = mv_chart_add_line(chart, i, mv_say("Electrode %zu", i).text);
         for (const tally *step = sums->responses[i]; step < sums->responses[i] + STEPS; step++) {
             mv_series_add(line, step->volts / step->count, step->current / step->count);
@@ -171,6 +178,7 @@ static void draw_samples(const mv_subject *subject, mv_page *page) {
         return;
     }
     double row[MV_MAX_ELECTRODES + MV_MAX_READOUTS];
+    mv_page_limit(page, self.readouts, MOST_READOUTS, "read-outs");
     self.file = file;
     self.row = row;
     (mv_json_at(result, "iv") ? draw_iv_curves : draw_summaries)(&self, page);

@@ -7,8 +7,8 @@ enum { MOST_PEAKS_LISTED = 10, MOST_CONTROLS_LISTED = 12, FIRST_CONTROL = 3 };
 static void judge(const mv_subject *subject, mv_verdict *verdict) {
     const json_t *result = subject->result, *robust = mv_json_at(result, "most_robust");
     if (mv_judge_best(subject, verdict)) {
-        mv_verdict_explain(verdict, "This is the best of %s cells.",
-                           mv_say_count(mv_real_at(result, "evaluations")).text);
+        mv_verdict_explain(verdict, "This is the best of %s.",
+                           mv_say_counted(mv_real_at(result, "evaluations"), "cell").text);
         mv_verdict_state(
             verdict, MV_PLAIN,
             mv_say("Best fitness %s", mv_say_real(mv_real_at(result, "best.fitness")).text).text);
@@ -28,6 +28,7 @@ static void judge(const mv_subject *subject, mv_verdict *verdict) {
 typedef struct peak_list {
     const mv_subject *subject;
     mv_page *page;
+    size_t controls[MOST_CONTROLS_LISTED];
     size_t lists; /* peaks.csv has one by fitness, and then one by robustness */
 } peak_list;
 
@@ -41,7 +42,8 @@ static mv_status list_peak(void *context, const mv_table *row, mv_error *error) 
                          : "By robustness, the worst fitness within one step of a cell.");
         mv_page_columns(self->page, (const char *[]){"Rank", "Fitness", "Robustness", NULL});
         for (size_t i = FIRST_CONTROL; i < row->columns; i++) {
-            const size_t electrode = mv_control_electrode(self->subject, i - FIRST_CONTROL);
+            const size_t electrode =
+                mv_control_electrode(self->subject, self->controls[i - FIRST_CONTROL]);
             mv_page_column(self->page, mv_say("Electrode %zu (V)", electrode).text);
         }
     }
@@ -53,16 +55,24 @@ static mv_status list_peak(void *context, const mv_table *row, mv_error *error) 
     return MV_OK;
 }
 
+/* A control that was held still is the same in every row, and is left out. */
 static void list_peaks(const mv_subject *subject, mv_page *page) {
-    const size_t controls = json_array_size(mv_json_at(subject->result, "best.controls"));
+    const json_t *shape = mv_json_at(subject->result, "sweep.shape");
+    peak_list list = {.subject = subject, .page = page};
     mv_phrase names[MOST_CONTROLS_LISTED];
     const char *columns[FIRST_CONTROL + MOST_CONTROLS_LISTED + 1] = {"rank", "fitness",
                                                                      "robustness"};
-    for (size_t i = 0; i < MIN(controls, MOST_CONTROLS_LISTED); i++) {
-        names[i] = mv_say("control_%zu", i);
-        columns[FIRST_CONTROL + i] = names[i].text;
+    size_t swept = 0;
+    for (size_t i = 0; i < json_array_size(shape); i++) {
+        if (mv_size_in(shape, i) > 1 && swept < MOST_CONTROLS_LISTED) {
+            list.controls[swept] = i;
+            names[swept] = mv_say("control_%zu", i);
+            columns[FIRST_CONTROL + swept] = names[swept].text;
+        }
+        swept += mv_size_in(shape, i) > 1;
     }
-    mv_subject_scan(subject, page, "peaks.csv", columns, list_peak, &(peak_list){subject, page, 0});
+    mv_page_limit(page, swept, MOST_CONTROLS_LISTED, "swept controls");
+    mv_subject_scan(subject, page, "peaks.csv", columns, list_peak, &list);
 }
 
 static void draw(const mv_subject *subject, mv_page *page) {

@@ -1,8 +1,7 @@
 /* The report of a surrogate's training. */
 #include "core/report/history.h"
 #include "core/report/kind.h"
-
-enum { MOST_READOUTS_DRAWN = 4 };
+#include "core/report/outputs.h"
 
 static void judge(const mv_subject *subject, mv_verdict *verdict) {
     const json_t *result = subject->result, *errors = mv_json_at(result, "rmse");
@@ -70,7 +69,8 @@ static void draw(const mv_subject *subject, mv_page *page) {
     const size_t readouts = mv_size_at(subject->result, "network.readouts");
     mv_page_section(page, "The fit");
     draw_loss(subject, page);
-    for (size_t i = 0; i < MIN(readouts, MOST_READOUTS_DRAWN); i++) {
+    const size_t drawn = mv_page_limit(page, readouts, MV_MOST_READOUTS_DRAWN, "read-outs");
+    for (size_t i = 0; i < drawn; i++) {
         draw_predictions(subject, i, readouts > 1, page);
     }
 }

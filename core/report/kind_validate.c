@@ -3,8 +3,6 @@
 #include "core/report/kind.h"
 #include "core/report/outputs.h"
 
-enum { MOST_READOUTS_DRAWN = 4, MOST_POINTS_SIDE_BY_SIDE = 40 };
-
 static void judge_labellings(const json_t *result, mv_verdict *verdict) {
     const double count = (double)json_array_size(mv_json_at(result, "labellings"));
     mv_verdict_explain(verdict, "%s of the %s solved labellings hold.",
@@ -22,7 +20,8 @@ static void judge(const mv_subject *subject, mv_verdict *verdict) {
                      !holds                ? "Measured"
                      : json_is_true(holds) ? "The result holds"
                                            : "The result does not hold");
-    mv_verdict_explain(verdict, "It was found on the backend %s and measured on %s.",
+    mv_verdict_explain(verdict, "The run %s found it on the backend %s; it was measured on %s.",
+                       mv_say_file(mv_text_at(result, "source.folder")).text,
                        mv_text_at(result, "source.backend"), mv_text_at(result, "backend"));
     if (mv_json_at(result, "labellings")) {
         judge_labellings(result, verdict);
@@ -43,31 +42,30 @@ typedef struct sides {
     mv_phrase expected_name, measured_name, which;
 } sides;
 
-static void draw_side_by_side(const json_t *result, const sides *both, mv_page *page) {
+static void draw_side_by_side(const mv_subject *subject, const sides *both, mv_page *page) {
     const double shift = 0.12;
     const size_t points = both->measured.points, readout = both->measured.readout;
-    g_autoptr(mv_chart) chart = mv_chart_new("Point", "Output current (nA)");
+    g_autoptr(mv_chart) chart = mv_chart_of_points(subject, points);
     mv_series *expected = mv_chart_add(chart, MV_CIRCLES, MV_GREY, both->expected_name.text);
     mv_series *measured = mv_chart_add(chart, MV_SQUARES, MV_GREEN, both->measured_name.text);
-    chart->x.whole = true;
-    chart->x.range = (mv_range){-0.3, (double)points - 0.7};
+
     for (size_t i = 0; i < points; i++) {
         mv_series_add(expected, (double)i - shift, mv_output(&both->expected, i));
         mv_series_add(measured, (double)i + shift, mv_output(&both->measured, i));
     }
     mv_add_deviations(chart, &both->measured, shift);
     mv_series_add(mv_chart_add(chart, MV_LEVELS, MV_INK, "Threshold"), 0,
-                  readout == 0 ? mv_real_at(result, "expected.threshold") : NAN);
+                  readout == 0 ? mv_real_at(subject->result, "expected.threshold") : NAN);
     mv_page_figure(page, chart, mv_say("outputs-%zu", readout).text,
                    mv_say("Expected beside measured%s", both->which.text).text,
                    "The same control voltages on both. The threshold is the expected one.");
 }
 
-static void draw_agreement(const sides *both, mv_page *page) {
+static void draw_agreement(const mv_subject *subject, const sides *both, mv_page *page) {
     const mv_outputs *measured = &both->measured;
     g_autoptr(mv_chart) chart = mv_chart_new("Expected current (nA)", "Measured current (nA)");
     mv_series *classes[2];
-    mv_add_classes(chart, NULL, measured->two_classes, classes);
+    mv_add_classes(chart, subject, measured->two_classes, classes);
     for (size_t i = 0; i < measured->points; i++) {
         mv_series_add(classes[mv_class(mv_real_in(measured->targets, i))],
                       mv_output(&both->expected, i), mv_output(measured, i));
@@ -98,20 +96,22 @@ static void list_scores(const json_t *result, const sides *both, mv_page *page) 
     }
 }
 
-static void draw_outputs(const json_t *result, mv_page *page) {
-    const json_t *targets = mv_json_at(result, "targets");
+static void draw_outputs(const mv_subject *subject, mv_page *page) {
+    const json_t *result = subject->result, *targets = mv_json_at(result, "targets");
     sides both = {mv_outputs_of(targets, mv_json_at(result, "expected")),
                   mv_outputs_of(targets, mv_json_at(result, "measured")),
                   mv_say("Expected (%s)", mv_text_at(result, "source.backend")),
                   mv_say("Measured (%s)", mv_text_at(result, "backend")),
                   {""}};
-    for (size_t k = 0; k < MIN(both.measured.readouts, MOST_READOUTS_DRAWN); k++) {
+    const size_t drawn =
+        mv_page_limit(page, both.measured.readouts, MV_MOST_READOUTS_DRAWN, "read-outs");
+    for (size_t k = 0; k < drawn; k++) {
         both.expected.readout = both.measured.readout = k;
         both.which = both.measured.readouts > 1 ? mv_say(", read-out %zu", k) : both.which;
-        if (both.measured.points <= MOST_POINTS_SIDE_BY_SIDE) {
-            draw_side_by_side(result, &both, page);
+        if (both.measured.points <= MV_MOST_POINTS_IN_ORDER) {
+            draw_side_by_side(subject, &both, page);
         }
-        draw_agreement(&both, page);
+        draw_agreement(subject, &both, page);
     }
     list_scores(result, &both, page);
 }
@@ -133,7 +133,7 @@ static void draw_labellings(const json_t *labellings, mv_page *page) {
 static void draw(const mv_subject *subject, mv_page *page) {
     mv_page_section(page, "Expected and measured");
     if (mv_json_at(subject->result, "expected")) {
-        draw_outputs(subject->result, page);
+        draw_outputs(subject, page);
     }
     draw_labellings(mv_json_at(subject->result, "labellings"), page);
 }

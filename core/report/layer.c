@@ -16,7 +16,7 @@ static const char *const strokes[] = {
     [MV_DOTTED_LINE] = "stroke-width=\"2\" stroke-dasharray=\"2 3\"",
     [MV_FAINT_LINE] = "stroke-opacity=\".7\"",
     [MV_WHISKERS] = "stroke-width=\"1.5\"",
-    [MV_BARS] = "stroke-width=\"10\" stroke-opacity=\".35\"",
+    [MV_BARS] = "stroke-opacity=\".35\"",
     [MV_LEVELS] = "stroke-width=\"1.2\" stroke-dasharray=\"5 4\""};
 
 static bool is_line(mv_shape shape) {
@@ -64,7 +64,8 @@ static void paint_markers(GString *svg, const GString *path, mv_shape shape, con
                 size - square, square ? "square" : "round");
 }
 
-static void paint(GString *svg, const GString *path, const mv_layer *layer, int32_t marker_size,
+/* `size` is that of a marker or a bar. */
+static void paint(GString *svg, const GString *path, const mv_layer *layer, int32_t size,
                   bool outlined) {
     const char *colour = colours[layer->colour];
     if (layer->shape == MV_BAND) {
@@ -72,9 +73,12 @@ static void paint(GString *svg, const GString *path, const mv_layer *layer, int3
     } else if (is_marker(layer->shape)) {
         if (outlined || layer->colour == MV_WHITE) {
             paint_markers(svg, path, layer->shape, layer->colour == MV_WHITE ? "#111" : "#fff",
-                          marker_size + (marker_size == LARGEST_MARK ? 4 : 1));
+                          size + (size == LARGEST_MARK ? 4 : 1));
         }
-        paint_markers(svg, path, layer->shape, colour, marker_size);
+        paint_markers(svg, path, layer->shape, colour, size);
+    } else if (layer->shape == MV_BARS) {
+        mv_svg_path(svg, path, "stroke=\"%s\" stroke-width=\"%d\" %s", colour, size,
+                    strokes[MV_BARS]);
     } else {
         mv_svg_path(svg, path, "fill=\"none\" stroke=\"%s\" %s", colour, strokes[layer->shape]);
     }
@@ -125,6 +129,12 @@ static int32_t marker_size(const mv_chart *chart) {
     return most <= FEW_MARKS ? LARGEST_MARK : most <= SOME_MARKS ? 5 : 4;
 }
 
+/* Bars stand at whole numbers, and must not touch. */
+static int32_t bar_size(const mv_axis *x) {
+    const double spacing = (x->end - x->start) / (x->range.high - x->range.low);
+    return (int32_t)CLAMP(0.6 * spacing, 1, LARGEST_MARK);
+}
+
 void mv_layer_draw(GString *svg, const mv_layer *layer, const mv_chart *chart) {
     g_autoptr(GString) path = g_string_new(NULL);
     const mv_series *series = &layer->series;
@@ -142,7 +152,8 @@ void mv_layer_draw(GString *svg, const mv_layer *layer, const mv_chart *chart) {
     } else {
         (is_line(layer->shape) ? add_line : add_marks)(path, layer, chart);
     }
-    paint(svg, path, layer, marker_size(chart), chart->field != NULL);
+    paint(svg, path, layer, layer->shape == MV_BARS ? bar_size(&chart->x) : marker_size(chart),
+          chart->field != NULL);
 }
 
 void mv_layer_draw_key(GString *svg, const mv_layer *layer, double left, double middle) {

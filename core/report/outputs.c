@@ -2,7 +2,7 @@
 
 #include "common/numeric/statistics.h"
 
-enum { MOST_READOUTS_DRAWN = 4, MOST_NAMED_POINTS = 4, MOST_POINTS_IN_ORDER = 40 };
+enum { LONGEST_CLASS = 29 };
 
 mv_outputs mv_outputs_of(const json_t *targets, const json_t *owner) {
     const json_t *own = mv_json_at(owner, "outputs_std");
@@ -37,20 +37,27 @@ mv_range mv_outputs_gap(const mv_outputs *outputs) {
     return gap.low < gap.high && isfinite(gap.high - gap.low) ? gap : MV_EMPTY_RANGE;
 }
 
-void mv_add_classes(mv_chart *chart, const mv_task *task, bool two_classes, mv_series *classes[2]) {
+static mv_phrase class_name(const mv_subject *subject, size_t target) {
+    const char *word =
+        json_string_value(json_array_get(mv_json_at(subject->result, "classes"), target));
+    return word ? mv_say_shortened(word, LONGEST_CLASS) : mv_say("Target %zu", target);
+}
+
+void mv_add_classes(mv_chart *chart, const mv_subject *subject, bool two_classes,
+                    mv_series *classes[2]) {
     if (!two_classes) {
         classes[0] = classes[1] =
             mv_chart_add(chart, MV_CIRCLES, chart->field ? MV_WHITE : MV_BLUE, NULL);
         return;
     }
-    const bool named = task && task->words[0];
-    classes[0] = mv_chart_add(chart, MV_CIRCLES, MV_BLUE, named ? task->words[0] : "Target 0");
-    classes[1] = mv_chart_add(chart, MV_SQUARES, MV_ORANGE, named ? task->words[1] : "Target 1");
+
+    classes[0] = mv_chart_add(chart, MV_CIRCLES, MV_BLUE, class_name(subject, 0).text);
+    classes[1] = mv_chart_add(chart, MV_SQUARES, MV_ORANGE, class_name(subject, 1).text);
 }
 
 void mv_add_deviations(mv_chart *chart, const mv_outputs *outputs, double shift) {
     mv_series *whiskers = mv_chart_add(chart, MV_WHISKERS, MV_INK, "± 1 SD");
-    for (size_t i = 0; i < outputs->points && outputs->points <= MOST_POINTS_IN_ORDER; i++) {
+    for (size_t i = 0; i < outputs->points && outputs->points <= MV_MOST_POINTS_IN_ORDER; i++) {
         const double middle = mv_output(outputs, i);
         const double reach =
             mv_real_in(outputs->deviations, i * outputs->readouts + outputs->readout);
@@ -61,30 +68,26 @@ void mv_add_deviations(mv_chart *chart, const mv_outputs *outputs, double shift)
     }
 }
 
-static mv_chart *chart_of_points(const mv_outputs *outputs, const mv_task *task) {
-    const bool named = task && task->input_count == 2 && task->train.count == outputs->points &&
-                       outputs->points <= MOST_NAMED_POINTS;
-    const bool sorted = outputs->points > MOST_POINTS_IN_ORDER;
-    mv_chart *chart = mv_chart_new(named    ? "Inputs"
+mv_chart *mv_chart_of_points(const mv_subject *subject, size_t points) {
+    static const char *const corners[] = {"(−1, −1)", "(−1, 1)", "(1, −1)", "(1, 1)"};
+    const bool gate = *mv_subject_setting(subject, "task.gate");
+    const bool sorted = points > MV_MOST_POINTS_IN_ORDER;
+    mv_chart *chart = mv_chart_new(gate     ? "Inputs"
                                    : sorted ? "Training point, ordered by target"
                                             : "Training point",
                                    "Output current (nA)");
     chart->x.whole = true;
-    chart->x.range = (mv_range){-0.3, (double)outputs->points - 0.7};
-    for (size_t i = 0; named && i < outputs->points; i++) {
-        const double *inputs = task->train.inputs + 2 * i;
-        mv_axis_name(&chart->x, (double)i,
-                     mv_say("(%s, %s)", mv_say_real(round(inputs[0] * 10) / 10).text,
-                            mv_say_real(round(inputs[1] * 10) / 10).text)
-                         .text);
+    chart->x.range = (mv_range){-0.3, (double)points - 0.7};
+    for (size_t i = 0; gate && i < G_N_ELEMENTS(corners); i++) {
+        mv_axis_name(&chart->x, (double)i, corners[i]);
     }
     return chart;
 }
 
-static void add_points(mv_chart *chart, const mv_outputs *outputs, const mv_task *task) {
+static void add_points(mv_chart *chart, const mv_outputs *outputs, const mv_subject *subject) {
     mv_series *classes[2];
-    mv_add_classes(chart, task, true, classes);
-    const bool sorted = outputs->points > MOST_POINTS_IN_ORDER;
+    mv_add_classes(chart, subject, true, classes);
+    const bool sorted = outputs->points > MV_MOST_POINTS_IN_ORDER;
     size_t placed = 0;
     for (size_t target = 0; target < 2; target++) {
         for (size_t i = 0; i < outputs->points; i++) {
@@ -97,15 +100,15 @@ static void add_points(mv_chart *chart, const mv_outputs *outputs, const mv_task
     mv_add_deviations(chart, outputs, 0);
 }
 
-static mv_chart *chart_of_classes(const mv_outputs *outputs, const mv_task *task,
+static mv_chart *chart_of_classes(const mv_outputs *outputs, const mv_subject *subject,
                                   double threshold) {
-    mv_chart *chart = chart_of_points(outputs, task);
+    mv_chart *chart = mv_chart_of_points(subject, outputs->points);
     const mv_range gap = mv_outputs_gap(outputs);
     mv_series *band = mv_chart_add(chart, MV_BAND, MV_GREEN, "Gap");
     mv_series_add(band, 0, gap.low);
     mv_series_add(band, 0, gap.high);
     mv_series_add(mv_chart_add(chart, MV_LEVELS, MV_INK, "Threshold"), 0, threshold);
-    add_points(chart, outputs, task);
+    add_points(chart, outputs, subject);
     return chart;
 }
 
@@ -118,8 +121,9 @@ static mv_chart *chart_of_values(const mv_outputs *outputs) {
     return chart;
 }
 
-static mv_phrase describe_threshold(const json_t *best) {
-    return mv_say(" Target 1 is read %s %s.",
+static mv_phrase describe_threshold(const mv_subject *subject) {
+    const json_t *best = mv_json_at(subject->result, "best");
+    return mv_say(" %s is read %s %s.", class_name(subject, 1).text,
                   json_is_true(mv_json_at(best, "inverted")) ? "below" : "above",
                   mv_say_current(mv_real_at(best, "threshold")).text);
 }
@@ -131,10 +135,11 @@ static mv_phrase describe_gap(const mv_outputs *outputs) {
                : mv_say("The classes overlap.");
 }
 
-void mv_draw_outputs(const mv_subject *subject, const mv_task *task, mv_page *page) {
+void mv_draw_outputs(const mv_subject *subject, mv_page *page) {
     const json_t *best = mv_json_at(subject->result, "best");
     mv_outputs outputs = mv_outputs_of(mv_json_at(subject->result, "targets"), best);
-    for (; outputs.readout < MIN(outputs.readouts, MOST_READOUTS_DRAWN); outputs.readout++) {
+    const size_t drawn = mv_page_limit(page, outputs.readouts, MV_MOST_READOUTS_DRAWN, "read-outs");
+    for (; outputs.readout < drawn; outputs.readout++) {
         const double threshold = outputs.readout == 0 ? mv_real_at(best, "threshold") : NAN;
         const mv_phrase name =
             outputs.readout ? mv_say("outputs-%zu", outputs.readout) : mv_say("outputs");
@@ -142,11 +147,11 @@ void mv_draw_outputs(const mv_subject *subject, const mv_task *task, mv_page *pa
                                     ? mv_say("Read-out %zu against targets", outputs.readout)
                                     : mv_say("Outputs against targets");
         g_autoptr(mv_chart) chart = outputs.two_classes
-                                        ? chart_of_classes(&outputs, task, threshold)
+                                        ? chart_of_classes(&outputs, subject, threshold)
                                         : chart_of_values(&outputs);
         mv_page_figure(page, chart, name.text, title.text, "%s%s",
                        outputs.two_classes ? describe_gap(&outputs).text : "Each training point.",
-                       outputs.two_classes && isfinite(threshold) ? describe_threshold(best).text
+                       outputs.two_classes && isfinite(threshold) ? describe_threshold(subject).text
                                                                   : "");
     }
 }

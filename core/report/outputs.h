@@ -3,7 +3,8 @@
 #define MV_REPORT_OUTPUTS_H
 
 #include "core/report/subject.h"
-#include "core/task/task.h"
+
+enum { MV_MOST_READOUTS_DRAWN = 4, MV_MOST_POINTS_IN_ORDER = 40 };
 
 /* One read-out of a result's flat arrays. */
 typedef struct mv_outputs {
@@ -18,12 +19,15 @@ double mv_output(const mv_outputs *outputs, size_t point);
 /* From the highest output of one class to the lowest of the other; empty if they overlap. */
 mv_range mv_outputs_gap(const mv_outputs *outputs);
 
-/* Adds a layer of markers for each class, or one that stands for both. `task` may be NULL. */
-void mv_add_classes(mv_chart *chart, const mv_task *task, bool two_classes, mv_series *classes[2]);
+/* An empty chart of the current at each point, which lies at x = point. */
+mv_chart *mv_chart_of_points(const mv_subject *subject, size_t points);
+/* Adds a layer of markers for each class, or one that stands for both. */
+void mv_add_classes(mv_chart *chart, const mv_subject *subject, bool two_classes,
+                    mv_series *classes[2]);
 /* Adds one standard deviation either way to each point, which lies at x = point + shift. */
 void mv_add_deviations(mv_chart *chart, const mv_outputs *outputs, double shift);
 
-/* The figures of the result's `best`. `task` may be NULL. */
-void mv_draw_outputs(const mv_subject *subject, const mv_task *task, mv_page *page);
+/* The figures of the result's `best`.  */
+void mv_draw_outputs(const mv_subject *subject, mv_page *page);
 
 #endif

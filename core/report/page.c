@@ -131,6 +131,13 @@ void mv_page_footnote(mv_page *page, const char *format, ...) {
     va_end(arguments);
 }
 
+size_t mv_page_limit(mv_page *page, size_t count, size_t most, const char *things) {
+    if (count > most) {
+        mv_page_footnote(page, "Only the first %zu of the %zu %s are shown.", most, count, things);
+    }
+    return MIN(count, most);
+}
+
 void mv_page_listing(mv_page *page, const char *text) {
     enter(page, LOOSE);
     element(page, "<pre>", text, "</pre>\n");

@@ -21,6 +21,8 @@ void mv_page_section(mv_page *page, const char *title);
 MV_PRINTF(2, 3) void mv_page_note(mv_page *page, const char *format, ...);
 /* A note that waits for the end of the section, so as not to part its figures. */
 MV_PRINTF(2, 3) void mv_page_footnote(mv_page *page, const char *format, ...);
+/* How many of `count` things to show, with a footnote if that is not all of them. */
+size_t mv_page_limit(mv_page *page, size_t count, size_t most, const char *things);
 void mv_page_listing(mv_page *page, const char *text);
 
 /* Draws the chart, unless it is empty. `name` is that of its file: letters, digits and hyphens. */

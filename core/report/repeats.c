@@ -50,12 +50,10 @@ void mv_draw_repeats(const mv_subject *subject, mv_page *page) {
         page, (const char *[]){"Repeat", "Seed", "Success", "Stop reason", "Evaluations", NULL});
     mv_page_columns(page, capacity ? (const char *[]){"Labellings solved", NULL}
                                    : (const char *[]){"Fitness", "Accuracy", "Gap", NULL});
-    for (size_t i = 0; i < MIN(json_array_size(repeats), MOST_LISTED); i++) {
+    const size_t listed = mv_page_limit(page, json_array_size(repeats), MOST_LISTED, "repeats");
+    for (size_t i = 0; i < listed; i++) {
         mv_page_row(
             page, mv_say("%zu%s", i, i == mv_size_at(result, "chosen") ? " (reported)" : "").text);
         list_repeat(json_array_get(repeats, i), capacity, page);
-    }
-    if (json_array_size(repeats) > MOST_LISTED) {
-        mv_page_note(page, "These are the first %d; result.json has them all.", MOST_LISTED);
     }
 }

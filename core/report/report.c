@@ -41,12 +41,40 @@ static void show_config(const mv_subject *subject, mv_page *page) {
     }
 }
 
+static void mention(GString *line, const mv_subject *subject, const char *label, const char *key) {
+    const char *value = mv_subject_setting(subject, key);
+    if (*value) {
+        g_string_append_printf(line, "%s%s", label, mv_say_file(value).text);
+    }
+}
+
+/* A saved config has every section, so the result tells which of them the job used. */
+static void mention_setup(GString *line, const mv_subject *subject) {
+    const json_t *result = subject->result;
+    if (mv_json_at(result, "criterion")) {
+        mention(line, subject, " · task: ", "task.kind");
+        mention(line, subject, ", ", "task.gate");
+        mention(line, subject, ", ", "task.file");
+    }
+    if (json_is_true(mv_json_at(result, "device.hardware"))) {
+        mention(line, subject, " · hardware: ", "backend.plugin");
+    } else if (mv_json_at(result, "device")) {
+        mention(line, subject, " · model: ", "model.plugin");
+        mention(line, subject, ", ", "model.file");
+    }
+    if (mv_json_at(result, "mode")) {
+        mention(line, subject, " · optimizer: ", "optimizer.plugin");
+    }
+}
+
 static mv_page *open_page(const mv_report_kind *kind, const mv_subject *subject) {
     g_autofree char *absolute = g_canonicalize_filename(subject->folder, NULL);
     g_autofree char *folder = g_path_get_basename(absolute);
-    g_autofree char *subtitle = g_strdup_printf("%s in the folder %s", kind->title, folder);
+    g_autoptr(GString) subtitle = g_string_new(NULL);
+    g_string_printf(subtitle, "%s in the folder %s", kind->title, folder);
+    mention_setup(subtitle, subject);
     const char *name = mv_subject_setting(subject, "name");
-    return mv_page_new(*name ? name : folder, subtitle);
+    return mv_page_new(*name ? name : folder, subtitle->str);
 }
 
 static mv_status report_one(mv_runtime *runtime, const char *folder, const char *out,
@@ -77,11 +105,13 @@ static mv_status check_out(const char *const *folders, size_t count, const char 
                            mv_error *error) {
     g_autofree char *job = NULL;
     g_autofree char *real_out = realpath(out, NULL), *real_folder = realpath(folders[0], NULL);
-    const bool own = count == 1 && g_strcmp0(real_out, real_folder) == 0;
+    if (count == 1 && real_out && g_strcmp0(real_out, real_folder) == 0) {
+        return MV_OK;
+    }
     if (!*out || (real_out && !g_file_test(real_out, G_FILE_TEST_IS_DIR))) {
         return mv_fail(error, MV_BAD_INPUT, "'%s' is not a folder that a report can go in", out);
     }
-    if (!own && mv_folder_read_job(out, &job, error) == MV_OK) {
+    if (mv_folder_read_job(out, &job, error) == MV_OK) {
         return mv_fail(error, MV_BAD_INPUT,
                        "%s holds a job and its own report; choose another folder for this one",
                        out);

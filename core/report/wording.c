@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MINUTE = 60, HOUR = 3600, SIGNIFICANT_DIGITS = 4 };
+enum { MINUTE = 60, HOUR = 3600, LONGEST_FILE_NAME = 61 };
 
 static const mv_phrase no_value = {"–"};
 
@@ -27,7 +27,14 @@ static mv_phrase say_signed(const char *format, double value) {
 
 mv_phrase mv_say_real(double value) {
     const bool long_whole = fabs(value) >= 1e3 && fabs(value) < 1e7;
-    return say_signed(long_whole ? "%.0f" : mv_say("%%.%dg", SIGNIFICANT_DIGITS).text, value);
+    mv_phrase phrase = say_signed(long_whole ? "%.0f" : "%.4g", value);
+    char *exponent = strchr(phrase.text, 'e');
+    if (!exponent) {
+        return phrase;
+    }
+    *exponent++ = '\0';
+    return mv_say("%s×%s", phrase.text,
+                  mv_say_power((int32_t)g_ascii_strtoll(exponent, NULL, 10)).text);
 }
 
 mv_phrase mv_say_fixed(double value, int32_t decimals) {
@@ -61,13 +68,18 @@ mv_phrase mv_say_count(double count) {
     return grouped;
 }
 
+mv_phrase mv_say_counted(double count, const char *noun) {
+    return mv_say("%s %s%s", mv_say_count(count).text, noun, count == 1 ? "" : "s");
+}
+
+/* Only none is 0%, and only all is 100%. */
 mv_phrase mv_say_percent(double share) {
     if (!isfinite(share)) {
         return no_value;
     }
-    /* Only all is 100%. */
-    const double tenths = share < 1 ? MIN(round(share * 1000), 999) : round(share * 1000);
-    return mv_say("%s%%", mv_say_real(tenths / 10).text);
+    const double scale = share > 0 && share < 0.01 ? pow(10, 1 - floor(log10(share))) : 1000;
+    const double rounded = round(share * scale) / scale;
+    return mv_say("%s%%", mv_say_real(100 * (share < 1 ? MIN(rounded, 0.999) : rounded)).text);
 }
 
 mv_phrase mv_say_seconds(double seconds) {
@@ -98,6 +110,11 @@ mv_phrase mv_say_shortened(const char *text, size_t characters) {
     }
     g_autofree char *start = g_utf8_substring(valid, 0, half);
     return mv_say("%s…%s", start, g_utf8_offset_to_pointer(valid, length - half));
+}
+
+mv_phrase mv_say_file(const char *path) {
+    g_autofree char *name = g_path_get_basename(path);
+    return mv_say_shortened(name, LONGEST_FILE_NAME);
 }
 
 void mv_append_escaped(GString *markup, const char *text) {

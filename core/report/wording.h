@@ -19,6 +19,7 @@ mv_phrase mv_say_fixed(double value, int32_t decimals);
 mv_phrase mv_say_volts(double volts);
 mv_phrase mv_say_current(double nanoamperes);
 mv_phrase mv_say_count(double count);
+mv_phrase mv_say_counted(double count, const char *noun); /* "1 point", "1,024 points" */
 mv_phrase mv_say_percent(double share);
 mv_phrase mv_say_seconds(double seconds);
 
@@ -27,6 +28,9 @@ mv_phrase mv_say_power(int32_t exponent);
 
 /* At most so many characters, with an ellipsis in the middle: names often differ at their ends. */
 mv_phrase mv_say_shortened(const char *text, size_t characters);
+
+/* The last part of a path. */
+mv_phrase mv_say_file(const char *path);
 
 /* Appends any bytes as text that is valid in HTML and XML, between tags or quotes. */
 void mv_append_escaped(GString *markup, const char *text);

@@ -5,7 +5,7 @@
 #include "core/search/experiment.h"
 #include "core/store/json.h"
 
-/* Sets `criterion` and `device`. */
+/* Sets `criterion` and `device`, and `classes` if a table names them. */
 void mv_describe_experiment(const mv_experiment *experiment, json_t *result);
 
 /* The value of `best`. `outputs` is for the training points. */
