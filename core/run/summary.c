@@ -180,6 +180,27 @@ static void append_best(GString *text, const mv_experiment *experiment, const js
     }
 }
 
+static bool found_usable(const mv_stage *stage) {
+    const mv_archive_extension *archive = mv_search_archive(stage->search);
+    bool found = mv_stage_best(stage)->found ||
+                 (archive && archive->count(stage->search->optimizer->self) > 0);
+    for (uint64_t labelling = 1; labelling <= stage->answers->len; labelling++) {
+        found = found || mv_stage_answer(stage, labelling)->found;
+    }
+    return found;
+}
+
+static bool none_usable(const mv_run *run) {
+    for (const mv_study *study = run->studies; study < run->studies + run->count; study++) {
+        for (size_t i = 0; i < study->count; i++) {
+            if (found_usable(&study->stages[i])) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 void mv_run_summarize(const mv_run *run, const json_t *result) {
     const json_t *capacity = json_object_get(result, "capacity");
     const json_t *best = json_object_get(result, "best");
@@ -201,7 +222,7 @@ void mv_run_summarize(const mv_run *run, const json_t *result) {
     }
     if (json_is_object(best)) {
         append_best(text, run->experiment, best);
-    } else if (!capacity && mv_real_at(result, "iterations") > 0) {
+    } else if (none_usable(run) && mv_real_at(result, "iterations") > 0) {
         g_string_append(text, "\nThere is no result: no genome was usable.\n");
         mv_warn(run->runtime, "no usable genome: the outputs were always clipped, constant or not "
                               "finite, or their score was; check device.ranges and clipping");

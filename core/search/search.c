@@ -25,7 +25,8 @@ mv_status mv_search_new(mv_experiment *experiment, const mv_task *task, const do
                                  .noisy = mv_device_is_noisy(experiment->device),
                                  .gradients = scored && mv_has_gradients(experiment),
                                  .validation = task->validation.count > 0,
-                                 .hasher = hasher};
+                                 .hasher = hasher,
+                                 .clipping = experiment->info->clipping};
     mv_best_init(&made->best, experiment, task);
     mv_best_init(&made->challenger, experiment, task);
     const mv_setup setup = {.size = sizeof setup, .seed = seed, .problem = &made->problem};
@@ -149,7 +150,8 @@ static mv_status fill_tell(mv_search *search, mv_tell *tell, mv_error *error) {
                       .points = trial->request.batch.points,
                       .usable = trial->usable,
                       .scores = scores,
-                      .outputs = trial->outputs};
+                      .outputs = trial->outputs,
+                      .skipped = asked - done};
     if (!(search->ask.flags & MV_ASK_GRADIENT)) {
         return MV_OK;
     }

@@ -22,6 +22,7 @@ typedef struct mv_problem {
     bool gradients;            /* MV_ASK_GRADIENT will be answered */
     bool validation;           /* the task has validation points, for MV_ASK_VALIDATE */
     const mv_instance *hasher; /* never NULL: the experiment's, for finding equal genomes */
+    const mv_range *clipping;  /* nA: where outputs saturate; NULL if they do not */
 } mv_problem;
 
 enum {
@@ -45,7 +46,8 @@ typedef struct mv_ask {
 } mv_ask;
 
 /* A genome is unusable if an output is clipped or not finite, if all are equal, or if the budget
- * ran out before its turn. Nothing else in its rows means anything then. */
+ * ran out before its turn. It has no score or gradient then, and outputs only if it had its turn.
+ */
 typedef struct mv_tell {
     size_t size;
     size_t genomes, points;
@@ -53,6 +55,7 @@ typedef struct mv_tell {
     const double *scores;    /* higher is better: the core negates a criterion that is a loss */
     const double *outputs;   /* genomes x points x readouts, in nA */
     const double *gradients; /* of `scores`, genomes x control_count; NULL unless asked for */
+    size_t skipped;          /* the genomes at the end that the budget did not reach */
 } mv_tell;
 
 typedef struct mv_optimizer_ops {

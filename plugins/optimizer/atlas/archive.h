@@ -1,4 +1,4 @@
-/* The best genome found for each key. Genomes are held as positions (common/genomes.h). */
+/* The best genome found for each key. Genomes are held as positions (common/kit/genomes.h). */
 #ifndef MV_ATLAS_ARCHIVE_H
 #define MV_ATLAS_ARCHIVE_H
 

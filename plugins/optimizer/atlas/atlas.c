@@ -9,6 +9,8 @@ typedef struct atlas {
     double *positions, *controls; /* of the batch */
     double *entry_controls;       /* of every entry read since the last `ask` */
     size_t entry_room;
+    mv_value hasher_choice, resolution; /* see choose_hasher */
+    const mv_value **hasher_options;
 } atlas;
 
 static const mv_option options[] = {
@@ -29,6 +31,25 @@ static const mv_option options[] = {
     {0},
 };
 
+/* A hasher whose `resolution` is 0 would give every genome a cell of its own. It gets cells so wide
+ * that only each component's sign is left, which suits currents of any size. */
+static const mv_value *choose_hasher(atlas *map, const mv_value *given) {
+    const mv_value *resolution = mv_get(given, "resolution");
+    if (!resolution || resolution->type != MV_REAL || resolution->real != 0.0) {
+        return given;
+    }
+    map->resolution = *resolution;
+    map->resolution.real = 1e30;
+    map->resolution.text = "1e30";
+    map->hasher_options = g_new(const mv_value *, given->count);
+    for (size_t i = 0; i < given->count; i++) {
+        map->hasher_options[i] = given->items[i] == resolution ? &map->resolution : given->items[i];
+    }
+    map->hasher_choice = *given;
+    map->hasher_choice.items = map->hasher_options;
+    return &map->hasher_choice;
+}
+
 static mv_status create(const mv_setup *setup, void **self, mv_error *error) {
     const mv_host *host = setup->host;
     const size_t controls = setup->problem->control_count;
@@ -39,8 +60,8 @@ static mv_status create(const mv_setup *setup, void **self, mv_error *error) {
                                    .problem = setup->problem,
                                    .random = mv_random_stream(host, setup->seed, "atlas")};
     archive_init(&map->context.archive, controls);
-    MV_TRY(host->open(host->context, MV_HASHER, mv_get(setup->options, "hasher"), setup,
-                      &map->context.hasher, error));
+    const mv_value *hasher = choose_hasher(map, mv_get(setup->options, "hasher"));
+    MV_TRY(host->open(host->context, MV_HASHER, hasher, setup, &map->context.hasher, error));
     size_t largest_batch;
     MV_TRY(map->strategy->create(&map->context, &map->search, &largest_batch, error));
     map->positions = g_new(double, (largest_batch * controls));
@@ -55,6 +76,7 @@ static void destroy(void *self) {
     }
     map->context.host->close(map->context.hasher);
     archive_clear(&map->context.archive);
+    g_free(map->hasher_options);
     g_free(map->positions);
     g_free(map->controls);
     g_free(map->entry_controls);

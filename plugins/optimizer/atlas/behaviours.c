@@ -1,5 +1,5 @@
-/* MAP-Elites: the hasher sorts outputs into cells, each cell keeps its
- * best genome, and new genomes are steps from those. */
+/* MAP-Elites: the hasher sorts outputs into cells, each cell keeps its best genome, and new genomes
+ * are steps from those. */
 #include "outputs.h"
 #include "steps.h"
 #include "strategy.h"
@@ -91,8 +91,8 @@ static mv_status record(behaviour_search *search, const double *position, const 
     }
     if (++search->recorded == EVIDENCE && archive->entries->len > EVIDENCE * 9 / 10) {
         mv_log(search->context->host, MV_WARNING,
-               "atlas finds a new behaviour in almost every genome; for a coarser map, give it a "
-               "hasher such as {plugin: projection, components: 4, resolution: 100}");
+               "atlas finds a new behaviour in almost every genome; for a coarser map, set "
+               "optimizer.hasher to projection, with fewer components or a larger resolution");
     }
     return MV_OK;
 }

@@ -1,5 +1,7 @@
 #include "claims.h"
 
+#include "common/numeric/cholesky.h"
+
 #define STANDARD_ERRORS 3.0
 #define LEAST_FREEDOM 12.0 /* with fewer degrees of freedom, the noise is not known well enough */
 
@@ -72,14 +74,15 @@ static double reading_freedom(const mv_problem *problem) {
 /* Welford's update. Centering removes a drift that moves all outputs alike. */
 static void add_reading(atlas_claims *claims, atlas_claim *claim, const double *outputs) {
     const atlas_survey *survey = claims->survey;
-    outputs_center(survey->problem, outputs, survey->centered);
-    claim->readings++;
-    double squares = 0.0;
-    for (size_t i = 0; i < outputs_width(survey->problem); i++) {
-        const double deviation = survey->centered[i] - claim->mean[i];
-        claim->mean[i] += deviation / (double)claim->readings;
-        squares += deviation * (survey->centered[i] - claim->mean[i]);
+    const size_t width = outputs_width(survey->problem);
+    const double readings = (double)++claim->readings;
+    double *deviations = survey->centered;
+    for (size_t i = 0; i < width; i++) {
+        deviations[i] = outputs[i] - claim->mean[i];
+        claim->mean[i] += deviations[i] / readings;
     }
+    outputs_center(survey->problem, deviations, deviations);
+    const double squares = mv_dot(deviations, deviations, width) * (readings - 1.0) / readings;
     claim->squares += squares;
     claims->squares += squares;
     claims->freedom += claim->readings > 1 ? reading_freedom(survey->problem) : 0.0;
@@ -128,8 +131,7 @@ static bool all_usable(const mv_tell *results, size_t claim) {
     return usable;
 }
 
-mv_status claims_tell(atlas_claims *claims, const mv_tell *results, size_t measured,
-                      mv_error *error) {
+mv_status claims_tell(atlas_claims *claims, const mv_tell *results, mv_error *error) {
     const size_t width = outputs_width(claims->survey->problem);
     for (size_t row = 0; row < claims->count * READINGS_A_ROUND; row++) {
         if (results->usable[row]) {
@@ -141,7 +143,7 @@ mv_status claims_tell(atlas_claims *claims, const mv_tell *results, size_t measu
     size_t open = 0;
     for (size_t i = 0; i < claims->count; i++) {
         const atlas_claim claim = claims->list[i];
-        const bool reached = (i + 1) * READINGS_A_ROUND <= measured;
+        const bool reached = (i + 1) * READINGS_A_ROUND <= results->genomes - results->skipped;
         if (reached && !all_usable(results, i)) { /* one that sometimes clips solves nothing */
             claim.entry->claimed = false;
         } else if (reached && is_settled(claims, &claim)) {

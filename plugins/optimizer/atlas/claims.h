@@ -35,9 +35,8 @@ void claims_consider(atlas_claims *claims, const double *position, const double 
 size_t claims_ask(const atlas_claims *claims, double *positions);
 
 /* Takes the results of those rows, which come first, and settles the claims that it can. A claim
- * whose rows lie past those `measured` stays open. */
-mv_status claims_tell(atlas_claims *claims, const mv_tell *results, size_t measured,
-                      mv_error *error);
+ * whose rows were skipped stays open. */
+mv_status claims_tell(atlas_claims *claims, const mv_tell *results, mv_error *error);
 
 void claims_transfer(atlas_claims *claims, mv_state *state);
 

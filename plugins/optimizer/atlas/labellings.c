@@ -35,9 +35,9 @@ static mv_status create(atlas_context *context, void **self, size_t *largest_bat
                                     .archive = &context->archive,
                                     .random = &context->random,
                                     .aim = problem->labelling_gap,
-                                    .centered = g_new(double, outputs_width(problem))};
+                                    .centered = g_new(double, sample_width(problem))};
     const size_t most_new = search->population ? search->population : LARGEST_BATCH;
-    samples_init(&search->survey.samples, problem->control_count, outputs_width(problem));
+    samples_init(&search->survey.samples, problem->control_count, sample_width(problem));
     leads_init(&search->leads, &search->survey, most_new);
     claims_init(&search->claims, &search->survey, mv_get_size(context->options, "remeasure"));
     *largest_batch = most_new + MAX_CLAIMS * READINGS_A_ROUND;
@@ -100,28 +100,18 @@ static mv_status ask(void *self, double *positions, mv_ask *request, mv_error *e
     return MV_OK;
 }
 
-/* A budget that runs out leaves the end of a batch unusable. That says nothing about the device,
- * and must not mislead a run that is resumed with a larger budget. */
-static size_t rows_measured(const mv_tell *results) {
-    size_t rows = results->genomes;
-    while (rows > 0 && !results->usable[rows - 1]) {
-        rows--;
-    }
-    return rows;
-}
-
 static mv_status tell(void *self, const double *positions, const mv_tell *results,
                       mv_error *error) {
     labelling_search *search = self;
     const mv_problem *problem = search->survey.problem;
     const double proof = problem->noisy ? INFINITY : problem->labelling_gap;
-    const size_t rows = rows_measured(results);
-    MV_TRY(claims_tell(&search->claims, results, rows, error));
+    const size_t rows = results->genomes - results->skipped;
+    MV_TRY(claims_tell(&search->claims, results, error));
     for (size_t row = search->claim_rows; row < rows; row++) {
         const double *position = positions + row * problem->control_count;
         const double *outputs = results->outputs + row * outputs_width(problem);
         if (!results->usable[row]) {
-            survey_record_unusable(&search->survey, position);
+            survey_record_unusable(&search->survey, position, outputs);
             continue;
         }
         near_labellings near;

@@ -12,7 +12,7 @@
 #define LEAST_INFLUENCE 1e-3
 
 void local_model_init(local_model *model, const mv_problem *problem) {
-    const size_t controls = problem->control_count, channels = outputs_width(problem) + 1;
+    const size_t controls = problem->control_count, channels = sample_width(problem) + 1;
     const size_t wanted = CLAMP(4 * controls + 4, 12, MAX_NEIGHBOURS);
     *model = (local_model){.problem = problem,
                            .channels = channels,
@@ -76,6 +76,7 @@ static void fill_kernel(const local_model *model, const double *position, size_t
 static void gather(local_model *model, const atlas_samples *samples, const mv_keyed *nearest,
                    double gap, double *noise_gains) {
     const size_t count = model->count;
+    model->clipped = false;
     for (size_t i = 0; i < count; i++) {
         const size_t index = nearest[i].index;
         for (size_t control = 0; control < samples->controls; control++) {
@@ -83,6 +84,7 @@ static void gather(local_model *model, const atlas_samples *samples, const mv_ke
                 samples->positions[control * samples->room + index];
         }
         const double *outputs = samples_outputs(samples, index);
+        model->clipped = model->clipped || sample_is_clipped(model->problem, outputs);
         const double scale = 1.0 / sqrt(outputs_spread(model->problem, outputs) + gap);
         for (size_t channel = 0; channel < model->channels; channel++) {
             model->whitened[channel * count + i] =
@@ -94,14 +96,15 @@ static void gather(local_model *model, const atlas_samples *samples, const mv_ke
 
 /* A rough prior variance of an output: neighbours are alike, so they show only part of it. */
 static double signal_variance(const local_model *model) {
+    const size_t width = outputs_width(model->problem);
     double squares = 0.0;
-    for (size_t channel = 0; channel + 1 < model->channels; channel++) {
+    for (size_t channel = 0; channel < width; channel++) {
         const double *values = model->whitened + channel * model->count;
         for (size_t i = 1; i < model->count; i++) {
             squares += (values[i] - values[0]) * (values[i] - values[0]);
         }
     }
-    return 2.0 * squares / (double)(model->count * (model->channels - 1)) + DBL_MIN;
+    return 2.0 * squares / (double)(model->count * width) + DBL_MIN;
 }
 
 /* Each channel gets its generalised least-squares mean. */
@@ -184,7 +187,7 @@ void local_model_predict(local_model *model, const double *position) {
 
 void local_model_learn(local_model *model) {
     const size_t controls = model->problem->control_count;
-    const size_t count = (model->channels - 1) * controls;
+    const size_t count = outputs_width(model->problem) * controls;
     const double total = mv_dot(model->slopes, model->slopes, count);
     for (size_t control = 0; control < controls && isnormal(total); control++) {
         double squares = 0.0;

@@ -1,9 +1,9 @@
 /* A Gaussian process (Matern 3/2) fitted to the samples nearest to one position.
  *
- * Its channels are the outputs and, last, the gap aimed at. Each sample's channels are divided by
- * the root of its spread, which keeps a region of large currents from drowning its neighbours; the
- * gap is a channel so that it is scaled alike. The channels share one kernel, so one factorisation
- * serves them all. */
+ * Its channels are those of a sample and, last, the gap aimed at. Each sample's channels are
+ * divided by the root of its spread, which keeps a region of large currents from drowning its
+ * neighbours; the gap is a channel so that it is scaled alike. The channels share one kernel, so
+ * one factorisation serves them all. */
 #ifndef MV_ATLAS_LOCAL_MODEL_H
 #define MV_ATLAS_LOCAL_MODEL_H
 
@@ -20,6 +20,7 @@ typedef struct local_model {
 
     /* Set by local_model_fit. */
     size_t count;
+    bool clipped;      /* some of the neighbours are */
     double *stretch;   /* a control's weight in distances */
     double radius;     /* the distance of the farthest neighbour */
     double *positions; /* controls x count */

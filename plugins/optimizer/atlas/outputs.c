@@ -5,17 +5,58 @@
 #include <float.h>
 #include <matevo/hasher.h>
 
-void outputs_center(const mv_problem *problem, const double *outputs, double *centered) {
-    const size_t width = outputs_width(problem);
+/* A clipped output is taken to lie this share of the limits' distance beyond its limit. */
+#define OVERSHOOT 0.25
+
+/* Takes the mean of each read-out's points from all `count` values. */
+static void subtract_means(const mv_problem *problem, double *values, size_t count) {
     for (size_t readout = 0; readout < problem->readouts; readout++) {
         double sum = 0.0;
-        for (size_t i = readout; i < width; i += problem->readouts) {
-            sum += outputs[i];
+        for (size_t i = readout; i < outputs_width(problem); i += problem->readouts) {
+            sum += values[i];
         }
-        for (size_t i = readout; i < width; i += problem->readouts) {
-            centered[i] = outputs[i] - sum / (double)problem->points;
+        for (size_t i = readout; i < count; i += problem->readouts) {
+            values[i] -= sum / (double)problem->points;
         }
     }
+}
+
+void outputs_center(const mv_problem *problem, const double *outputs, double *centered) {
+    memmove(centered, outputs, outputs_width(problem) * sizeof *centered);
+    subtract_means(problem, centered, outputs_width(problem));
+}
+
+static double unclip(const mv_range *limits, double output) {
+    if (!limits || (output > limits->low && output < limits->high)) {
+        return output;
+    }
+    return output + (output <= limits->low ? -OVERSHOOT : OVERSHOOT) * (limits->high - limits->low);
+}
+
+void outputs_to_sample(const mv_problem *problem, const double *outputs, double *sample) {
+    const size_t width = outputs_width(problem), readouts = problem->readouts;
+    const mv_range *limits = problem->clipping;
+    const bool finite = isfinite(mv_dot(outputs, outputs, width));
+    for (size_t i = 0; i < width; i++) {
+        sample[i] = finite ? unclip(limits, outputs[i]) : 0.0;
+    }
+    for (size_t i = 0; limits && i < readouts; i++) {
+        sample[width + i] = limits->low - problem->labelling_gap;
+        sample[width + readouts + i] = limits->high + problem->labelling_gap;
+    }
+    subtract_means(problem, sample, sample_width(problem));
+}
+
+bool sample_is_clipped(const mv_problem *problem, const double *sample) {
+    const size_t width = outputs_width(problem), readouts = problem->readouts;
+    for (size_t i = 0; problem->clipping && i < width; i++) {
+        const double *floor = sample + width + i % readouts, *ceiling = floor + readouts;
+        if (sample[i] - *floor < problem->labelling_gap ||
+            *ceiling - sample[i] < problem->labelling_gap) {
+            return true;
+        }
+    }
+    return false;
 }
 
 double outputs_spread(const mv_problem *problem, const double *centered) {

@@ -28,8 +28,20 @@ static inline size_t labelling_count(const mv_problem *problem) {
     return ((size_t)1 << problem->points) - 2;
 }
 
-/* Takes each read-out's mean away, which changes no gap. */
+/* Takes each read-out's mean away, which changes no gap. The two arrays may be one. */
 void outputs_center(const mv_problem *problem, const double *outputs, double *centered);
+
+/* A sample is a genome's centered outputs and, if the device clips, two more points on the same
+ * scale: a floor and a ceiling, one gap beyond the limits. So an output is clear of a limit just as
+ * it is of the other class: by being the gap away. */
+static inline size_t sample_width(const mv_problem *problem) {
+    return (problem->points + (problem->clipping ? 2 : 0)) * problem->readouts;
+}
+
+/* Outputs that are not finite give a flat sample, which steers the plans away. */
+void outputs_to_sample(const mv_problem *problem, const double *outputs, double *sample);
+
+bool sample_is_clipped(const mv_problem *problem, const double *sample);
 
 /* The root mean square of centered outputs. */
 double outputs_spread(const mv_problem *problem, const double *centered);

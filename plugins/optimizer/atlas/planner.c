@@ -15,7 +15,8 @@ enum { MAX_STEPS = 8 };
 
 void planner_init(atlas_planner *planner, const mv_problem *problem) {
     const size_t controls = problem->control_count;
-    const size_t most_pairs = problem->points * problem->points / 4 * problem->readouts;
+    const size_t most_pairs =
+        (problem->points * problem->points / 4 + problem->points) * problem->readouts;
     *planner = (atlas_planner){.pairs = g_new(planner_pair, most_pairs),
                                .region = g_new(mv_range, controls),
                                .gradient = g_new(double, controls),
@@ -37,22 +38,28 @@ void planner_clear(atlas_planner *planner) {
     g_free(planner->row);
 }
 
+static void add_pairs(atlas_planner *planner, size_t high_point, size_t low_point) {
+    const size_t readouts = planner->model.problem->readouts;
+    for (size_t readout = 0; readout < readouts; readout++) {
+        const size_t high = high_point * readouts + readout, low = low_point * readouts + readout;
+        planner->pairs[planner->pair_count++] = (planner_pair){
+            high, low, CONFIDENCE / local_model_deviation(&planner->model, high, low)};
+    }
+}
+
 static void list_pairs(atlas_planner *planner, uint64_t labelling) {
     const mv_problem *problem = planner->model.problem;
+    const size_t floor = problem->points, ceiling = floor + 1;
     planner->pair_count = 0;
-    for (size_t high = 0; high < problem->points; high++) {
-        for (size_t low = 0; low < problem->points; low++) {
-            if (!(labelling & labelling_bit(problem, high)) ||
-                (labelling & labelling_bit(problem, low))) {
-                continue;
+    for (size_t point = 0; point < problem->points; point++) {
+        const bool high = labelling & labelling_bit(problem, point);
+        for (size_t other = 0; high && other < problem->points; other++) {
+            if (!(labelling & labelling_bit(problem, other))) {
+                add_pairs(planner, point, other);
             }
-            for (size_t readout = 0; readout < problem->readouts; readout++) {
-                planner_pair *pair = &planner->pairs[planner->pair_count++];
-                pair->high = high * problem->readouts + readout;
-                pair->low = low * problem->readouts + readout;
-                pair->precision =
-                    CONFIDENCE / local_model_deviation(&planner->model, pair->high, pair->low);
-            }
+        }
+        if (planner->model.clipped) {
+            add_pairs(planner, high ? ceiling : point, high ? point : floor);
         }
     }
 }

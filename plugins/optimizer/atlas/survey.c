@@ -3,7 +3,7 @@
 mv_status survey_record(atlas_survey *survey, const double *position, const double *outputs,
                         size_t readings, double proof, near_labellings *near, mv_error *error) {
     const mv_problem *problem = survey->problem;
-    outputs_center(problem, outputs, survey->centered);
+    outputs_to_sample(problem, outputs, survey->centered);
     samples_add(&survey->samples, position, survey->centered, readings);
     MV_TRY(labellings_near(problem, survey->hasher, outputs, near, error));
     for (size_t i = 0; i < near->count; i++) {
@@ -22,7 +22,7 @@ mv_status survey_record(atlas_survey *survey, const double *position, const doub
     return MV_OK;
 }
 
-void survey_record_unusable(atlas_survey *survey, const double *position) {
-    memset(survey->centered, 0, survey->samples.width * sizeof *survey->centered);
+void survey_record_unusable(atlas_survey *survey, const double *position, const double *outputs) {
+    outputs_to_sample(survey->problem, outputs, survey->centered);
     samples_add(&survey->samples, position, survey->centered, 1);
 }

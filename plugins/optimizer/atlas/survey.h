@@ -14,7 +14,7 @@ typedef struct atlas_survey {
     atlas_samples samples;
     double noise;     /* nA: the standard deviation of a reading, as far as it is known */
     double aim;       /* nA: the problem's gap, plus what it takes to confirm it under that noise */
-    double *centered; /* scratch for one genome's outputs */
+    double *centered; /* scratch for one sample */
 } atlas_survey;
 
 /* Worth planning for. */
@@ -27,7 +27,7 @@ static inline bool survey_is_open(const atlas_survey *survey, const atlas_entry 
 mv_status survey_record(atlas_survey *survey, const double *position, const double *outputs,
                         size_t readings, double proof, near_labellings *near, mv_error *error);
 
-/* An unusable genome is remembered as one with flat outputs, which steers the plans away. */
-void survey_record_unusable(atlas_survey *survey, const double *position);
+/* An unusable genome solves nothing, but the models learn from it. */
+void survey_record_unusable(atlas_survey *survey, const double *position, const double *outputs);
 
 #endif

@@ -4,7 +4,7 @@ import statistics
 from pathlib import Path
 
 import pytest
-from runner import SOURCE, matevo, reference, result, run, table
+from runner import SOURCE, config, matevo, reference, result, run, table
 from solutions import CAPACITY_POINTS, GATE_POINTS, controls, currents, gap, solved_gaps
 
 MLP = dict(plugin="mlp", file=SOURCE / "configs" / "hopping.safetensors")
@@ -113,6 +113,13 @@ def test_clipped_outputs_solve_nothing():
     assert len(genomes) >= 10
     for outputs in currents(MLP, found["device"], genomes, CAPACITY_POINTS[:5]):
         assert max(map(abs, outputs)) < 4
+
+
+@pytest.mark.parametrize("optimizer", ["atlas", "genetic"])
+def test_a_capacity_run_says_if_no_genome_was_usable(optimizer):
+    model, stop = dict(MLP, clipping=[100, 101]), dict(evaluations=50)
+    path = config(model=model, task=capacity(3), optimizer=optimizer, stop=stop)
+    assert "no usable genome" in matevo("run", path, "--out", "out").stderr
 
 
 def test_atlas_matches_one_search_a_labelling_in_far_fewer_evaluations():

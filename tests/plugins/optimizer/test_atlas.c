@@ -95,6 +95,29 @@ static void unusable_genomes_solve_nothing(void **state) {
     assert_true(solve(search, "atlas", 400) > 30);
 }
 
+/* The currents ride on a level that is seldom between the limits. */
+static double saturating_waves(driver *search, const double *controls, double *outputs,
+                               double *gradient) {
+    const mv_range limits = {-6, 6};
+    bool clipped = false;
+    waves(search, controls, outputs, gradient);
+    for (size_t i = 0; i < search->problem.points; i++) {
+        outputs[i] += 40 * (controls[0] + controls[1] - 1);
+        outputs[i] = fmin(fmax(outputs[i], limits.low), limits.high);
+        clipped = clipped || fabs(outputs[i]) == limits.high;
+    }
+    return clipped ? NAN : 0;
+}
+
+static void plans_keep_within_known_clipping_limits(void **state) {
+    driver search = seeker(6, 1);
+    search.device = saturating_waves;
+    const size_t unaware = solve(search, "atlas", 400);
+    search.problem.clipping = &(mv_range){-6, 6};
+    const size_t aware = solve(search, "atlas", 400);
+    assert_true(aware > unaware * 5 / 4);
+}
+
 /* The noise is large enough for single readings to claim many labellings falsely. */
 static void under_noise_every_solution_truly_holds(void **state) {
     driver search = seeker(7, 1);
@@ -141,6 +164,10 @@ static void coarser_cells_give_fewer_behaviours(void **state) {
     assert_true(coarse > 1 && fine > 4 * coarse);
 }
 
+static void with_no_resolution_a_cell_is_the_signs_of_the_projections(void **state) {
+    assert_in_range(map_behaviours(0), 4, 8);
+}
+
 static void a_hasher_that_does_not_fit_is_refused(void **state) {
     driver search = seeker(6, 1);
     mv_error error;
@@ -164,9 +191,11 @@ int main(void) {
         cmocka_unit_test(sixteen_points_several_readouts_and_odd_sizes_work),
         cmocka_unit_test(an_impossible_gap_solves_nothing),
         cmocka_unit_test(unusable_genomes_solve_nothing),
+        cmocka_unit_test(plans_keep_within_known_clipping_limits),
         cmocka_unit_test(under_noise_every_solution_truly_holds),
         cmocka_unit_test(under_noise_a_first_reading_solves_nothing),
         cmocka_unit_test(coarser_cells_give_fewer_behaviours),
+        cmocka_unit_test(with_no_resolution_a_cell_is_the_signs_of_the_projections),
         cmocka_unit_test(a_hasher_that_does_not_fit_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

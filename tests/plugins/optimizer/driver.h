@@ -1,6 +1,6 @@
 /* Runs an optimizer plugin on a device that is a C function, checking its contract on the way. */
-#ifndef MV_TESTS_SEARCH_DRIVER_H
-#define MV_TESTS_SEARCH_DRIVER_H
+#ifndef MV_TESTS_OPTIMIZER_DRIVER_H
+#define MV_TESTS_OPTIMIZER_DRIVER_H
 
 #include "tests/support/support.h"
 #include <matevo/optimizer.h>
