@@ -6,16 +6,14 @@
 #include <glib.h>
 #include <matevo/api.h>
 
-/* The guard's end. Its arguments are MV_VERSION and one of the two roles. */
+/* The guard's end. Its one argument is MV_VERSION. */
 #define MV_GUARD_DESCRIPTOR 3
-#define MV_GUARD_MEASURES "measure"
-#define MV_GUARD_TAKES_OVER "take-over"
 
 #define MV_NOT_PARKED "COULD NOT PARK: the outputs may still be live: "
 
 typedef enum mv_message_type {
     /* From the runner: the first two once, then points, each time that the last are done. */
-    MV_MESSAGE_LIMITS,  /* an mv_limits */
+    MV_MESSAGE_LIMITS,  /* an mv_limits; the code is an mv_guard_role */
     MV_MESSAGE_BACKEND, /* its YAML */
     MV_MESSAGE_POINTS,  /* points x electrodes volts */
     /* From the guard. */

@@ -237,7 +237,8 @@ mv_status mv_drive_flush(mv_drive *drive, mv_error *error) {
     const double step = drive->unsure
                             ? mv_limits_step(limits, drive->period)
                             : mv_volts_distance(drive->position, samples.volts, limits->electrodes);
-    const double due = drive->moved_at + fmax(drive->period, step / limits->max_slew);
+    const double due =
+        drive->moved_at + fmax(drive->period, MV_ROUNDING_ROOM * step / limits->max_slew);
     MV_TRY(mv_drive_wait(drive, due - now(), error));
     const mv_status status = play(drive, &samples, error);
     mv_drive_discard(drive);

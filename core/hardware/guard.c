@@ -12,6 +12,7 @@ struct mv_guard {
     mv_guard_listener listener;
     bool engaged;
     bool first_move; /* since connecting */
+    bool cut_off;    /* the last attempt to connect failed */
     size_t delivered;
 };
 
@@ -32,18 +33,28 @@ static void assume_position(mv_guard *guard, const mv_outputs_record *found, boo
     }
 }
 
+/* To the microvolt, for people. */
+static char *format_volts(const double *volts, size_t electrodes) {
+    double rounded[MV_MAX_ELECTRODES];
+    for (size_t i = 0; i < electrodes; i++) {
+        rounded[i] = round(volts[i] * 1e6) / 1e6;
+    }
+    return mv_format_list(rounded, electrodes);
+}
+
 mv_guard *mv_guard_new(const mv_drive_setup *setup, const mv_guard_listener *listener,
-                       bool taking_over) {
+                       mv_guard_role role) {
     mv_guard *guard = g_new0(mv_guard, 1);
     mv_drive_init(&guard->drive, setup);
     guard->limits = setup->limits;
     guard->listener = *listener;
     const mv_outputs_record *found = mv_lock_found(setup->lock);
-    assume_position(guard, found, taking_over);
-    if (taking_over) {
+    assume_position(guard, found, role == MV_GUARD_TAKES_OVER);
+    if (role == MV_GUARD_TAKES_OVER) {
         guard->engaged = guard->drive.unsure = found->state == MV_OUTPUTS_LIVE && found->own;
     } else if (found->state == MV_OUTPUTS_LIVE) {
-        g_autofree char *volts = mv_format_list(found->volts, found->electrodes);
+        guard->engaged = role == MV_GUARD_CLEARS_UP;
+        g_autofree char *volts = format_volts(found->volts, found->electrodes);
         mv_log(listener->host, MV_WARNING,
                "the last run on these instruments ended without parking; it left the outputs "
                "near %s V",
@@ -63,20 +74,26 @@ bool mv_guard_engaged(const mv_guard *guard) {
     return guard->engaged;
 }
 
+static bool is_position_known(const mv_guard *guard) {
+    bool known = true;
+    for (size_t i = 0; i < guard->limits->electrodes; i++) {
+        known = known && !isnan(guard->drive.position[i]);
+    }
+    return known;
+}
+
 static mv_status ensure_connected(mv_guard *guard, mv_error *error) {
     mv_drive *drive = &guard->drive;
     if (!drive->connected) {
+        guard->cut_off = true;
         MV_TRY(mv_drive_connect(drive, error));
+        guard->cut_off = false;
         guard->first_move = true;
     }
-    for (size_t i = 0; i < guard->limits->electrodes; i++) {
-        if (isnan(drive->position[i])) {
-            return mv_fail(error, MV_BAD_INPUT,
-                           "the voltage of electrode %zu is unknown and cannot be read back, so "
-                           "no move is safe; measure the outputs, and give them with --set "
-                           "device.start=[...]",
-                           i);
-        }
+    if (!is_position_known(guard)) {
+        return mv_fail(error, MV_BAD_INPUT,
+                       "the voltages are unknown and cannot be read back, so no move is safe; "
+                       "measure the outputs, and give them with --set device.start=[...]");
     }
     if (!guard->engaged && !drive->all_reported && isnan(guard->limits->start[0]) &&
         mv_lock_found(drive->setup.lock)->state == MV_OUTPUTS_UNUSED) {
@@ -151,9 +168,12 @@ static mv_status visit_rest(mv_guard *guard, size_t count, const double *volts, 
     return mv_drive_flush(&guard->drive, error);
 }
 
-/* The first retry is immediate; later ones give an instrument time to come back. */
+/* The first retry is immediate. Later ones give an instrument time to come back, and more of it if
+ * live outputs cannot be reached meanwhile. */
 static mv_status back_off(const mv_guard *guard, size_t failures, mv_error *error) {
-    return mv_drive_wait(&guard->drive, fmin(0.1 * (exp2((double)failures - 1) - 1), 2), error);
+    const bool patient = guard->drive.parking || (guard->engaged && guard->cut_off);
+    const double seconds = (patient ? 1 : 0.1) * (exp2((double)failures - 1) - 1);
+    return mv_drive_wait(&guard->drive, fmin(seconds, 4), error);
 }
 
 mv_status mv_guard_measure(mv_guard *guard, size_t count, const double *volts, mv_error *error) {
@@ -245,6 +265,9 @@ mv_status mv_guard_park(mv_guard *guard, mv_error *error) {
     drive->parking = true;
     mv_drive_discard(drive);
     const bool parked = park_persistently(guard, error) == MV_OK;
+    if (!parked && !is_position_known(guard)) {
+        return MV_FAILED; /* the record already says that they are live */
+    }
     mv_error unrecorded;
     if (mv_lock_record(drive->setup.lock, parked ? MV_OUTPUTS_PARKED : MV_OUTPUTS_LIVE,
                        drive->position, electrodes, &unrecorded) != MV_OK) {
@@ -253,7 +276,7 @@ mv_status mv_guard_park(mv_guard *guard, mv_error *error) {
     if (parked) {
         return MV_OK;
     }
-    g_autofree char *volts = mv_format_list(drive->position, electrodes);
+    g_autofree char *volts = format_volts(drive->position, electrodes);
     return mv_fail(error, MV_FAILED, "%s. They were last known to be near %s V", error->message,
                    volts);
 }

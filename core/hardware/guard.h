@@ -6,6 +6,12 @@
 
 typedef struct mv_guard mv_guard;
 
+typedef enum mv_guard_role {
+    MV_GUARD_MEASURES,
+    MV_GUARD_TAKES_OVER, /* parks for this run's last guard, whose record can be believed */
+    MV_GUARD_CLEARS_UP   /* parks only if an earlier run left the outputs live */
+} mv_guard_role;
+
 typedef struct mv_guard_listener {
     const mv_host *host; /* for warnings */
     /* Receives each point as it completes: plateau_length x readouts currents, in nA. */
@@ -13,17 +19,16 @@ typedef struct mv_guard_listener {
     void *context;
 } mv_guard_listener;
 
-/* `taking_over` means that this run's last guard has just died, so that its record of the outputs
- * can be believed. Touches no instrument. */
+/* Touches no instrument. */
 mv_guard *mv_guard_new(const mv_drive_setup *setup, const mv_guard_listener *listener,
-                       bool taking_over);
+                       mv_guard_role role);
 void mv_guard_free(mv_guard *guard);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_guard, mv_guard_free)
 
 /* `volts` is count x electrodes. After a failure only parking is left to do. */
 mv_status mv_guard_measure(mv_guard *guard, size_t count, const double *volts, mv_error *error);
 
-/* Whether this run has come to know where the outputs are, and so has to park them. */
+/* Whether the outputs have become this guard's to park. */
 bool mv_guard_engaged(const mv_guard *guard);
 mv_status mv_guard_park(mv_guard *guard, mv_error *error);
 

@@ -19,7 +19,7 @@ struct mv_helper {
     mv_error parking_error;
 };
 
-static mv_status spawn(mv_helper *helper, const char *role, mv_error *error) {
+static mv_status spawn(mv_helper *helper, mv_guard_role role, mv_error *error) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
         return mv_fail(error, MV_FAILED, "cannot start the guard: %s", g_strerror(errno));
@@ -29,8 +29,7 @@ static mv_status spawn(mv_helper *helper, const char *role, mv_error *error) {
     g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_NONE);
     g_subprocess_launcher_take_fd(launcher, ends[1], MV_GUARD_DESCRIPTOR);
     g_autoptr(GError) cause = NULL;
-    helper->process =
-        g_subprocess_launcher_spawn(launcher, &cause, program, MV_VERSION, role, NULL);
+    helper->process = g_subprocess_launcher_spawn(launcher, &cause, program, MV_VERSION, NULL);
     g_subprocess_launcher_close(launcher);
     if (!helper->process) {
         close(ends[0]);
@@ -38,15 +37,16 @@ static mv_status spawn(mv_helper *helper, const char *role, mv_error *error) {
     }
     helper->channel = ends[0];
     /* If these cannot be sent, the next read finds out why. */
-    mv_message_send(ends[0], MV_MESSAGE_LIMITS, 0, helper->setup.limits, sizeof(mv_limits));
+    mv_message_send(ends[0], MV_MESSAGE_LIMITS, role, helper->setup.limits, sizeof(mv_limits));
     mv_message_send_text(ends[0], MV_MESSAGE_BACKEND, 0, helper->setup.backend);
     return MV_OK;
 }
 
-mv_status mv_helper_start(const mv_helper_setup *setup, mv_helper **helper, mv_error *error) {
+mv_status mv_helper_start(const mv_helper_setup *setup, mv_guard_role role, mv_helper **helper,
+                          mv_error *error) {
     g_autofree mv_helper *made = g_new0(mv_helper, 1);
     made->setup = *setup;
-    MV_TRY(spawn(made, MV_GUARD_MEASURES, error));
+    MV_TRY(spawn(made, role, error));
     *helper = g_steal_pointer(&made);
     return MV_OK;
 }

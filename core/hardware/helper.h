@@ -3,7 +3,7 @@
 #define MV_HARDWARE_HELPER_H
 
 #include "core/hardware/channel.h"
-#include "core/hardware/limits.h"
+#include "core/hardware/guard.h"
 
 typedef struct mv_helper mv_helper;
 
@@ -18,7 +18,8 @@ typedef struct mv_helper_setup {
     void *context;
 } mv_helper_setup;
 
-mv_status mv_helper_start(const mv_helper_setup *setup, mv_helper **helper, mv_error *error);
+mv_status mv_helper_start(const mv_helper_setup *setup, mv_guard_role role, mv_helper **helper,
+                          mv_error *error);
 
 /* `volts` is count x electrodes. After any status but MV_OK, the helper must be finished. */
 mv_status mv_helper_measure(mv_helper *helper, size_t count, const double *volts, mv_error *error);

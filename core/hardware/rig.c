@@ -19,6 +19,7 @@ struct mv_rig {
     double period;
     mv_helper *helper; /* NULL while parked */
     mv_journal *journal;
+    bool inherited;    /* the job is resumed, and no helper has yet seen how it left the outputs */
     uint64_t position; /* the points of all the calls that succeeded */
     double *points;    /* room for the voltages of one request */
     double *plateau;   /* room for the readings of one point */
@@ -110,6 +111,13 @@ static bool recall(mv_rig *rig, size_t row, double *volts) {
     return rig->journal && mv_journal_find(rig->journal, rig->position + row, volts, rig->plateau);
 }
 
+static mv_status start_helper(mv_rig *rig, mv_guard_role role, mv_error *error) {
+    const mv_helper_setup setup = {rig->runtime, &rig->limits, rig->backend,
+                                   on_measured,  on_logged,    rig};
+    rig->inherited = false;
+    return mv_helper_start(&setup, role, &rig->helper, error);
+}
+
 /* Completes one row from the journal, or else some from the instruments. */
 static mv_status advance(mv_rig *rig, mv_error *error) {
     const size_t most = MIN(points_at_once(rig), mv_batch_rows(rig->batch) - rig->row);
@@ -123,11 +131,7 @@ static mv_status advance(mv_rig *rig, mv_error *error) {
         return MV_OK;
     }
     MV_TRY(mv_runtime_check_stop(rig->runtime, error));
-    if (!rig->helper) {
-        const mv_helper_setup setup = {rig->runtime, &rig->limits, rig->backend,
-                                       on_measured,  on_logged,    rig};
-        MV_TRY(mv_helper_start(&setup, &rig->helper, error));
-    }
+    MV_TRY(rig->helper ? MV_OK : start_helper(rig, MV_GUARD_MEASURES, error));
     return mv_helper_measure(rig->helper, count, rig->points, error);
 }
 
@@ -148,6 +152,9 @@ static mv_parking finish_helper(mv_rig *rig, mv_error *error) {
         return MV_PARKING_NEEDLESS;
     }
     const mv_parking parking = mv_helper_finish(g_steal_pointer(&rig->helper), error);
+    for (size_t i = 0; parking != MV_PARKING_NEEDLESS && i < rig->limits.electrodes; i++) {
+        rig->limits.start[i] = NAN; /* the outputs have moved since */
+    }
     if (parking == MV_PARKING_FAILED) {
         mv_error_set(error, MV_NOT_PARKED "%s", error->message);
         note_incident(rig, error->message);
@@ -186,6 +193,7 @@ mv_status mv_rig_measure(mv_rig *rig, const mv_batch *batch, double *currents, d
 }
 
 mv_status mv_rig_park(mv_rig *rig, mv_error *error) {
+    MV_TRY(rig->inherited && !rig->helper ? start_helper(rig, MV_GUARD_CLEARS_UP, error) : MV_OK);
     mv_error unparked;
     if (finish_helper(rig, &unparked) == MV_PARKING_FAILED) {
         return mv_fail(error, MV_FAILED, "%s", unparked.message);
@@ -196,6 +204,7 @@ mv_status mv_rig_park(mv_rig *rig, mv_error *error) {
 mv_status mv_rig_keep_journal(mv_rig *rig, const char *folder, mv_error *error) {
     g_autofree char *path = g_build_filename(folder, "measurements.sqlite", NULL);
     g_clear_pointer(&rig->journal, mv_journal_close);
+    rig->inherited = g_file_test(path, G_FILE_TEST_EXISTS);
     return mv_journal_open(path, &rig->limits, &rig->journal, error);
 }
 

@@ -22,6 +22,7 @@ size_t mv_rig_samples_per_point(const mv_rig *rig);
  * `samples` are as in mv_request. */
 mv_status mv_rig_measure(mv_rig *rig, const mv_batch *batch, double *currents, double *samples,
                          mv_error *error);
+/* Also if the job was resumed with nothing left to measure, but with its outputs live. */
 mv_status mv_rig_park(mv_rig *rig, mv_error *error);
 
 mv_status mv_rig_keep_journal(mv_rig *rig, const char *folder, mv_error *error);

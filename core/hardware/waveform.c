@@ -3,12 +3,9 @@
 #include <glib.h>
 #include <math.h>
 
-/* Steps are planned this much shorter than their limit, so that rounding cannot take one past it. */
-static const double step_margin = 1e-5;
-
 mv_slope mv_slope_plan(mv_slope_kind kind, size_t length, double distance, double step) {
     const size_t wanted = kind == MV_SLOPE_INNER ? length + 1 : MAX(length, 1);
-    const size_t needed = (size_t)fmin(ceil(distance / step * (1 + step_margin)), 1e18);
+    const size_t needed = (size_t)fmin(ceil(distance / step * MV_ROUNDING_ROOM), 1e18);
     const size_t intervals = MAX(wanted, needed);
     return (mv_slope){.intervals = intervals,
                       .first = kind == MV_SLOPE_FIRST && length > 0 ? 0 : 1,

@@ -4,6 +4,10 @@
 
 #include <matevo/api.h>
 
+/* Moves are planned as if they were this much longer, so that an instrument which rounds voltages
+ * does not take a step or a slew past its limit. */
+#define MV_ROUNDING_ROOM 1.02
+
 typedef enum mv_slope_kind {
     MV_SLOPE_FIRST, /* its samples include where it starts */
     MV_SLOPE_INNER, /* between two plateaus; they include neither end */

@@ -99,7 +99,7 @@ static mv_status session(bench *self, size_t count, const double *points, mv_err
     MV_TRY(mv_lock_take((const char *[]){NULL}, 0, &lock, error));
     const mv_drive_setup setup = {&self->limits, &hardware, self, lock, -1};
     const mv_guard_listener listener = {mv_runtime_host(test_runtime()), deliver, self};
-    g_autoptr(mv_guard) guard = mv_guard_new(&setup, &listener, false);
+    g_autoptr(mv_guard) guard = mv_guard_new(&setup, &listener, MV_GUARD_MEASURES);
     MV_TRY(mv_guard_measure(guard, count, points, error));
     return mv_guard_park(guard, error);
 }

@@ -56,7 +56,7 @@ static mv_status lock_instruments(bench *self, const mv_hardware_extension *hard
     return mv_lock_take(names && *names ? names : fallback, self->runner, &self->lock, error);
 }
 
-static mv_status prepare(bench *self, bool taking_over, mv_error *error) {
+static mv_status prepare(bench *self, mv_error *error) {
     g_auto(mv_message) yaml = {0};
     if (!mv_message_receive(MV_GUARD_DESCRIPTOR, &self->limits) ||
         self->limits.size != sizeof(mv_limits) || !mv_message_receive(MV_GUARD_DESCRIPTOR, &yaml)) {
@@ -72,7 +72,7 @@ static mv_status prepare(bench *self, bool taking_over, mv_error *error) {
     const mv_drive_setup setup = {self->limits.data, hardware, self->backend->self, self->lock,
                                   MV_GUARD_DESCRIPTOR};
     const mv_guard_listener listener = {mv_runtime_host(self->runtime), forward_readings, NULL};
-    self->guard = mv_guard_new(&setup, &listener, taking_over);
+    self->guard = mv_guard_new(&setup, &listener, self->limits.code);
     return MV_OK;
 }
 
@@ -106,7 +106,7 @@ static void report_end(mv_parking parking, const char *cause) {
 }
 
 int main(int count, char **arguments) {
-    if (count != 3 || strcmp(arguments[1], MV_VERSION) != 0) {
+    if (count != 2 || strcmp(arguments[1], MV_VERSION) != 0) {
         fputs("matevo-guard: only matevo " MV_VERSION " can start this program\n", stderr);
         return MV_BAD_INPUT;
     }
@@ -116,7 +116,7 @@ int main(int count, char **arguments) {
     self.runtime = mv_runtime_new(&observer);
 
     mv_error error;
-    mv_status status = prepare(&self, strcmp(arguments[2], MV_GUARD_TAKES_OVER) == 0, &error);
+    mv_status status = prepare(&self, &error);
     status = status == MV_OK ? serve(&self, &error) : status;
     if (status != MV_OK && status != MV_STOPPED) {
         mv_message_send_text(MV_GUARD_DESCRIPTOR, MV_MESSAGE_FAILURE, status, error.message);

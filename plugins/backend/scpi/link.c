@@ -18,6 +18,7 @@ struct scpi_link {
     GSocketConnection *connection;
     mv_line_reader reader; /* its descriptor is -1 while closed */
     GString *queued;
+    size_t breaks;
     bool reply_owed; /* a query was given up on, and its reply may yet come */
     bool doubtful;   /* the reply to a *IDN? may yet come, right after a late one */
     char *identity;  /* the reply to *IDN?, once it has been asked */
@@ -48,8 +49,19 @@ mv_status scpi_link_new(const mv_value *address, int64_t baud, double timeout, s
     return MV_OK;
 }
 
+static void close_link(scpi_link *link) {
+    if (link->connection) {
+        g_clear_object(&link->connection);
+    } else if (link->reader.descriptor >= 0) {
+        close(link->reader.descriptor);
+    }
+    link->reader.descriptor = -1;
+    link->reader.used = link->reader.taken = 0;
+    g_string_truncate(link->queued, 0);
+}
+
 void scpi_link_free(scpi_link *link) {
-    scpi_link_close(link);
+    close_link(link);
     g_clear_object(&link->host);
     g_string_free(link->queued, TRUE);
     g_free(link->identity);
@@ -91,33 +103,28 @@ static mv_status connect_tcp(scpi_link *link, mv_error *error) {
     return MV_OK;
 }
 
-void scpi_link_close(scpi_link *link) {
-    if (link->connection) {
-        g_clear_object(&link->connection);
-    } else if (link->reader.descriptor >= 0) {
-        close(link->reader.descriptor);
-    }
-    link->reader.descriptor = -1;
-    link->reader.used = link->reader.taken = 0;
-    g_string_truncate(link->queued, 0);
-}
-
 /* Throws away what the system has not sent yet, or an old voltage could arrive long afterwards. */
-static void abort_link(scpi_link *link) {
+void scpi_link_abort(scpi_link *link) {
     if (link->connection) {
         const struct linger at_once = {.l_onoff = 1, .l_linger = 0};
         setsockopt(link->reader.descriptor, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
     } else {
         tcflush(link->reader.descriptor, TCOFLUSH);
     }
-    scpi_link_close(link);
+    close_link(link);
+    link->reply_owed = true;
+    link->breaks++;
+}
+
+size_t scpi_link_breaks(const scpi_link *link) {
+    return link->breaks;
 }
 
 static mv_status check(scpi_link *link, mv_line_result result, const char *request,
                        mv_error *error) {
     const mv_status status = mv_line_check(result, link->address, request, error);
     if (status != MV_OK) {
-        abort_link(link);
+        scpi_link_abort(link);
     }
     return status;
 }
@@ -142,7 +149,7 @@ static mv_status skip_late_replies(scpi_link *link, mv_error *error) {
         link->identity = g_strdup(line);
     } else if (result == MV_LINE_TIMED_OUT && link->host && !link->identity) {
         link->doubtful = true; /* it is still busy, or does not know *IDN? */
-        scpi_link_close(link);
+        close_link(link);
         return connect_tcp(link, error);
     }
     return check(link, result, "*IDN?", error);
@@ -192,22 +199,20 @@ static mv_status expect_silence(scpi_link *link, mv_error *error) {
         return MV_OK;
     }
     g_autofree char *shown = mv_line_excerpt(line);
-    abort_link(link);
+    scpi_link_abort(link);
     return mv_fail(error, MV_FAILED, "%s sent '%s' without being asked", link->address, shown);
 }
 
 static mv_status exchange(scpi_link *link, const char *query, const char **reply, mv_error *error) {
-    link->reply_owed = true;
     MV_TRY(expect_silence(link, error));
     scpi_link_queue(link, query);
     MV_TRY(scpi_link_flush(link, error));
     char *line;
     MV_TRY(check(link, read_reply(link, mv_deadline_in(link->timeout), &line), query, error));
     if (is_identity(line)) {
-        abort_link(link);
+        scpi_link_abort(link);
         return mv_fail(error, MV_FAILED, "the replies of %s are out of step", link->address);
     }
-    link->reply_owed = false;
     *reply = line;
     return MV_OK;
 }

@@ -18,7 +18,10 @@ mv_status scpi_link_identify(const scpi_link *link, GPtrArray *names, mv_error *
 
 /* Does nothing if it is open. After any failure below, the link is closed. */
 mv_status scpi_link_open(scpi_link *link, mv_error *error);
-void scpi_link_close(scpi_link *link);
+/* Closes an open link whose replies may be out of step. */
+void scpi_link_abort(scpi_link *link);
+/* How often it has failed or been aborted. */
+size_t scpi_link_breaks(const scpi_link *link);
 
 /* Queues a command that has no reply. It goes out with the next query or flush, in one packet. */
 void scpi_link_queue(scpi_link *link, const char *command);

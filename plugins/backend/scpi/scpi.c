@@ -57,7 +57,9 @@ static const mv_option options[] = {
      .fallback = "2", .min = 0, .max = 3600, .above_min = true, .resumable = true},
     {0}};
 
+/* A link stays open until it fails, since an instrument may be slow to take a new connection. */
 typedef struct bench {
+    const mv_host *host;
     GPtrArray *links, *names;
     size_t source_count, meter_count, electrodes, readouts;
     scpi_source *sources;
@@ -87,12 +89,22 @@ static mv_status check_distinct_outputs(const bench *self, mv_error *error) {
     return MV_OK;
 }
 
+static void offer_as_sync(const bench *self, const scpi_meter *meter) {
+    for (size_t i = 0; i < self->source_count; i++) {
+        scpi_source *source = &self->sources[i];
+        if (source->unit.link == meter->unit.link && !source->spare_sync) {
+            source->spare_sync = scpi_unit_expand(&meter->unit, meter->read, 0, 0);
+        }
+    }
+}
+
 static mv_status create(const mv_setup *setup, void **instance, mv_error *error) {
     const mv_value *sources = mv_get(setup->options, "source");
     const mv_value *meters = mv_get(setup->options, "meter");
     const double timeout = mv_get_real(setup->options, "timeout");
     bench *self = *instance = g_new(bench, 1);
-    *self = (bench){.links = g_ptr_array_new_with_free_func((GDestroyNotify)scpi_link_free),
+    *self = (bench){.host = setup->host,
+                    .links = g_ptr_array_new_with_free_func((GDestroyNotify)scpi_link_free),
                     .names = g_ptr_array_new_null_terminated(1, g_free, TRUE),
                     .source_count = sources->count,
                     .meter_count = meters->count,
@@ -110,6 +122,7 @@ static mv_status create(const mv_setup *setup, void **instance, mv_error *error)
         MV_TRY(scpi_unit_init(&meter->unit, meters->items[i], timeout, self->links, error));
         MV_TRY(scpi_meter_init(meter, error));
         self->readouts += width(&meter->unit);
+        offer_as_sync(self, meter);
     }
     return check_distinct_outputs(self, error);
 }
@@ -150,7 +163,7 @@ static mv_status connect_for_parking(bench *self, bool *unreachable, mv_error *e
     for (size_t i = 0; i < self->source_count; i++) {
         scpi_source *source = &self->sources[i];
         g_autofree double *volts = g_new(double, width(&source->unit));
-        self->lost[i] = scpi_source_connect(source, true, error) != MV_OK ||
+        self->lost[i] = scpi_source_connect(source, self->host, true, error) != MV_OK ||
                         scpi_source_read_back(source, volts, error) != MV_OK;
         status = self->lost[i] ? status : MV_OK;
         for (size_t channel = 0; channel < width(&source->unit); channel++) {
@@ -167,7 +180,7 @@ static mv_status connect_all(void *instance, mv_connection *connection, mv_error
     }
     for (size_t i = 0; i < self->source_count; i++) {
         self->lost[i] = false;
-        MV_TRY(scpi_source_connect(&self->sources[i], false, error));
+        MV_TRY(scpi_source_connect(&self->sources[i], self->host, false, error));
     }
     for (size_t i = 0; i < self->meter_count; i++) {
         const scpi_unit *unit = &self->meters[i].unit;
@@ -201,19 +214,9 @@ static mv_status play(void *instance, mv_samples *samples, mv_error *error) {
     return MV_OK;
 }
 
-static void disconnect(void *instance) {
-    const bench *self = instance;
-    for (guint i = 0; i < self->links->len; i++) {
-        scpi_link_close(self->links->pdata[i]);
-    }
-}
-
 static const mv_backend_ops ops = {.size = sizeof ops, .describe = describe};
-static const mv_hardware_extension hardware = {.identify = identify,
-                                               .connect = connect_all,
-                                               .read_back = read_back,
-                                               .play = play,
-                                               .disconnect = disconnect};
+static const mv_hardware_extension hardware = {
+    .identify = identify, .connect = connect_all, .read_back = read_back, .play = play};
 static const mv_extension extensions[] = {{MV_HARDWARE_EXTENSION, &hardware}, {0}};
 
 MV_PLUGIN(.kind = MV_BACKEND, .name = "scpi",

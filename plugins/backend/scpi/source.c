@@ -31,7 +31,7 @@ mv_status scpi_source_init(scpi_source *source, mv_error *error) {
     const scpi_unit *unit = &source->unit;
     source->set = scpi_unit_template(unit, "set", unit->preset->set);
     source->get = scpi_unit_template(unit, "get", unit->preset->get);
-    source->sync = scpi_unit_template(unit, "sync", "*OPC?");
+    source->sync = source->get || unit->errors ? NULL : scpi_unit_template(unit, "sync", "*OPC?");
     source->output_state = scpi_unit_template(unit, "output_state", unit->preset->output_state);
     source->output_on = scpi_unit_template(unit, "output_on", unit->preset->output_on);
     source->outputs = g_new0(scpi_output, unit->channels->count);
@@ -51,6 +51,7 @@ mv_status scpi_source_init(scpi_source *source, mv_error *error) {
 
 void scpi_source_clear(scpi_source *source) {
     g_free(source->outputs);
+    g_free(source->spare_sync);
 }
 
 static mv_status find_output(scpi_source *source, size_t index, mv_error *error) {
@@ -70,9 +71,40 @@ static mv_status find_output(scpi_source *source, size_t index, mv_error *error)
     return MV_OK;
 }
 
-mv_status scpi_source_connect(scpi_source *source, bool parking, mv_error *error) {
+/* Finds out before anything moves whether samples can be confirmed. */
+static mv_status try_sync(scpi_source *source, const mv_host *host, mv_error *error) {
+    const scpi_unit *unit = &source->unit;
+    if (scpi_unit_await(unit, source->sync, error) == MV_OK) {
+        source->sync_answered = true;
+        return MV_OK;
+    }
+    if (source->sync_answered || !source->spare_sync || mv_get(unit->options, "sync")) {
+        return mv_fail(error, MV_FAILED,
+                       "%s; a source needs a `get`, `errors` or `sync` query that it answers",
+                       error->message);
+    }
+    mv_log(host, MV_WARNING,
+           "%s, so each sample is confirmed by a reading; give the source a `get`, `errors` or "
+           "`sync` query to avoid that",
+           error->message);
+    source->sync = source->spare_sync;
+    return scpi_link_open(unit->link, error);
+}
+
+mv_status scpi_source_connect(scpi_source *source, const mv_host *host, bool parking,
+                              mv_error *error) {
+    const scpi_unit *unit = &source->unit;
+    if (source->unconfirmed && source->breaks != scpi_link_breaks(unit->link)) {
+        return mv_fail(error, MV_BAD_INPUT,
+                       "with sync: \"\" nothing tells which voltages reached %s before the link "
+                       "failed, so no move is safe",
+                       scpi_link_address(unit->link));
+    }
     source->parking = parking;
-    MV_TRY(scpi_unit_prepare(&source->unit, &source->unit.preset->source, error));
+    MV_TRY(scpi_unit_prepare(unit, &unit->preset->source, error));
+    if (source->sync && source->sync != source->spare_sync) {
+        MV_TRY(try_sync(source, host, error));
+    }
     for (size_t i = 0; i < source->unit.channels->count; i++) {
         MV_TRY(find_output(source, i, error));
     }
@@ -97,8 +129,10 @@ static mv_status confirm_by_reading(const scpi_source *source, size_t index, dou
     double reported;
     MV_TRY(scpi_unit_ask_number(unit, source->get, index, 0, &reported, error));
     if (fabs(reported - volts) > mv_get_real(unit->options, "tolerance")) {
+        scpi_link_abort(unit->link);
         return mv_fail(error, MV_FAILED,
-                       "%s reports %s V on channel %" PRId64 ", which was set to %s V",
+                       "%s reports %s V on channel %" PRId64 ", which was set to %s V; if it "
+                       "rounds so coarsely, raise the source's `tolerance`",
                        scpi_link_address(unit->link), mv_format_real(reported).text,
                        unit->channels->items[index]->integer, mv_format_real(volts).text);
     }
@@ -107,16 +141,14 @@ static mv_status confirm_by_reading(const scpi_source *source, size_t index, dou
 
 /* Commands that piled up in a buffer would be applied too fast, and one that was refused would
  * double the next step. So each sample waits for a reply, and the most telling one there is. */
-static mv_status confirm(const scpi_source *source, mv_error *error) {
+static mv_status confirm(scpi_source *source, mv_error *error) {
     const scpi_unit *unit = &source->unit;
-    if (unit->errors || source->get || !source->sync) {
-        return scpi_unit_check_errors(unit, error);
+    if (source->sync) {
+        return scpi_unit_await(unit, source->sync, error);
     }
-    double ignored;
-    if (scpi_unit_ask_number(unit, source->sync, 0, 0, &ignored, error) != MV_OK) {
-        return mv_fail(error, MV_FAILED, "%s (the source's `sync` command)", error->message);
-    }
-    return MV_OK;
+    source->unconfirmed = !source->get && !unit->errors;
+    source->breaks = scpi_link_breaks(unit->link);
+    return scpi_unit_check_errors(unit, error);
 }
 
 static mv_status set_levels(scpi_source *source, const double *volts, mv_error *error) {

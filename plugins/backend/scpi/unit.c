@@ -123,9 +123,11 @@ void scpi_unit_queue(const scpi_unit *unit, const char *template, size_t index, 
     }
 }
 
+/* A reply of the wrong form may belong to another command, and the right one be still to come. */
 static mv_status fail_reply(const scpi_unit *unit, const char *query, const char *reply,
                             const char *fault, mv_error *error) {
     g_autofree char *shown = mv_line_excerpt(reply);
+    scpi_link_abort(unit->link);
     return mv_fail(error, MV_FAILED, "%s replied '%s' to '%s': %s", scpi_link_address(unit->link),
                    shown, query, fault);
 }
@@ -145,16 +147,33 @@ static const char *parse_number(const char *reply, size_t field, double *number)
     if (end == text || !g_strv_contains(units, g_strstrip(end)) || isnan(*number)) {
         return "not a number";
     }
-    return *number == not_a_number ? "no result" : fabs(*number) >= overload ? "overload" : NULL;
+    return NULL;
+}
+
+static mv_status ask(const scpi_unit *unit, const char *query, size_t field, double *number,
+                     mv_error *error) {
+    const char *reply;
+    MV_TRY(scpi_link_query(unit->link, query, &reply, error));
+    const char *fault = parse_number(reply, field, number);
+    return fault ? fail_reply(unit, query, reply, fault, error) : MV_OK;
 }
 
 mv_status scpi_unit_ask_number(const scpi_unit *unit, const char *template, size_t index,
                                size_t field, double *number, mv_error *error) {
     g_autofree char *query = scpi_unit_expand(unit, template, index, 0);
-    const char *reply;
-    MV_TRY(scpi_link_query(unit->link, query, &reply, error));
-    const char *fault = parse_number(reply, field, number);
-    return fault ? fail_reply(unit, query, reply, fault, error) : MV_OK;
+    MV_TRY(ask(unit, query, field, number, error));
+    if (fabs(*number) >= overload) {
+        return mv_fail(error, MV_FAILED, "%s replied to '%s' with %s",
+                       scpi_link_address(unit->link), query,
+                       *number == not_a_number ? "no result" : "an overload");
+    }
+    return MV_OK;
+}
+
+mv_status scpi_unit_await(const scpi_unit *unit, const char *template, mv_error *error) {
+    g_autofree char *query = scpi_unit_expand(unit, template, 0, 0);
+    double ignored;
+    return ask(unit, query, 1, &ignored, error);
 }
 
 /* Empties the error queue, and gives its first entry or NULL. */

@@ -29,6 +29,8 @@ void scpi_unit_queue(const scpi_unit *unit, const char *template, size_t index, 
 /* `field` counts the reply's commas from 1; 0 means that it must be one number. */
 mv_status scpi_unit_ask_number(const scpi_unit *unit, const char *template, size_t index,
                                size_t field, double *number, mv_error *error);
+/* Asks a query whose reply starts with a number, only to wait for that. */
+mv_status scpi_unit_await(const scpi_unit *unit, const char *template, mv_error *error);
 
 /* Sends what is queued, and fails if the error queue, where there is one, then holds anything. */
 mv_status scpi_unit_check_errors(const scpi_unit *unit, mv_error *error);
