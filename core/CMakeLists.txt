@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS */*.c config/sections/*.c)
+file(GLOB sources CONFIGURE_DEPENDS */*.c config/sections/*.c report/*/*.c)
 list(FILTER sources EXCLUDE REGEX "/core/cli/[^/]*$")
 set(needs matevo_common PkgConfig::YAML PkgConfig::SQLITE ${CMAKE_DL_LIBS})
 

@@ -2,7 +2,7 @@
 #ifndef MV_REPORT_OVERLAY_H
 #define MV_REPORT_OVERLAY_H
 
-#include "core/report/page.h"
+#include "core/report/drawing/page.h"
 
 typedef struct mv_overlay {
     mv_page *page;

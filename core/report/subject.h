@@ -5,7 +5,7 @@
 #define MV_REPORT_SUBJECT_H
 
 #include "common/formats/table.h"
-#include "core/report/page.h"
+#include "core/report/drawing/page.h"
 #include "core/store/folder.h"
 
 typedef struct mv_subject {

@@ -2,7 +2,7 @@
 #ifndef MV_REPORT_VERDICT_H
 #define MV_REPORT_VERDICT_H
 
-#include "core/report/page.h"
+#include "core/report/drawing/page.h"
 
 enum { MV_MOST_TILES = 16 };
 

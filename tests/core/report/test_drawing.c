@@ -1,7 +1,7 @@
 #include "tests/support/support.h"
 
-#include "core/report/chart.h"
-#include "core/report/contour.h"
+#include "core/report/drawing/chart.h"
+#include "core/report/drawing/contour.h"
 
 static void numbers_read_well(void **state) {
     assert_string_equal(mv_say_real(-0.123456).text, "−0.1235");
@@ -10,6 +10,9 @@ static void numbers_read_well(void **state) {
     assert_string_equal(mv_say_count(1234567).text, "1,234,567");
     assert_string_equal(mv_say_percent(0.99999).text, "99.9%");
     assert_string_equal(mv_say_percent(1).text, "100%");
+    assert_string_equal(mv_say_percent(13.0 / 65534).text, "0.02%");
+    assert_string_equal(mv_say_real(-2.5e-9).text, "−2.5×10⁻⁹");
+    assert_string_equal(mv_say_counted(1, "cell").text, "1 cell");
     assert_string_equal(mv_say_seconds(0.0123).text, "12\u00A0ms");
     assert_string_equal(mv_say_seconds(5400).text, "90.0\u00A0min");
     assert_string_equal(mv_say_power(-12).text, "10⁻¹²");
