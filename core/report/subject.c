@@ -45,6 +45,14 @@ const char *mv_subject_setting(const mv_subject *subject, const char *dotted) {
     return value && value->text ? value->text : "";
 }
 
+size_t mv_count_begun(const json_t *list) {
+    size_t count = json_array_size(list);
+    while (count > 1 && mv_size_at(json_array_get(list, count - 1), "evaluations") == 0) {
+        count--;
+    }
+    return count;
+}
+
 void mv_subject_scan(const mv_subject *subject, mv_page *page, const char *name,
                      const char *const *columns, mv_table_visitor *visit, void *context) {
     g_autofree char *path = mv_subject_file(subject, name);

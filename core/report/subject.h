@@ -24,8 +24,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_subject, mv_subject_free)
 char *mv_subject_file(const mv_subject *subject, const char *name);
 /* The config's text at a dotted key. */
 const char *mv_subject_setting(const mv_subject *subject, const char *dotted);
-/* Visits the rows of one of the job's tables, if it is there. A fault is only noted and warned of.
- */
+/* How many of a result's repeats or stages have begun: the job may have stopped, or be going. */
+size_t mv_count_begun(const json_t *list);
+/* Visits the rows of one of the job's tables, if it is there. A fault only gets a note. */
 void mv_subject_scan(const mv_subject *subject, mv_page *page, const char *name,
                      const char *const *columns, mv_table_visitor *visit, void *context);
 

@@ -3,8 +3,11 @@
 enum { MOST_LISTED = 100 };
 
 void mv_judge_repeats(const mv_subject *subject, mv_verdict *verdict) {
-    const size_t count = json_array_size(mv_json_at(subject->result, "repeats"));
-    if (count > 0) {
+    const json_t *repeats = mv_json_at(subject->result, "repeats");
+    const size_t count = json_array_size(repeats), begun = mv_count_begun(repeats);
+    if (begun < count) {
+        mv_verdict_explain(verdict, "Only %zu of the %zu repeats began.", begun, count);
+    } else if (count > 0) {
         mv_verdict_explain(verdict, "This is the best of %zu repeats.", count);
         mv_verdict_tile(verdict, "Success rate", mv_say_percent,
                         mv_real_at(subject->result, "success_rate"));
@@ -50,7 +53,7 @@ void mv_draw_repeats(const mv_subject *subject, mv_page *page) {
         page, (const char *[]){"Repeat", "Seed", "Success", "Stop reason", "Evaluations", NULL});
     mv_page_columns(page, capacity ? (const char *[]){"Labellings solved", NULL}
                                    : (const char *[]){"Fitness", "Accuracy", "Gap", NULL});
-    const size_t listed = mv_page_limit(page, json_array_size(repeats), MOST_LISTED, "repeats");
+    const size_t listed = mv_page_limit(page, mv_count_begun(repeats), MOST_LISTED, "repeats");
     for (size_t i = 0; i < listed; i++) {
         mv_page_row(
             page, mv_say("%zu%s", i, i == mv_size_at(result, "chosen") ? " (reported)" : "").text);

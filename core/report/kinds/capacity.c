@@ -22,18 +22,8 @@ static const json_t *stage_of(const mv_subject *subject, double points) {
     return NULL;
 }
 
-/* While the search is going, the later stages have not begun. */
-static size_t stages_begun(const mv_subject *subject) {
-    size_t count = json_array_size(stages_of(subject));
-    while (count > 1 &&
-           mv_size_at(json_array_get(stages_of(subject), count - 1), "evaluations") == 0) {
-        count--;
-    }
-    return count;
-}
-
 static const json_t *last_stage(const mv_subject *subject) {
-    return json_array_get(stages_of(subject), stages_begun(subject) - 1);
+    return json_array_get(stages_of(subject), mv_count_begun(stages_of(subject)) - 1);
 }
 
 static void judge(const mv_subject *subject, mv_verdict *verdict) {
@@ -75,7 +65,7 @@ static void scale_to_all(mv_chart *chart) {
 }
 
 static void add_shares(const mv_subject *subject, mv_series *series) {
-    for (size_t i = 0; i < stages_begun(subject); i++) {
+    for (size_t i = 0, begun = mv_count_begun(stages_of(subject)); i < begun; i++) {
         const json_t *stage = json_array_get(stages_of(subject), i);
         mv_series_add(series, mv_real_at(stage, "points"), 100 * mv_real_at(stage, "share"));
     }
@@ -106,7 +96,7 @@ static void draw_shares(const mv_subject *subject, mv_page *page) {
 static void list_stages(const json_t *stages, mv_page *page) {
     mv_page_columns(page, (const char *[]){"N", "Labellings", "Solved", "Share", "Gap required",
                                            "Evaluations", NULL});
-    for (size_t i = 0; i < json_array_size(stages); i++) {
+    for (size_t i = 0, begun = mv_count_begun(stages); i < begun; i++) {
         const json_t *stage = json_array_get(stages, i);
         mv_page_row(page, mv_say_count(mv_real_at(stage, "points")).text);
         mv_page_cell(page, mv_say_count(mv_real_at(stage, "labellings")).text);

@@ -118,7 +118,7 @@ static void list_ladder(const json_t *gaps, mv_page *page) {
     for (size_t k = 0; k < G_N_ELEMENTS(splits); k++) {
         mv_page_column(page, splits[k].name);
     }
-    for (size_t i = 0; i < json_array_size(gaps); i++) {
+    for (size_t i = 0, begun = mv_count_begun(gaps); i < begun; i++) {
         const json_t *stage = json_array_get(gaps, i);
         mv_page_row(page, mv_say_real(mv_real_at(stage, "gap")).text);
         mv_page_cell(page, json_is_true(mv_json_at(stage, "separated")) ? "yes" : "no");

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import gallery
 import pytest
-from browser import LOOKS, Browser
+from browser import Browser
 from runner import SANITIZED, matevo, run
 
 FAULTS = Path(__file__).with_name("faults.js").read_text()
@@ -46,7 +46,7 @@ def folders(tmp_path_factory):
 
 def check_page(browser, folder):
     browser.open(folder / "report.html")
-    for look in ["light"] if SANITIZED else LOOKS:  # the pages are the same in every build
+    for look in ["dark"] if SANITIZED else ["dark", "phone", "print"]:  # phone is light
         browser.look(look)
         assert browser.evaluate(FAULTS) == [], look
     requests = [each["request"]["url"] for each in browser.heard("Network.requestWillBeSent")]

@@ -135,6 +135,7 @@ def test_a_run_that_is_going_and_then_interrupted(repeats):
         process.send_signal(signal.SIGINT)
         process.communicate(timeout=60)
     assert "Interrupted" in words("out") and "decision-map" in figures("out")
+    assert ("Only 1 of the 2 repeats began" in words("out")) == (repeats == 2)
 
 
 def test_the_map_is_left_out_once_the_model_is_another():
