@@ -64,7 +64,8 @@ char *mv_suggest(const char *typed, const char *const *names) {
     for (; names[count]; count++) {
         const size_t edits = distance(typed, names[count]);
         /* "iterations" is near "max_iterations", however many letters it lacks. */
-        const bool part = strlen(typed) > 2 && strstr(names[count], typed);
+        const bool part = MIN(strlen(typed), strlen(names[count])) > 2 &&
+                          (strstr(names[count], typed) || g_str_has_prefix(typed, names[count]));
         const size_t cost = part ? MIN(edits, 2) : edits;
         if (cost < least) {
             least = cost;
@@ -75,8 +76,11 @@ char *mv_suggest(const char *typed, const char *const *names) {
         return g_strdup("; there are none");
     }
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "; did you mean '%s'?", nearest);
-    if (count > 1 && count <= MOST_CHOICES_LISTED) {
+    const bool listed = count > 1 && count <= MOST_CHOICES_LISTED;
+    if (!listed || (*typed && least <= MAX(2, MAX(strlen(typed), strlen(nearest)) / 2))) {
+        g_string_printf(text, "; did you mean '%s'?", nearest);
+    }
+    if (listed) {
         g_autofree char *all = g_strjoinv(", ", (char **)names);
         g_string_append_printf(text, " (choices: %s)", all);
     }

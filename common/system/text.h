@@ -21,7 +21,8 @@ void mv_append_cells(GString *row, const double *values, size_t count);
 /* A path as one word of a command that the user may paste; it is quoted only if it must be. */
 char *mv_shell_word(const char *path);
 
-/* "; did you mean 'x'? (choices: ...)" for a mistyped name. `names` ends with NULL. */
+/* "; did you mean 'x'? (choices: ...)" for a mistyped name; only the choices if none is near.
+ * `names` ends with NULL. */
 char *mv_suggest(const char *typed, const char *const *names);
 
 #endif

@@ -124,8 +124,7 @@ static mv_status find_selector(mv_checker *checker, const mv_option *option, con
         *name = mv_entry_any_case(spelled_out(checker->tree, selector, fallback), selector);
     }
     if (is_absent(*name) || !(*name)->text) {
-        g_autofree char *kinds = option->fields ? suggest_option(option->fields, "") : g_strdup("");
-        const char *choices = strstr(kinds, " (");
+        g_autofree char *choices = option->fields ? suggest_option(option->fields, "") : NULL;
         return mv_fail_at(checker->error, given, "%s needs a name under '%s'%s", path, selector,
                           choices ? choices : "");
     }

@@ -1,6 +1,7 @@
 #include "core/config/check.h"
 
 #include "common/system/file.h"
+#include "common/system/option_limits.h"
 #include "common/system/text.h"
 #include "core/config/yaml.h"
 #include <math.h>
@@ -36,16 +37,19 @@ static const mv_value *unquoted(const subject *it) {
 
 static mv_status check_limits(const subject *it, double value) {
     const mv_option *option = it->option;
-    const bool unlimited = option->min == 0 && option->max == 0 && !option->above_min;
-    const bool open = isinf(option->max) || option->max <= option->min;
+    const bool has_min = mv_option_has_min(option), has_max = mv_option_has_max(option);
     const bool high_enough = option->above_min ? value > option->min : value >= option->min;
-    if (unlimited || (high_enough && (value <= option->max || (open && option->max == 0)))) {
+    if ((!has_min || high_enough) && (!has_max || value <= option->max)) {
         return MV_OK;
     }
-    g_autoptr(GString) limits = g_string_new(option->above_min ? "above " : "at least ");
-    g_string_append(limits, mv_format_real(option->min).text);
-    if (!open) {
-        g_string_append_printf(limits, " and at most %s", mv_format_real(option->max).text);
+    g_autoptr(GString) limits = g_string_new(NULL);
+    if (has_min) {
+        g_string_printf(limits, "%s %s", option->above_min ? "above" : "at least",
+                        mv_format_real(option->min).text);
+    }
+    if (has_max) {
+        g_string_append_printf(limits, "%sat most %s", has_min ? " and " : "",
+                               mv_format_real(option->max).text);
     }
     if (option->unit) {
         g_string_append_printf(limits, " (%s)", option->unit);

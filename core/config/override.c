@@ -36,6 +36,10 @@ static mv_status assign(mv_tree *tree, const mv_value *old, char *const *keys,
     if (old && old->type == MV_LIST && !numbered && old->count == 1) {
         return assign(tree, old->items[0], keys, value, changed, error);
     }
+    if (numbered && (!old || old->type == MV_NULL)) {
+        return mv_fail_at(error, value,
+                          "the config has no list here to change; set the whole list");
+    }
     const mv_value *inner;
     mv_value *copy = old && !old->text && old->type != MV_NULL ? mv_tree_copy(tree, old)
                                                                : mv_tree_value(tree, MV_MAP);

@@ -72,13 +72,16 @@ static void describe_stage(const mv_stage *stage, json_t *result) {
     }
 }
 
-/* With no goal to judge by, success is getting every training point right. */
+/* With no goal to judge by, success is getting every training point right. A seed that met the goal
+ * outranks those that did not, unless there are validation points to choose by. */
 static mv_standing single_standing(const mv_study *study) {
-    const mv_best *best = mv_stage_best(study->stages);
-    const bool right = !study->stages->task->two_classes || best->quality.threshold.accuracy == 1;
-    return (mv_standing){.success = mv_goals_any(&study->rules->goals) ? goals_met(study->stages)
+    const mv_stage *stage = study->stages;
+    const mv_best *best = mv_stage_best(stage);
+    const bool right = !stage->task->two_classes || best->quality.threshold.accuracy == 1;
+    return (mv_standing){.success = mv_goals_any(&study->rules->goals) ? goals_met(stage)
                                                                        : best->found && right,
                          .value = best->found ? best->fitness : NAN,
+                         .merit = stage->task->validation.count == 0 && goals_met(stage),
                          .best = best};
 }
 

@@ -30,6 +30,10 @@ static mv_status read_columns(const mv_value *section, mv_table **table, mv_erro
     g_autofree const char **names = g_new0(const char *, inputs->count + 2);
     for (size_t i = 0; i < inputs->count; i++) {
         names[i] = inputs->items[i]->text;
+        if (strcmp(names[i], mv_get_text(section, "target")) == 0) {
+            return mv_fail_at(error, inputs, "the column '%s' is both an input and the target",
+                              names[i]);
+        }
     }
     names[inputs->count] = mv_get_text(section, "target");
     const mv_table_query query = {.names = names,

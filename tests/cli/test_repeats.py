@@ -28,6 +28,12 @@ def test_each_repeat_gives_what_its_seed_gives_alone(noise):
     assert len(table("scan/history.csv")) == together["iterations"]
 
 
+def test_a_repeat_that_met_the_goal_outranks_a_fitter_one_that_did_not():
+    keys = dict(task=dict(kind="boolean", gate="xor"), criterion="corr_fit", stop=dict(gap=4))
+    found = run("out", model=MODEL, **keys, repeats=12, loop=dict(max_iterations=1))
+    assert found["stop_reason"] == "goal" and found["best"]["fitness"] < found["spread"]["max"]
+
+
 def test_each_labelling_gets_its_attempts_until_it_is_solved():
     task = dict(kind="capacity", points=[2, 4], gap=1, attempts=2)
     found = run("out", model=MODEL, task=task, loop=dict(max_iterations=3))

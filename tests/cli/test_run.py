@@ -40,7 +40,7 @@ def test_the_demo_finds_xor_and_its_voltages_give_its_outputs():
         dict(loop="step"),
         dict(loop="scan"),
         dict(cache=dict(entries=0)),
-        dict(hasher="projection"),
+        dict(hasher=dict(plugin="projection", components=1, resolution=100)),
         dict(hasher=dict(plugin="binary", num_bits=2)),
     ],
 )
@@ -110,6 +110,7 @@ def test_an_optimizer_may_run_out_of_ideas():
         (dict(optimizer=dict(partition=[4])), "partition"),
         (dict(hasher=dict(plugin="binary", num_bits=3)), "cannot key genomes of 2 controls"),
         (dict(task=dict(kind="table", file="real.csv")), "needs two classes"),
+        (dict(task=dict(kind="table", file="real.csv", target="x1")), "both an input and the target"),
     ],
 )
 def test_bad_input_is_refused_before_a_folder_is_made(change, cause):

@@ -2,17 +2,9 @@
 #ifndef MV_CLI_REFERENCE_OPTION_TEXT_H
 #define MV_CLI_REFERENCE_OPTION_TEXT_H
 
+#include "common/system/option_limits.h"
 #include <glib.h>
 #include <matevo/runtime.h>
-
-/* The limits that the config checker applies. */
-static inline bool mv_option_has_min(const mv_option *option) {
-    return isfinite(option->min) && (option->min != 0 || option->max != 0 || option->above_min);
-}
-
-static inline bool mv_option_has_max(const mv_option *option) {
-    return isfinite(option->max) && (option->max != 0 || option->min < 0);
-}
 
 /* The caller frees what the functions below return. */
 

@@ -22,6 +22,8 @@ static void faults_are_named_with_their_place(void **state) {
         {"criterion: corsig_fit\n", "a.yaml:1:12", "did you mean 'corrsig_fit'"},
         {"task: {kind: boolean, gate: xorr}\n", "a.yaml:1:29", "did you mean 'xor'"},
         {"task: {kind: rign}\n", "a.yaml:1:14", "did you mean 'ring'"},
+        {"task: xor\n", "a.yaml:1:7", "'xor' (choices: boolean"},
+        {"task: {gate: or}\n", "a.yaml:1:7", "'kind' (choices: boolean"},
         {"task: {kind: boolean}\n", "a.yaml:1:7", "task.gate is missing"},
         {"seed: 1\nname: a\nseed: 2\n", "a.yaml:3:1", "on line 1 and on line 3"},
         {"seed: 1\nSeed: 2\n", "a.yaml:2:1", "on line 1 and on line 2"},
@@ -99,6 +101,7 @@ static void overrides_reach_into_names_lists_and_missing_sections(void **state) 
     assert_int_equal(mv_config_get(config, "device.inputs")->items[1]->integer, 5);
     mv_config *none;
     assert_refused(load("loop: {plugin: step, kep: 1}", "loop.plugin=step", &none), "unknown key");
+    assert_refused(load("", "device.ranges.0=[0, 1]", &none), "set the whole list");
     assert_refused(load("", "seed", &none), "KEY=VALUE");
     assert_refused(load("", "stop.gaps=1", &none), "--set stop.gaps: unknown key");
 }
