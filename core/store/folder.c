@@ -104,7 +104,7 @@ static mv_status write_config(const mv_config *config, const char *place, bool *
 
 static mv_status reopen(mv_folder *folder, const mv_config *config, mv_error *error) {
     MV_TRY(lock(folder, folder->path, error));
-    MV_TRY(mv_manifest_compare(folder, config, error));
+    MV_TRY(mv_folder_compare(folder, config, "", error));
     folder->ended = mv_result_is_final(folder->path);
     return write_config(config, folder->path, &folder->amended, error);
 }

@@ -16,6 +16,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_folder, mv_folder_free)
 /* Locks the folder until it is freed, and writes config.yaml. A new job makes the folder; a resumed
  * one is refused if the experiment or one of its input files has changed. */
 mv_status mv_folder_claim(mv_folder *folder, const mv_config *config, mv_error *error);
+/* Refuses a change since the job began to a key that starts with `prefix`, or to its input file. */
+mv_status mv_folder_compare(const mv_folder *folder, const mv_config *config, const char *prefix,
+                            mv_error *error);
 bool mv_folder_claimed(const mv_folder *folder);
 bool mv_folder_resuming(const mv_folder *folder);
 /* Whether the job's last sitting ran to an end of its own and wrote its result. */

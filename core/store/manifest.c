@@ -51,7 +51,8 @@ static mv_status refuse_change(const mv_folder *folder, const mv_config *config,
 }
 
 /* Only the recorded keys count, so that a later release may add options. */
-mv_status mv_manifest_compare(const mv_folder *folder, const mv_config *config, mv_error *error) {
+mv_status mv_folder_compare(const mv_folder *folder, const mv_config *config, const char *prefix,
+                            mv_error *error) {
     g_autoptr(json_t) manifest = NULL;
     MV_TRY(read_manifest(folder->path, &manifest, error));
     g_autoptr(GHashTable) identity = mv_config_identity(folder->runtime, config);
@@ -59,7 +60,7 @@ mv_status mv_manifest_compare(const mv_folder *folder, const mv_config *config, 
     json_t *entry;
     json_object_foreach(json_object_get(manifest, "identity"), key, entry) {
         const char *was = json_string_value(entry), *now = g_hash_table_lookup(identity, key);
-        if (was && g_strcmp0(was, now) != 0) {
+        if (was && g_str_has_prefix(key, prefix) && g_strcmp0(was, now) != 0) {
             return refuse_change(folder, config, key, was, now, error);
         }
     }

@@ -18,7 +18,6 @@ struct mv_folder {
 /* manifest.json names the job, and records what defines its experiment. */
 mv_status mv_manifest_write(const mv_folder *folder, const mv_config *config, const char *place,
                             mv_error *error);
-mv_status mv_manifest_compare(const mv_folder *folder, const mv_config *config, mv_error *error);
 
 bool mv_result_is_final(const char *path);
 

@@ -72,17 +72,18 @@ static void judge_classes(const mv_validation *validation, const mv_finding *fin
                     experiment->info->readouts);
     const bool holds = measured->accuracy == 1 && measured->inverted == expected.inverted;
     json_object_set_new(result, "accuracy_at_expected_threshold", mv_json_real(at_expected));
-    json_object_set_new(result, "holds", json_boolean(holds));
+    const bool no_gate = expected.accuracy < 1 && measured->accuracy < 1;
+    json_object_set_new(result, "holds", no_gate ? json_null() : json_boolean(holds));
     g_string_append_printf(summary, "Gap %.3f nA, against %.3f nA\n", finding->quality.gap,
                            mv_real_at(best, "gap"));
     g_string_append_printf(summary,
                            "Accuracy %.4g%%, against %.4g%%; %.4g%% at the run's own threshold\n",
                            100 * measured->accuracy, 100 * expected.accuracy, 100 * at_expected);
-    g_string_append(summary,
-                    holds                     ? "The gate holds.\n"
-                    : measured->accuracy == 1 ? "The gate does NOT hold: its output is inverted.\n"
-                    : expected.accuracy == 1  ? "The gate does NOT hold.\n"
-                                              : "The classes overlap, as they did in the run.\n");
+    g_string_append(summary, holds     ? "The gate holds.\n"
+                             : no_gate ? "The classes overlap, as they did in the run.\n"
+                             : measured->accuracy == 1
+                                 ? "The gate does NOT hold: its output is inverted.\n"
+                                 : "The gate does NOT hold.\n");
 }
 
 static void compare_best(const mv_validation *validation, const mv_finding *finding, json_t *result,

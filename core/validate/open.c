@@ -1,5 +1,6 @@
 /* Gathers what a run found, and makes sure that the other device can take its voltages. */
 #include "common/formats/table.h"
+#include "core/config/yaml.h"
 #include "core/validate/validation.h"
 
 /* Models hold their ranges in single precision, and people type them rounded. A voltage that is
@@ -33,15 +34,30 @@ static mv_status fit_volts(const mv_validation *validation, size_t electrode, do
     return MV_OK;
 }
 
-static void adopt_device(mv_validation *validation, const mv_config *on) {
+static mv_status read_backend_name(mv_validation *validation, mv_error *error) {
+    g_autofree char *path = g_build_filename(validation->source, "config.yaml", NULL);
+    g_autoptr(mv_tree) tree = mv_tree_new();
+    const mv_value *root;
+    MV_TRY(mv_yaml_load(tree, path, NULL, &root, error));
+    const mv_value *name = mv_tree_find(root, "backend.plugin");
+    validation->source_backend = g_strdup(name && name->text ? name->text : "unknown");
+    return MV_OK;
+}
+
+/* The run's own model and backend are left out, since this machine may lack their plugins. */
+static mv_status merge_configs(mv_validation *validation, mv_runtime *runtime, const mv_config *on,
+                               mv_error *error) {
+    const char *const left_out[] = {"model=null", "backend=null", NULL};
+    MV_TRY(
+        mv_folder_read_config(runtime, validation->source, left_out, &validation->config, error));
     mv_config *config = validation->config;
-    validation->source_backend = g_strdup(mv_config_get(config, "backend.plugin")->text);
     const mv_value *inputs = mv_config_get(config, "device.inputs");
     static const char *const sections[] = {"model", "backend", "device"};
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
         mv_config_fill(config, NULL, sections[i], mv_config_get(on, sections[i]));
     }
     mv_config_fill(config, "device", "inputs", inputs);
+    return MV_OK;
 }
 
 /* Task inputs map onto their electrodes' ranges, and those of the run are the ones to keep. */
@@ -178,10 +194,12 @@ mv_status mv_validation_open(mv_runtime *runtime, const mv_config *on, mv_valida
                        validation->source, job);
     }
     MV_TRY(mv_folder_read_result(validation->source, &validation->original, error));
-    MV_TRY(mv_folder_read_config(runtime, validation->source, NULL, &validation->config, error));
-    adopt_device(validation, on);
+    MV_TRY(read_backend_name(validation, error));
+    MV_TRY(merge_configs(validation, runtime, on, error));
     MV_TRY(mv_experiment_open(runtime, validation->config, MV_DEVICE_AS_CONFIGURED,
                               &validation->experiment, error));
+    g_autoptr(mv_folder) source = mv_folder_new(runtime, job, validation->source, true);
+    MV_TRY(mv_folder_compare(source, validation->config, "task.", error));
     validation->times = mv_device_is_noisy(validation->experiment->device)
                             ? mv_get_size(mv_config_get(on, "device"), "remeasure")
                             : 1;

@@ -43,6 +43,6 @@ const mv_option mv_device_options[] = {
      "Hardware: the amplifier inverts; one value for all read-outs, or one each (false)",
      .list_depth = 1},
     {"retries", MV_OPTION_INT,
-     "Hardware: how often a failed point, or failed parking, is tried again after reconnecting (3)",
-     .min = 0, .max = 100, .resumable = true},
+     "Hardware: how often a failed point, or failed parking, is tried again (3)", .min = 0,
+     .max = 100, .resumable = true},
     {0}};

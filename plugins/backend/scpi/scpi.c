@@ -13,7 +13,7 @@
      .choices = SCPI_BAUD_RATES, .resumable = true},                                               \
     {"channels", MV_OPTION_INT, "The channels in use, in order; they fill in {channel}",           \
      .fallback = "[1]", .min = 0, .max = 1e9, .list_depth = 1},                                    \
-    {"setup", MV_OPTION_TEXT, "Commands to send at each connection, after the preset's",           \
+    {"setup", MV_OPTION_TEXT, "Commands to follow the preset's, at the start and after faults",    \
      .list_depth = 1},                                                                             \
     {"errors", MV_OPTION_TEXT, "The query of the error queue, such as SYST:ERR?", .resumable = true}
 /* clang-format on */

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 import yaml
-from rehearsal import LIMITS, XOR, children, journal, measure, search
+from rehearsal import LIMITS, XOR, children, journal, measure, scpi_backend, search
+from relay import Relay, forward_to
 from runner import MATEVO, config, matevo, reference, result, start, table, wait_until
 
 ENDLESS = 100000
@@ -75,7 +76,7 @@ def test_a_signal_to_the_whole_group_parks(serve, running, number):
     os.killpg(runner.pid, number)
     messages = runner.communicate()[1]
     assert runner.returncode == 128 + number and "matevo resume" in messages
-    assert result("run")["stop_reason"] == "interrupted"
+    assert result("run")["stop_reason"] == "interrupted" and len(instrument.events("connect")) == 1
     instrument.assert_unharmed()
 
 
@@ -184,6 +185,27 @@ def test_a_vanished_instrument_is_said_not_to_be_parked_and_the_run_resumes(serv
     matevo("resume", "run", *moved)
     assert len(second.events("read")) == result("run")["measurements"] - 29
     second.assert_unharmed()
+
+
+def test_resume_parks_even_if_nothing_is_left_to_measure(serve):
+    instrument = serve()
+    forward, sent, broken = forward_to(instrument.address), [], True
+
+    def answer(line):
+        if broken and sent.count("READ8?") == 4:
+            return "?" if "?" in line else None
+        sent.append(line)
+        return forward(line)
+
+    with Relay(lambda line: forward(line) if line == "*IDN?" else answer(line)) as line:
+        keys = dict(device=dict(LIMITS, retries=0), task=XOR, sweep=dict(steps=[1] * 5))
+        file = config(backend=scpi_backend(line.address), **keys)
+        assert "COULD NOT PARK" in matevo("sweep", file, "--out", "out", status=1).stderr
+        assert "COULD NOT PARK" in matevo("resume", "out", status=1).stderr
+        broken = False
+        assert "ended without parking" in matevo("resume", "out").stderr
+    assert len(instrument.events("read")) == 4
+    instrument.assert_unharmed()
 
 
 @pytest.mark.parametrize("number, lost", [(signal.SIGINT, 0), (signal.SIGKILL, 1)])

@@ -50,6 +50,7 @@ def test_retries_are_bounded_and_then_it_parks(serve, kind):
     done = matevo("run", file, "--out", "run", status=1)
     assert "(tried 2 times); the outputs are parked" in done.stderr
     assert len(instrument.events(kind)) == len(journal("run")) == 2
+    assert (len(instrument.events("connect")) == 1) == (kind == "overload")
     instrument.assert_unharmed()
 
 
@@ -91,6 +92,48 @@ def test_an_instrument_that_ignores_idn_is_still_retried(serve, truth):
 
     with Relay(answer) as line:
         assert measure(scpi_backend(line.address, timeout=0.5)).first == truth
+    instrument.assert_unharmed()
+
+
+def without(instrument, unknown, reply):
+    forward = forward_to(instrument.address)
+    return Relay(lambda line: reply if line == unknown else forward(line))
+
+
+@pytest.mark.parametrize("reply", [None, '-113,"Undefined header"'])
+def test_a_source_that_answers_no_query_is_confirmed_by_readings(serve, truth, reply):
+    instrument = serve(faults=dict(kind="overload", at=2))
+    with without(instrument, "*OPC?", reply) as line:
+        done = measure(scpi_backend(line.address, timeout=20 if reply else 0.5, get=None))
+    assert done.first == truth and "confirmed by a reading" in done.stderr
+    instrument.assert_unharmed()
+
+
+def test_a_source_that_nothing_can_confirm_is_not_moved(serve):
+    instrument = serve()
+    with without(instrument, "*OPC?", "What?") as line:
+        backend = scpi_backend(line.address, get=None)
+        backend["meter"]["address"] = instrument.address
+        assert "`sync` query" in measure(backend, status=1, retries=0).stderr
+    assert not instrument.events("set")
+
+
+def test_unconfirmed_outputs_are_not_moved_after_the_link_has_failed(serve):
+    instrument = serve(faults=dict(kind="cut", at=10))
+    done = measure(instrument.backend(get="", sync=""), status=1, retries=1)
+    assert "COULD NOT PARK" in done.stderr and len(instrument.events("set")) == 9
+
+
+def test_an_instrument_that_rounds_keeps_the_step(serve):
+    instrument = serve()
+    forward = forward_to(instrument.address)
+
+    def answer(line):
+        header, _, volts = line.partition(" ")
+        return forward(f"{header} {round(float(volts) / 0.0019) * 0.0019}" if volts else line)
+
+    with Relay(answer) as line:
+        measure(scpi_backend(line.address), points=[[0] * 7, [0.9999] * 7])
     instrument.assert_unharmed()
 
 

@@ -65,6 +65,24 @@ def test_every_solved_labelling_is_checked(serve):
         assert entry["measured_gap"] == pytest.approx(float(row["gap"]))
 
 
+def test_the_best_of_a_sweep_is_checked_without_its_backend_and_may_be_no_gate():
+    swept = run("run", "sweep", model=MODEL, task=XOR, sweep=dict(steps=[2, 1, 1, 1, 1]))["best"]
+    stored = Path("run/config.yaml")
+    stored.write_text(stored.read_text().replace("plugin: cpu", "plugin: elsewhere"))
+    assert "The classes overlap" in validate("cpu").stdout
+    checked = result("check")
+    assert checked["measured"]["outputs"] == swept["outputs"] and checked["holds"] is None
+    assert checked["source"]["backend"] == "elsewhere"
+
+
+def test_a_table_that_has_changed_since_the_run_is_refused():
+    Path("rows.csv").write_text("a,b,y\n0,0,0\n1,1,1\n")
+    task = dict(kind="table", file="rows.csv", inputs=["a", "b"], target="y")
+    run("run", model=MODEL, task=task, loop=dict(max_iterations=1))
+    Path("rows.csv").write_text("a,b,y\n0,1,0\n1,1,1\n")
+    assert "rows.csv (task.file) has changed" in validate("cpu", status=2).stderr
+
+
 def test_voltages_that_the_bench_may_not_take_are_refused_first(serve, found):
     instrument = serve()
     refusal = validate(instrument.backend(), status=2, ranges=[[-0.5, 0.5]] * 7).stderr
