@@ -95,6 +95,11 @@ mv_status mv_import_config(mv_runtime *runtime, const char *path, const char *co
                         .remarks = remarks,
                         .notes = lines,
                         .error = error};
+    if (g_str_has_suffix(path, ".pt") || g_str_has_suffix(path, ".pickle")) {
+        return mv_fail(
+            error, MV_BAD_INPUT,
+            "%s: a checkpoint needs no import; name it as model: {plugin: mlp, file: FILE}", path);
+    }
     const mv_value *old;
     MV_TRY(
         mv_python_yaml_load(tree, path, &(mv_yaml_dialect){note_duplicate, &ledger}, &old, error));

@@ -92,7 +92,8 @@ static mv_status add_source(mv_runtime *runtime, const mv_config *config, const 
     mv_source source = {.runtime = runtime,
                         .options = mv_config_get(config, "train"),
                         .readings = readings,
-                        .electrodes = given_ranges ? given_ranges->count : 0,
+                        .electrodes =
+                            given_ranges && given_ranges->count > 1 ? given_ranges->count : 0,
                         .ranges = ranges,
                         .clipping = limits};
     const size_t first = readings->count;

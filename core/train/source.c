@@ -7,6 +7,7 @@
 #include "core/import/smg_facts.h"
 #include "core/plugin/runtime.h"
 #include "core/sample/files.h"
+#include "core/store/folder.h"
 #include <errno.h>
 
 enum { MOST_NUMBERS = 1000000000, FIRST_ROOM = 256, MAGIC_BYTES = 16 };
@@ -37,9 +38,10 @@ mv_status mv_source_shape(mv_source *source, size_t electrodes, size_t readouts,
 }
 
 mv_status mv_source_shape_unnamed(mv_source *source, size_t columns, mv_error *error) {
-    const size_t ranges = source->electrodes > 1 ? source->electrodes : source->ranges->len / 2;
-    if (ranges > 1 && ranges < columns) {
-        return mv_source_shape(source, ranges, columns - ranges, error);
+    const size_t ranges = source->ranges->len / 2;
+    const size_t known = source->electrodes ? source->electrodes : ranges > 1 ? ranges : 0;
+    if (known > 0 && known < columns) {
+        return mv_source_shape(source, known, columns - known, error);
     }
     MV_TRY(mv_source_shape(source, MAX(columns, 1) - 1, 1, error));
     mv_warn(source->runtime,
@@ -99,6 +101,18 @@ static mv_status read_run_config(mv_source *source, mv_error *error) {
     return MV_OK;
 }
 
+/* The config may give one range for all electrodes, so only the result tells their number. */
+static mv_status read_sampling(mv_source *source, mv_error *error) {
+    g_autofree char *folder = g_path_get_dirname(source->path);
+    g_autoptr(json_t) result = NULL;
+    mv_error ignored;
+    if (source->electrodes == 0 && mv_folder_read_result(folder, &result, &ignored) == MV_OK) {
+        const json_t *count = json_object_get(json_object_get(result, "device"), "electrodes");
+        source->electrodes = (size_t)json_integer_value(count);
+    }
+    return read_run_config(source, error);
+}
+
 /* The waves may be narrower than the driver's ranges, and the network knows only what they span. */
 static void append_spans(GArray *limits, const mv_value *waves) {
     const mv_value *offsets = mv_get(waves, "offset"), *amplitudes = mv_get(waves, "amplitude");
@@ -126,7 +140,7 @@ static mv_status read_sampler_config(mv_source *source, mv_error *error) {
 static const struct known_file {
     const char *name;
     mv_status (*read_facts)(mv_source *source, mv_error *error);
-} KNOWN_FILES[] = {{MV_SAMPLES_FILE, read_run_config},
+} KNOWN_FILES[] = {{MV_SAMPLES_FILE, read_sampling},
                    {"samples.csv", read_run_config},
                    {"measurements.sqlite", read_run_config},
                    {"postprocessed_data.npz", NULL},

@@ -9,7 +9,7 @@ typedef struct mv_source {
     const mv_value *options; /* the `train` section */
     const char *path;
     mv_readings *readings;
-    size_t electrodes; /* as `device.ranges` implies; 0 if it is not given */
+    size_t electrodes; /* as `device.ranges` or the folder tells; 0 if neither does */
     /* What the file or its folder says of the device, as flat lists of limits; empty if nothing. */
     GArray *ranges, *clipping;
 } mv_source;
@@ -19,7 +19,7 @@ mv_status mv_source_read(mv_source *source, const char *path, mv_error *error);
 
 /* Every source must have the same shape. Call this before adding rows. */
 mv_status mv_source_shape(mv_source *source, size_t electrodes, size_t readouts, mv_error *error);
-/* The same for columns without names. It warns unless ranges tell how many are voltages. */
+/* The same for columns without names. It warns if it must guess how many are voltages. */
 mv_status mv_source_shape_unnamed(mv_source *source, size_t columns, mv_error *error);
 /* Adds rows for the caller to fill in. */
 mv_status mv_source_extend(mv_source *source, size_t rows, float **cells, mv_error *error);

@@ -74,14 +74,17 @@ static mv_status read_header(array *self, uint64_t size, mv_error *error) {
 static mv_status copy_elements(array *self, float *cells, size_t width, mv_error *error) {
     const size_t element = mv_npy_element_size(self->npy.type);
     const bool by_column = self->npy.fortran_order;
-    const size_t run = by_column ? self->rows : self->columns;
+    const size_t runs = by_column ? self->columns : self->rows;
+    const size_t length = by_column ? self->rows : self->columns;
     bool whole = true;
-    for (size_t i = 0; whole && i < self->npy.count; i++) {
-        whole = self->filled - self->at >= element || (refill(self) && self->filled >= element);
-        if (whole) {
-            const size_t place = by_column ? i % run * width + i / run : i / run * width + i % run;
-            cells[place] = (float)mv_npy_element(self->npy.type, self->buffer + self->at);
-            self->at += element;
+    for (size_t run = 0; whole && run < runs; run++) {
+        for (size_t i = 0; whole && i < length; i++) {
+            whole = self->filled - self->at >= element || (refill(self) && self->filled >= element);
+            if (whole) {
+                cells[by_column ? i * width + run : run * width + i] =
+                    (float)mv_npy_element(self->npy.type, self->buffer + self->at);
+                self->at += element;
+            }
         }
     }
     return whole && refill(self)

@@ -40,17 +40,23 @@ static mv_status take_given(choice *chosen, const mv_value *list, GPtrArray *nam
     return MV_OK;
 }
 
+/* Whether the name leaves open what the column holds. One without a name is a row number, as
+ * pandas writes it. */
+static bool is_undecided(const char *name) {
+    return *name && !starts_with_one_of(name, BOOKKEEPING_WORDS) &&
+           !starts_with_one_of(name, CURRENT_WORDS);
+}
+
 /* Fills an empty list with the free columns that start with one of `words` or, if that is NULL,
- * with all that may hold readings. One without a name is a row number, as pandas writes it. */
+ * with the undecided ones. */
 static void take_matching(choice *chosen, char **header, const char *const *words,
                           GPtrArray *names) {
     if (names->len > 0) {
         return;
     }
     for (char **name = header; *name; name++) {
-        const bool matches = words ? starts_with_one_of(*name, words)
-                                   : **name && !starts_with_one_of(*name, BOOKKEEPING_WORDS);
-        if (matches && !is_taken(chosen, *name)) {
+        if ((words ? starts_with_one_of(*name, words) : is_undecided(*name)) &&
+            !is_taken(chosen, *name)) {
             g_ptr_array_add(names, *name);
         }
     }

@@ -203,6 +203,10 @@ def test_what_cannot_be_imported_is_refused(old, cause):
     assert cause in done.stderr and "old.yaml" in done.stderr and not done.stdout
 
 
+def test_a_checkpoint_is_pointed_to_mlp():
+    assert "plugin: mlp" in matevo("import", "training_data.pt", status=2).stderr
+
+
 def places(tree):
     for key in tree if isinstance(tree, dict) else range(len(tree)):
         yield tree, key

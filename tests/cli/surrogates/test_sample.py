@@ -87,6 +87,12 @@ def test_clipped_points_are_counted():
     assert 0 < outcome["clipped"] == clipped < 500
 
 
+def test_training_knows_a_sampling_s_read_outs_even_with_one_range_for_all():
+    run("out", "sample", model=MODEL, device={"ranges": [0.25, 0.5]}, sample={"points": 50})
+    done = matevo("train", config(train={"data": "out", "hidden": [2], "epochs": 1}), "--out", "fit")
+    assert result("fit")["network"]["readouts"] == 2 and "warning" not in done.stderr
+
+
 def saved_points(folder):
     progress = Path(folder, "progress.json")
     return json.loads(progress.read_text())["points"] if progress.exists() else 0

@@ -46,6 +46,7 @@ def test_every_format_gives_the_same_surrogate():
         (write_text("bare.csv", TABLE), {}),
         (write_text("indexed.csv", numbered, ",a,b,c,d"), {}),
         (write_text("timed.csv", numbered, "Time (s),a,b,c,d"), {}),
+        (write_text("spare.csv", np.hstack([TABLE, -CURRENTS]), "a,b,c,output,output 2"), dict(outputs="output")),
         (write_text("words.csv", current_first, "Current;time;Volt 1;Volt 2;Volt 3", ";"), {}),
         (write_text("named.csv", current_first, "i,t,a,b,c"), dict(inputs=[*"ABC"], outputs="i")),
         (write_text("scaled.csv", TABLE * [1, 1, 1, -0.25]), dict(amplification=-4)),
