@@ -13,6 +13,9 @@ target_link_libraries(gap_power PRIVATE matevo::plugin)
 add_library(recorder MODULE backend/recorder.c)
 target_link_libraries(recorder PRIVATE matevo::plugin)
 
+add_library(resistors MODULE backend/resistors.c)
+target_link_libraries(resistors PRIVATE matevo::plugin)
+
 add_executable(ask_tell embed/ask_tell.c)
 target_link_libraries(ask_tell PRIVATE matevo::matevo)
 

@@ -1,5 +1,6 @@
 /* Takes requests through the cache and the backend, then adds noise and clips. */
 #include "core/device/parts.h"
+#include "core/plugin/runtime.h"
 #include <matevo/backend.h>
 #include <matevo/hasher.h>
 
@@ -54,8 +55,7 @@ static mv_status call_backend(mv_device *device, const mv_batch *batch, double *
     if (device->rig) {
         MV_TRY(mv_rig_measure(device->rig, batch, currents, samples, error));
     } else {
-        mv_error_set(error, "the backend '%s' failed", device->backend->plugin->name);
-        MV_TRY(mv_backend_of(device->backend)
+        MV_TRY_SLOT(device->backend, error, mv_backend_of(device->backend)
                    ->evaluate(device->backend->self, batch, currents, error));
     }
     device->counts.measurements += mv_batch_rows(batch);
@@ -76,7 +76,7 @@ static mv_status gather(mv_device *device, const mv_request *request, mv_batch *
     uint64_t *keys = device->keys.data;
     if (cached) {
         const mv_rows rows = {sizeof rows, MV_FLOAT64, batch->genomes, length, batch->controls};
-        MV_TRY(mv_hash(device->hasher, &rows, keys, error));
+        MV_TRY_SLOT(device->hasher, error, mv_hash(device->hasher, &rows, keys, error));
     }
     for (size_t i = 0; i < batch->genomes; i++) {
         const double *genome = batch->controls + i * length;

@@ -123,11 +123,13 @@ static mv_status explain_absence(mv_registry *registry, mv_kind kind, const char
     g_autoptr(GPtrArray) names = list_names(registry, kind);
     g_autofree char *hint = mv_suggest(name, (const char *const *)names->pdata);
     g_autofree char *nearby = g_strconcat("./", name, ".so", NULL);
-    if (g_file_test(nearby, G_FILE_TEST_IS_REGULAR)) {
+    g_autofree char *as_made = g_strconcat("./", name, nearby + 1, NULL); /* by `plugin new` */
+    const char *found = g_file_test(nearby, G_FILE_TEST_IS_REGULAR) ? nearby : as_made;
+    if (g_file_test(found, G_FILE_TEST_IS_REGULAR)) {
         return mv_fail(error, MV_BAD_INPUT,
                        "unknown %s '%s'; the working directory is never searched, so give the path "
                        "%s, or add its folder to MATEVO_PLUGIN_PATH",
-                       mv_kind_name(kind), name, nearby);
+                       mv_kind_name(kind), name, found);
     }
     return mv_fail(error, MV_BAD_INPUT, "unknown %s '%s'%s", mv_kind_name(kind), name, hint);
 }

@@ -9,6 +9,7 @@ struct mv_runtime {
     mv_host host;
     mv_observer observer;
     mv_registry *registry;
+    GMutex observer_turn;
     atomic_bool stop;
 };
 
@@ -19,9 +20,11 @@ static uint64_t philox_bits(uint64_t seed, uint64_t purpose, uint64_t position) 
 }
 
 static void host_log(void *context, mv_level level, const char *text) {
-    const mv_observer *observer = &((mv_runtime *)context)->observer;
-    if (observer->message) {
-        observer->message(observer->context, level, text);
+    mv_runtime *runtime = context;
+    if (runtime->observer.message) {
+        g_mutex_lock(&runtime->observer_turn);
+        runtime->observer.message(runtime->observer.context, level, text);
+        g_mutex_unlock(&runtime->observer_turn);
     }
 }
 
@@ -44,8 +47,9 @@ mv_runtime *mv_runtime_new(const mv_observer *observer) {
                               .close = mv_instance_close,
                               .stop_requested = host_stop_requested};
     if (observer) {
-        memcpy(&runtime->observer, observer, MIN(observer->size, sizeof *observer));
+        memcpy(&runtime->observer, observer, MV_KNOWN_SIZE(mv_observer, observer, summary));
     }
+    g_mutex_init(&runtime->observer_turn);
     runtime->registry = mv_registry_new();
     return runtime;
 }
@@ -53,6 +57,7 @@ mv_runtime *mv_runtime_new(const mv_observer *observer) {
 void mv_runtime_free(mv_runtime *runtime) {
     if (runtime) {
         mv_registry_free(runtime->registry);
+        g_mutex_clear(&runtime->observer_turn);
         g_free(runtime);
     }
 }
@@ -73,7 +78,9 @@ void mv_runtime_progress(mv_runtime *runtime, const mv_progress *progress) {
     if (runtime->observer.progress) {
         mv_progress sized = *progress;
         sized.size = sizeof sized;
+        g_mutex_lock(&runtime->observer_turn);
         runtime->observer.progress(runtime->observer.context, &sized);
+        g_mutex_unlock(&runtime->observer_turn);
     }
 }
 
@@ -83,7 +90,9 @@ void mv_runtime_summary(mv_runtime *runtime, const char *format, ...) {
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     if (runtime->observer.summary) {
+        g_mutex_lock(&runtime->observer_turn);
         runtime->observer.summary(runtime->observer.context, text);
+        g_mutex_unlock(&runtime->observer_turn);
     }
 }
 

@@ -16,9 +16,10 @@ typedef enum mv_element {
     MV_UINT8
 } mv_element;
 
+/* 0 if there is no such type. The distributed array's mv_dtype is another list. */
 static inline size_t mv_element_size(mv_element element) {
     static const size_t sizes[] = {8, 4, 2, 2, 8, 4, 1};
-    return sizes[element];
+    return (size_t)element < sizeof sizes / sizeof *sizes ? sizes[element] : 0;
 }
 
 typedef struct mv_rows {
@@ -30,7 +31,8 @@ typedef struct mv_rows {
 
 typedef struct mv_hasher_ops {
     size_t size;
-    /* Writes one key a row. A key depends on its row and the options alone. */
+    /* Writes one key a row. A key depends on its row and the options alone. It may refuse a
+     * type or a length with MV_BAD_INPUT. */
     mv_status (*hash)(void *self, const mv_rows *rows, uint64_t *keys, mv_error *error);
 } mv_hasher_ops;
 

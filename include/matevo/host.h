@@ -16,10 +16,12 @@ struct mv_setup;
 typedef struct mv_host {
     size_t size; /* later releases add members at the end */
     void *context;
+    /* Any thread. */
     void (*log)(void *context, mv_level level, const char *text);
-    mv_random_function *random_bits;
+    mv_random_function *random_bits; /* any thread */
     /* Makes an instance from the value of an MV_OPTION_PLUGIN option. The host fills in the
-     * `host` and `options` of `setup`; passing on your own setup is fine. */
+     * `host` and `options` of `setup`; passing on your own setup is fine. Close it in
+     * `destroy`. */
     mv_status (*open)(void *context, mv_kind kind, const mv_value *choice,
                       const struct mv_setup *setup, struct mv_instance **instance, mv_error *error);
     void (*close)(struct mv_instance *instance); /* accepts NULL */

@@ -8,7 +8,8 @@
 MV_BEGIN_DECLS
 
 /* `job` is "run", "sweep", "sample" or "train". `out` must be new or empty; NULL picks a new folder
- * under ./runs. Bad input is refused before the folder is made. */
+ * under ./runs. Bad input is refused before the folder is made. The device's defaults are filled
+ * into `config`, which can start further jobs. */
 MV_API mv_status mv_job_start(mv_runtime *runtime, const char *job, mv_config *config,
                               const char *out, mv_error *error);
 

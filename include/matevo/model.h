@@ -14,7 +14,8 @@ typedef struct mv_range {
     double low, high;
 } mv_range;
 
-/* The caller zeroes it and sets `size`; the arrays belong to whoever filled it in. */
+/* The caller zeroes it and sets `size`. The arrays belong to whoever filled it in, and last as long
+ * as its instance. */
 typedef struct mv_device_info {
     size_t size;
     size_t electrodes, readouts;

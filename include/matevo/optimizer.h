@@ -7,7 +7,7 @@
 
 MV_BEGIN_DECLS
 
-/* Arrives in mv_setup.problem. */
+/* Arrives in mv_setup.problem, and stays as it is. */
 typedef struct mv_problem {
     size_t size;
     size_t control_count;

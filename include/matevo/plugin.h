@@ -1,9 +1,9 @@
 /* The plugin boundary: one exported constant, and instances made from it.
  *
- * Compatibility: every struct that starts with a size only grows at its end, and the host treats
- * the slots that an older plugin lacks as NULL. An extension never changes; a new revision has a
- * new name. Unless a slot says otherwise, an instance is called from one thread at a time, and
- * pointers passed to a call are valid only during it. */
+ * The rules of api.h apply, and the host treats the slots that an older plugin lacks as NULL. An
+ * extension never changes; a new revision has a new name. Unless a slot says otherwise, it is
+ * required, and an instance is called from one thread at a time. Several instances may live at
+ * once. A plugin's file is never unloaded. */
 #ifndef MATEVO_PLUGIN_H
 #define MATEVO_PLUGIN_H
 
@@ -33,6 +33,7 @@ typedef struct mv_extension {
     const void *table;
 } mv_extension;
 
+/* All that it points to is static, as string literals are. */
 typedef struct mv_plugin {
     uint32_t abi_version;
     uint32_t size;
@@ -40,8 +41,8 @@ typedef struct mv_plugin {
     const char *name;
     const char *help;         /* one line */
     const mv_option *options; /* optional */
-    /* Optional. Without it, `self` in every slot is the options, a `const mv_value *`. On failure
-     * the host calls `destroy` on whatever was stored in `*self`, unless that is NULL. */
+    /* Optional. What it stores in `*self` is `self` in every slot, and goes to `destroy` at the end,
+     * also if `create` fails. If nothing is stored, `self` is the options, a `const mv_value *`. */
     mv_status (*create)(const mv_setup *setup, void **self, mv_error *error);
     void (*destroy)(void *self);    /* optional */
     const void *ops;                /* the kind's table, such as mv_criterion_ops */

@@ -30,7 +30,7 @@ static inline double mv_random_between(mv_random *stream, double low, double hig
     return value > high ? high : value;
 }
 
-/* Uniform on 0 to count - 1; takes one position. */
+/* Uniform on 0 to count - 1, for a count of at least 1; takes one position. */
 static inline size_t mv_random_below(mv_random *stream, size_t count) {
     return (size_t)(mv_random_bits(stream) % count);
 }

@@ -1,5 +1,5 @@
 /* The runtime: finds and loads plugins, and carries messages to whoever embeds the library.
- * Use one from one thread at a time, and free it after everything that was made with it. */
+ * Free it after everything that was made with it. */
 #ifndef MATEVO_RUNTIME_H
 #define MATEVO_RUNTIME_H
 
@@ -16,7 +16,8 @@ typedef struct mv_progress {
     const char *detail; /* such as "best 0.98"; may be NULL */
 } mv_progress;
 
-/* Every callback is optional. */
+/* Every callback is optional. They come one at a time, `message` perhaps on a plugin's own thread,
+ * and may call nothing of the runtime's but mv_runtime_request_stop. */
 typedef struct mv_observer {
     size_t size;
     void *context;
@@ -25,11 +26,12 @@ typedef struct mv_observer {
     void (*summary)(void *context, const char *text); /* a job's results, in whole lines */
 } mv_observer;
 
-MV_API mv_runtime *mv_runtime_new(const mv_observer *observer); /* `observer` may be NULL */
+MV_API mv_runtime *mv_runtime_new(const mv_observer *observer); /* copies it; may be NULL */
 MV_API void mv_runtime_free(mv_runtime *runtime);
 MV_API const mv_host *mv_runtime_host(const mv_runtime *runtime);
 
-/* Makes the job in hand end with MV_STOPPED at its next safe point. Safe in a signal handler. */
+/* Makes the job in hand end with MV_STOPPED at its next safe point, and every later one too: resume
+ * with a new runtime. Safe on any thread, and in a signal handler. */
 MV_API void mv_runtime_request_stop(mv_runtime *runtime);
 
 /* The folder that holds the install's own plugins, found relative to the library. */
@@ -48,7 +50,8 @@ MV_API mv_status mv_plugin_load(mv_runtime *runtime, mv_kind kind, const char *n
 MV_API const char *const *mv_plugin_names(mv_runtime *runtime, mv_kind kind);
 
 /* Makes an instance from YAML as a config would give it: "siphash" or "{plugin: genetic, alpha:
- * 1}". `setup` may be NULL; its `host` and `options` are filled in here. */
+ * 1}". `setup` may be NULL; its `host` and `options` are filled in here. The slots are then
+ * yours to call, by the contract in the kind's header. */
 MV_API mv_status mv_instance_open(mv_runtime *runtime, mv_kind kind, const char *yaml,
                                   const mv_setup *setup, mv_instance **instance, mv_error *error);
 MV_API void mv_instance_close(mv_instance *instance); /* accepts NULL */

@@ -16,7 +16,8 @@ typedef enum mv_status {
     MV_SERVED = 4     /* this process was a worker of a cluster, and its part is over */
 } mv_status;
 
-/* Owned by the caller and never NULL. Holds a message only after a status other than MV_OK. */
+/* Owned by the caller and never NULL. Its message means something only after a status other than
+ * MV_OK, and then says what went wrong in words for the user. */
 typedef struct mv_error {
     char message[2048];
 } mv_error;

@@ -18,11 +18,11 @@ STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror", f"-I{INCL
 
 
 def declarations():
-    """Structs and enums as lists of members; functions and versioned names as lists of one."""
+    """Structs and enums as lists of members; functions and constants as lists of one."""
     text = re.sub(r"/\*.*?\*/", "", "".join(path.read_text() for path in HEADERS), flags=re.S)
     found = {
         name: [value]
-        for name, value in re.findall(r'#define (\w+_(?:EXTENSION|SYMBOL)) +"(.*)"', text)
+        for name, value in re.findall(r'#define (MV_(?!VERSION)\w+) +([\d"(].*?) *$', text, re.M)
     }
     text = " ".join(re.sub(r"^#(.*\\\n)*.*", "", text, flags=re.M).split()).replace("( ", "(")
     for form, name, body in re.findall(r"(struct|enum) (\w*) ?\{([^}]*)\}", text):
@@ -30,6 +30,8 @@ def declarations():
         found[f"{form} {name or body.split()[0]}"] = [member for member in members if member]
     for prototype, name in re.findall(r"MV_API ([^;(]*?(\w+)\([^;]*);", text):
         found[f"{name}()"] = [prototype]
+    for prototype, name in re.findall(r"((?:inline|typedef) [^;({]*?(\w+)\([^;{]*?) ?[;{]", text):
+        found[name] = [prototype]
     return found
 
 
@@ -40,6 +42,10 @@ def test_pinned_declarations_only_grow():
             member.endswith("_t size") for member in pinned[:2]
         )
         assert (now[name][: len(pinned)] if may_grow else now[name]) == pinned, name
+
+
+def test_every_declaration_is_pinned():
+    assert declarations() == json.loads(PINNED.read_text()), __doc__
 
 
 def test_the_library_exports_its_api_and_nothing_else():

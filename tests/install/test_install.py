@@ -68,13 +68,17 @@ def test_a_new_plugin_builds_against_it(prefix):
     assert " 0 failed" in call("make", "-C", "mine", "CFLAGS=", "test")
 
 
-def test_a_program_builds_against_it_with_pkg_config(prefix):
+@pytest.mark.parametrize("compiler", ["cc", "c++"])
+def test_the_manuals_program_builds_against_it_with_pkg_config(prefix, compiler):
+    manual = (prefix / "share/doc/matevo/docs/writing-plugins.md").read_text()
+    Path("embed.c").write_text(manual.split("## Embedding")[1].split("```")[1].removeprefix("c"))
+    os.symlink(prefix / "share/matevo/configs", "configs")
     os.symlink(prefix, "plain")  # a shell would split the flags at the space
     flags = call(
         "pkg-config", "--cflags", "--libs", "matevo", PKG_CONFIG_PATH="plain/lib/pkgconfig"
     )
-    call("cc", SOURCE / "examples/embed/ask_tell.c", *flags.split())
-    assert "unknown optimizer" in call("./a.out", "nonesuch", status=1, LD_LIBRARY_PATH="plain/lib")
+    call(compiler, "embed.c", *flags.split())
+    assert "The files are in embedded" in call("./a.out", LD_LIBRARY_PATH="plain/lib")
 
 
 def test_the_examples_build_against_it_and_run(prefix):
@@ -97,6 +101,10 @@ def test_the_examples_build_against_it_and_run(prefix):
     call(runner, "plugin", "test", "built/recorder.so", "--set=backend.file=tested.csv")
     found = run(prefix, "examples/backend/recorder.yaml", "--set=backend.file=points.csv", **path)
     assert len(Path("points.csv").read_text().splitlines()) == found["measurements"]
+
+    call(runner, "plugin", "test", "built/resistors.so")
+    best = run(prefix, "examples/backend/resistors.yaml", MATEVO_LOCK_DIR=Path.cwd(), **path)["best"]
+    assert best["gap"] == pytest.approx(20)
 
     assert float(call("built/stencil").split()[-2]) == pytest.approx(0.25, abs=0.005)
 

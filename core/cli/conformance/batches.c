@@ -1,6 +1,6 @@
 #include "core/cli/conformance/batches.h"
 
-#include "core/cli/conformance/arrays.h"
+#include "core/cli/conformance/fenced.h"
 
 enum { WORKSPACE_ALIGNMENT = 64 };
 
@@ -15,6 +15,8 @@ mv_status mv_check_description(const mv_device_info *info, bool needs_ranges, mv
     if (needs_ranges && !info->ranges) {
         return mv_fail(error, MV_FAILED, "`describe` gives no `ranges`");
     }
+    MV_TRY(mv_fenced_check_lasts("ranges", info->ranges, error));
+    MV_TRY(mv_fenced_check_lasts("clipping", info->clipping, error));
     for (size_t i = 0; info->ranges && i < info->electrodes; i++) {
         const mv_range range = info->ranges[i];
         if (!(range.low < range.high) || !isfinite(range.high - range.low)) {
@@ -39,9 +41,9 @@ static mv_device_info description_of(const mv_instance *model) {
     return info;
 }
 
-mv_status mv_describe_model(mv_trial *trial, const mv_instance *model, mv_device_info *info,
+mv_status mv_describe_model(mv_exam *exam, const mv_instance *model, mv_device_info *info,
                             mv_error *error) {
-    mv_trial_enter(trial, "`describe`");
+    mv_exam_enter(exam, "`describe`");
     *info = description_of(model);
     return mv_check_description(info, true, error);
 }
@@ -51,19 +53,19 @@ static const size_t *electrode_list(const char *name, size_t first, size_t count
     for (size_t i = 0; i < count; i++) {
         list[i] = downwards ? first - i : first + i;
     }
-    return mv_array_seal(name, list, count * sizeof *list);
+    return mv_fenced_seal(name, list, count * sizeof *list);
 }
 
-static const double *random_volts(mv_trial *trial, const char *name, const mv_range *ranges,
+static const double *random_volts(mv_exam *exam, const char *name, const mv_range *ranges,
                                   const size_t *electrodes, size_t width, size_t rows) {
     g_autofree double *volts = g_new(double, rows *width + 1);
     for (size_t row = 0; row < rows; row++) {
         for (size_t i = 0; i < width; i++) {
             const mv_range range = ranges[electrodes[i]];
-            volts[row * width + i] = mv_random_between(&trial->random, range.low, range.high);
+            volts[row * width + i] = mv_random_between(&exam->random, range.low, range.high);
         }
     }
-    return mv_array_seal(name, volts, rows * width * sizeof *volts);
+    return mv_fenced_seal(name, volts, rows * width * sizeof *volts);
 }
 
 static mv_layout layout_of(size_t electrodes, size_t inputs) {
@@ -74,14 +76,14 @@ static mv_layout layout_of(size_t electrodes, size_t inputs) {
                            electrode_list("layout.controls", 0, electrodes - inputs, false)};
 }
 
-mv_batch mv_random_batch(mv_trial *trial, const mv_device_info *info, size_t inputs, size_t genomes,
+mv_batch mv_random_batch(mv_exam *exam, const mv_device_info *info, size_t inputs, size_t genomes,
                          size_t points) {
     const mv_layout layout = layout_of(info->electrodes, MIN(inputs, info->electrodes - 1));
     mv_batch batch = {.size = sizeof batch, .layout = layout, .genomes = genomes, .points = points};
-    batch.controls = random_volts(trial, "controls", info->ranges, layout.controls,
+    batch.controls = random_volts(exam, "controls", info->ranges, layout.controls,
                                   layout.control_count, genomes);
     batch.inputs =
-        random_volts(trial, "inputs", info->ranges, layout.inputs, layout.input_count, points);
+        random_volts(exam, "inputs", info->ranges, layout.inputs, layout.input_count, points);
     return batch;
 }
 
@@ -93,26 +95,26 @@ mv_batch mv_row_as_batch(const mv_batch *batch, size_t row) {
                       .layout = layout_of(electrodes, 0),
                       .genomes = 1,
                       .points = 1,
-                      .controls = mv_array_seal("controls", volts, electrodes * sizeof *volts),
-                      .inputs = mv_array_seal("inputs", volts, 0)};
+                      .controls = mv_fenced_seal("controls", volts, electrodes * sizeof *volts),
+                      .inputs = mv_fenced_seal("inputs", volts, 0)};
 }
 
-void *mv_new_workspace(mv_trial *trial, const mv_instance *model) {
+void *mv_new_workspace(mv_exam *exam, const mv_instance *model) {
     const mv_model_ops *ops = mv_model_of(model);
-    mv_trial_enter(trial, "`workspace_size`");
+    mv_exam_enter(exam, "`workspace_size`");
     const size_t bytes = ops->workspace_size ? ops->workspace_size(model->self) : 0;
     const size_t blocks = (bytes + WORKSPACE_ALIGNMENT - 1) / WORKSPACE_ALIGNMENT;
-    return mv_array_new("workspace", blocks * WORKSPACE_ALIGNMENT);
+    return mv_fenced_new("workspace", blocks * WORKSPACE_ALIGNMENT);
 }
 
-mv_status mv_model_currents(mv_trial *trial, const mv_instance *model, const mv_batch *batch,
+mv_status mv_model_currents(mv_exam *exam, const mv_instance *model, const mv_batch *batch,
                             size_t first, size_t count, double **currents, mv_error *error) {
     const size_t values = count * description_of(model).readouts;
-    void *workspace = mv_new_workspace(trial, model);
-    *currents = mv_array_new("currents", values * sizeof(double));
-    mv_trial_enter(trial, "the model's `evaluate` (%zu rows from row %zu)", count, first);
+    void *workspace = mv_new_workspace(exam, model);
+    *currents = mv_fenced_new("currents", values * sizeof(double));
+    mv_exam_enter(exam, "the model's `evaluate` (%zu rows from row %zu)", count, first);
     const mv_status status =
         mv_model_of(model)->evaluate(model->self, batch, first, count, workspace, *currents, error);
-    MV_TRY(mv_trial_expect_ok(trial, status, error));
-    return mv_array_check_written("currents", *currents, values, error);
+    MV_TRY(mv_exam_expect_ok(exam, status, error));
+    return mv_fenced_check_written("currents", *currents, values, error);
 }

@@ -1,12 +1,12 @@
 /* The conformance suite for hashers. */
-#include "core/cli/conformance/arrays.h"
+#include "core/cli/conformance/fenced.h"
 #include "core/cli/conformance/numbers.h"
 #include <matevo/hasher.h>
 
 enum { ROWS = 16, FIRST_LENGTH = 8, LENGTHS = 128 };
 
 typedef struct sample {
-    mv_trial *trial;
+    mv_exam *exam;
     const mv_instance *hasher;
     mv_rows rows;
     uint8_t *bytes; /* the rows, which the checks may change; the plugin sees a sealed copy */
@@ -30,9 +30,9 @@ static void fill(sample *data) {
                 [MV_INT64] = {.int64 = 1},       [MV_INT32] = {.int32 = 1},
                 [MV_UINT8] = {.uint8 = 1}};
     const size_t size = mv_element_size(data->rows.element), count = ROWS * data->rows.length;
-    data->bytes = memset(mv_array_new("sample", count * size), 0, count * size);
+    data->bytes = memset(mv_fenced_new("sample", count * size), 0, count * size);
     for (size_t i = 0; i < count; i++) {
-        if (mv_random_below(&data->trial->random, 2)) {
+        if (mv_random_below(&data->exam->random, 2)) {
             memcpy(data->bytes + i * size, &ones[data->rows.element], size);
         }
     }
@@ -41,29 +41,29 @@ static void fill(sample *data) {
 /* Passes on the plugin's own status. */
 static mv_status try_hash(const sample *data, uint64_t **keys, mv_error *error) {
     mv_rows rows = data->rows;
-    rows.data = mv_array_seal("data", data->bytes, rows.count * row_size(&rows));
-    *keys = mv_array_new("keys", rows.count * sizeof(uint64_t));
-    mv_trial_enter(data->trial, "`hash` (%zu x %zu elements of %zu bytes)", rows.count, rows.length,
+    rows.data = mv_fenced_seal("data", data->bytes, rows.count * row_size(&rows));
+    *keys = mv_fenced_new("keys", rows.count * sizeof(uint64_t));
+    mv_exam_enter(data->exam, "`hash` (%zu x %zu elements of %zu bytes)", rows.count, rows.length,
                    mv_element_size(rows.element));
     return mv_hash(data->hasher, &rows, *keys, error);
 }
 
 static mv_status hash(const sample *data, uint64_t **keys, mv_error *error) {
-    return mv_trial_expect_ok(data->trial, try_hash(data, keys, error), error);
+    return mv_exam_expect_ok(data->exam, try_hash(data, keys, error), error);
 }
 
 /* Rows of doubles, with their keys. Options may tie a hasher to some lengths, so it seeks one. */
-static mv_status new_sample(mv_trial *trial, sample *data, uint64_t **keys, mv_error *error) {
-    *data = (sample){.trial = trial,
+static mv_status new_sample(mv_exam *exam, sample *data, uint64_t **keys, mv_error *error) {
+    *data = (sample){.exam = exam,
                      .rows = {.size = sizeof(mv_rows), .element = MV_FLOAT64, .count = ROWS}};
     mv_status status = MV_BAD_INPUT;
     for (size_t i = 0; i < LENGTHS && status == MV_BAD_INPUT; i++) {
         data->rows.length = (FIRST_LENGTH - 1 + i) % LENGTHS + 1;
         fill(data);
-        MV_TRY(mv_trial_open(trial, MV_HASHER, NULL, &data->hasher, error));
+        MV_TRY(mv_exam_open(exam, MV_HASHER, NULL, &data->hasher, error));
         status = try_hash(data, keys, error);
     }
-    return mv_trial_expect_ok(trial, status, error);
+    return mv_exam_expect_ok(exam, status, error);
 }
 
 static mv_status check_same(const uint64_t *first, const uint64_t *second, size_t count,
@@ -78,16 +78,16 @@ static mv_status check_same(const uint64_t *first, const uint64_t *second, size_
     return MV_OK;
 }
 
-static mv_status check_create(mv_trial *trial, mv_error *error) {
+static mv_status check_create(mv_exam *exam, mv_error *error) {
     const mv_instance *hasher;
-    return mv_trial_open(trial, MV_HASHER, NULL, &hasher, error);
+    return mv_exam_open(exam, MV_HASHER, NULL, &hasher, error);
 }
 
-static mv_status check_keys(mv_trial *trial, mv_error *error) {
+static mv_status check_keys(mv_exam *exam, mv_error *error) {
     sample data;
     uint64_t *keys;
-    MV_TRY(new_sample(trial, &data, &keys, error));
-    MV_TRY(mv_array_check_written("keys", keys, ROWS, error));
+    MV_TRY(new_sample(exam, &data, &keys, error));
+    MV_TRY(mv_fenced_check_written("keys", keys, ROWS, error));
     for (size_t row = 1; row < ROWS; row++) {
         if (keys[row] != keys[0]) {
             return MV_OK;
@@ -96,36 +96,36 @@ static mv_status check_keys(mv_trial *trial, mv_error *error) {
     return mv_fail(error, MV_FAILED, "%d different rows all get one key", ROWS);
 }
 
-static mv_status check_elements(mv_trial *trial, mv_error *error) {
+static mv_status check_elements(mv_exam *exam, mv_error *error) {
     sample data;
     uint64_t *keys;
-    MV_TRY(new_sample(trial, &data, &keys, error));
+    MV_TRY(new_sample(exam, &data, &keys, error));
     for (data.rows.element = MV_FLOAT32; data.rows.element <= MV_UINT8; data.rows.element++) {
         fill(&data);
         const mv_status status = try_hash(&data, &keys, error);
         if (status != MV_BAD_INPUT) {
-            MV_TRY(mv_trial_expect_ok(trial, status, error));
-            MV_TRY(mv_array_check_written("keys", keys, ROWS, error));
+            MV_TRY(mv_exam_expect_ok(exam, status, error));
+            MV_TRY(mv_fenced_check_written("keys", keys, ROWS, error));
         }
     }
     return MV_OK;
 }
 
-static mv_status check_determinism(mv_trial *trial, mv_error *error) {
+static mv_status check_determinism(mv_exam *exam, mv_error *error) {
     sample data;
     uint64_t *first, *second;
-    MV_TRY(new_sample(trial, &data, &first, error));
+    MV_TRY(new_sample(exam, &data, &first, error));
     MV_TRY(hash(&data, &second, error));
     MV_TRY(check_same(first, second, ROWS, "on a second call. " MV_DETERMINISM_ADVICE, error));
-    MV_TRY(mv_trial_open(trial, MV_HASHER, NULL, &data.hasher, error));
+    MV_TRY(mv_exam_open(exam, MV_HASHER, NULL, &data.hasher, error));
     MV_TRY(hash(&data, &second, error));
     return check_same(first, second, ROWS, "in a new instance. " MV_DETERMINISM_ADVICE, error);
 }
 
-static mv_status check_independence(mv_trial *trial, mv_error *error) {
+static mv_status check_independence(mv_exam *exam, mv_error *error) {
     sample data;
     uint64_t *together, *alone;
-    MV_TRY(new_sample(trial, &data, &together, error));
+    MV_TRY(new_sample(exam, &data, &together, error));
     data.rows.count = 1;
     for (size_t row = 0; row < ROWS; row++, data.bytes += row_size(&data.rows)) {
         MV_TRY(hash(&data, &alone, error));
@@ -135,12 +135,12 @@ static mv_status check_independence(mv_trial *trial, mv_error *error) {
     return MV_OK;
 }
 
-static mv_status check_not_finite(mv_trial *trial, mv_error *error) {
+static mv_status check_not_finite(mv_exam *exam, mv_error *error) {
     const double spoilers[] = {NAN, INFINITY, -INFINITY, G_MAXDOUBLE};
     const size_t spoilt = G_N_ELEMENTS(spoilers);
     sample data;
     uint64_t *before, *after;
-    MV_TRY(new_sample(trial, &data, &before, error));
+    MV_TRY(new_sample(exam, &data, &before, error));
     for (size_t row = 0; row < spoilt; row++) {
         memcpy(data.bytes + row * row_size(&data.rows), &spoilers[row], sizeof(double));
     }
@@ -148,7 +148,7 @@ static mv_status check_not_finite(mv_trial *trial, mv_error *error) {
     if (status == MV_BAD_INPUT) {
         return MV_OK;
     }
-    MV_TRY(mv_trial_expect_ok(trial, status, error));
+    MV_TRY(mv_exam_expect_ok(exam, status, error));
     return check_same(before + spoilt, after + spoilt, ROWS - spoilt,
                       "once other rows held NaN or infinity", error);
 }

@@ -1,6 +1,6 @@
 #include "core/cli/conformance/network.h"
 
-#include "core/cli/conformance/arrays.h"
+#include "core/cli/conformance/fenced.h"
 #include <stdatomic.h>
 
 enum { ELECTRODES = 7, HIDDEN = 19, READOUTS = 2, WORKSPACE_BYTES = 4096, ALIGNMENT = 64 };
@@ -94,12 +94,12 @@ static const mv_dense_network *network_of(void *self) {
     return &((const stand_in *)self)->network;
 }
 
-static const float *random_floats(mv_trial *trial, const char *name, size_t count) {
+static const float *random_floats(mv_exam *exam, const char *name, size_t count) {
     float values[HIDDEN * HIDDEN];
     for (size_t i = 0; i < count; i++) {
-        values[i] = (float)mv_random_between(&trial->random, -1, 1);
+        values[i] = (float)mv_random_between(&exam->random, -1, 1);
     }
-    return mv_array_seal(name, values, count * sizeof *values);
+    return mv_fenced_seal(name, values, count * sizeof *values);
 }
 
 static const mv_model_ops ops = {.size = sizeof ops,
@@ -114,17 +114,17 @@ static const mv_extension extensions[] = {{MV_DENSE_EXTENSION, &dense_layers}, {
 static const mv_plugin opaque_plugin = {STAND_IN};
 static const mv_plugin dense_plugin = {STAND_IN, .extensions = extensions};
 
-const mv_instance *mv_stand_in_model(mv_trial *trial, bool dense) {
+const mv_instance *mv_stand_in_model(mv_exam *exam, bool dense) {
     static const size_t widths[] = {ELECTRODES, HIDDEN, HIDDEN, READOUTS};
     static const double amplification[READOUTS] = {3, 5};
-    stand_in *model = mv_array_new("model", sizeof *model);
+    stand_in *model = mv_fenced_new("model", sizeof *model);
     *model =
         (stand_in){.instance = {dense ? &dense_plugin : &opaque_plugin, model},
                    .network = {G_N_ELEMENTS(model->layers), model->layers, MV_ELU, amplification}};
     for (size_t i = 0; i < G_N_ELEMENTS(model->layers); i++) {
         model->layers[i] = (mv_dense_layer){.inputs = widths[i], .outputs = widths[i + 1]};
-        model->layers[i].weight = random_floats(trial, "weight", widths[i] * widths[i + 1]);
-        model->layers[i].bias = random_floats(trial, "bias", widths[i + 1]);
+        model->layers[i].weight = random_floats(exam, "weight", widths[i] * widths[i + 1]);
+        model->layers[i].bias = random_floats(exam, "bias", widths[i + 1]);
     }
     for (size_t i = 0; i < ELECTRODES; i++) {
         model->ranges[i] = (mv_range){-1.2, 0.6};

@@ -1,12 +1,12 @@
 #include "core/cli/conformance/numbers.h"
 
 #include "common/system/text.h"
-#include "core/cli/conformance/arrays.h"
+#include "core/cli/conformance/fenced.h"
 
-double *mv_random_array(mv_trial *trial, size_t count, double low, double high) {
-    double *values = mv_array_new("sample", count * sizeof *values);
+double *mv_random_array(mv_exam *exam, size_t count, double low, double high) {
+    double *values = mv_fenced_new("sample", count * sizeof *values);
     for (size_t i = 0; i < count; i++) {
-        values[i] = mv_random_between(&trial->random, low, high);
+        values[i] = mv_random_between(&exam->random, low, high);
     }
     return values;
 }

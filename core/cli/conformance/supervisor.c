@@ -1,7 +1,7 @@
 #include "core/cli/conformance/supervisor.h"
 
-#include "core/cli/conformance/arrays.h"
-#include "core/cli/conformance/trial.h"
+#include "core/cli/conformance/fenced.h"
+#include "core/cli/conformance/exam.h"
 #include <errno.h>
 #include <matevo/backend.h>
 #include <signal.h>
@@ -45,43 +45,43 @@ static void record(ledger *book, mv_verdict verdict, const char *text) {
     book->position++;
 }
 
-static void run_check(ledger *book, mv_trial *trial, const mv_check *check) {
+static void run_check(ledger *book, mv_exam *exam, const mv_check *check) {
     book->check = check;
     *book->error.message = '\0';
-    const mv_status status = mv_trial_run(trial, check, &book->error);
+    const mv_status status = mv_exam_run(exam, check, &book->error);
     if (status == MV_BAD_INPUT && check->essential) {
-        if (trial->plugin) {
+        if (exam->plugin) {
             mv_error_set(&book->error, "%s\nGive the plugin's options as --set %s.NAME=VALUE",
-                         book->error.message, mv_kind_name(trial->plugin->kind));
+                         book->error.message, mv_kind_name(exam->plugin->kind));
         }
         book->refused = true;
         book->check = NULL;
         book->over = true;
     } else {
-        const mv_verdict verdict = status == MV_OK ? trial->verdict : MV_BROKEN;
+        const mv_verdict verdict = status == MV_OK ? exam->verdict : MV_BROKEN;
         record(book, verdict, verdict == MV_PASSED ? check->promise : book->error.message);
     }
 }
 
 /* The child's work. */
-static void run_checks(ledger *book, mv_trial *trial) {
+static void run_checks(ledger *book, mv_exam *exam) {
     size_t position = 0;
     for (const mv_check *check = mv_general_checks; check->name && !book->over; check++) {
         if (position++ == book->position) {
-            run_check(book, trial, check);
-        } else if (check->essential) { /* passed before the crash; the trial needs what it loads */
-            book->over = mv_trial_run(trial, check, &book->error) != MV_OK;
+            run_check(book, exam, check);
+        } else if (check->essential) { /* passed before the crash; the exam needs what it loads */
+            book->over = mv_exam_run(exam, check, &book->error) != MV_OK;
         }
     }
-    const mv_check *suite = trial->plugin ? suite_of(trial->plugin) : NULL;
+    const mv_check *suite = exam->plugin ? suite_of(exam->plugin) : NULL;
     for (const mv_check *check = suite; check && check->name && !book->over; check++) {
         if (position++ == book->position) {
-            run_check(book, trial, check);
+            run_check(book, exam, check);
         }
     }
     book->over = true;
-    mv_config_free(trial->config);
-    mv_trial_enter(trial, "the clean-up at exit");
+    mv_config_free(exam->config);
+    mv_exam_enter(exam, "the clean-up at exit");
 }
 
 /* False if one check outlasts the timeout; the child is then killed. */
@@ -118,7 +118,7 @@ static char *explain_ending(const mv_last_words *words, bool in_time, double tim
                            words->call, WEXITSTATUS(ending));
 }
 
-static mv_status run_child(ledger *book, mv_trial *trial, double timeout, mv_error *error) {
+static mv_status run_child(ledger *book, mv_exam *exam, double timeout, mv_error *error) {
     static const mv_check process = {.name = "process", .essential = true};
     book->last_words = (mv_last_words){0};
     fflush(NULL);
@@ -128,8 +128,8 @@ static mv_status run_child(ledger *book, mv_trial *trial, double timeout, mv_err
     }
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        mv_arrays_watch(book->last_words.fault, sizeof book->last_words.fault);
-        run_checks(book, trial);
+        mv_fenced_watch(book->last_words.fault, sizeof book->last_words.fault);
+        run_checks(book, exam);
         exit(EXIT_SUCCESS);
     }
     int ending = 0;
@@ -142,9 +142,9 @@ static mv_status run_child(ledger *book, mv_trial *trial, double timeout, mv_err
     return MV_OK;
 }
 
-static mv_status run_suite(ledger *book, mv_trial *trial, double timeout, mv_error *error) {
+static mv_status run_suite(ledger *book, mv_exam *exam, double timeout, mv_error *error) {
     while (!book->over) {
-        MV_TRY(run_child(book, trial, timeout, error));
+        MV_TRY(run_child(book, exam, timeout, error));
     }
     if (book->refused) {
         *error = book->error;
@@ -154,7 +154,7 @@ static mv_status run_suite(ledger *book, mv_trial *trial, double timeout, mv_err
     printf("%zu passed, %zu failed, %zu warned, %zu skipped\n", tally[MV_PASSED], tally[MV_BROKEN],
            tally[MV_DOUBTED], tally[MV_SKIPPED]);
     fflush(stdout);
-    return tally[MV_BROKEN] ? mv_fail(error, MV_FAILED, "%s does not conform", trial->path) : MV_OK;
+    return tally[MV_BROKEN] ? mv_fail(error, MV_FAILED, "%s does not conform", exam->path) : MV_OK;
 }
 
 mv_status mv_supervise_checks(mv_runtime *runtime, const char *path, const char *const *overrides,
@@ -164,9 +164,9 @@ mv_status mv_supervise_checks(mv_runtime *runtime, const char *path, const char 
     if (book == MAP_FAILED) {
         return mv_fail_memory(error);
     }
-    mv_trial trial = {
+    mv_exam exam = {
         .runtime = runtime, .path = path, .overrides = overrides, .last_words = &book->last_words};
-    const mv_status status = run_suite(book, &trial, timeout, error);
+    const mv_status status = run_suite(book, &exam, timeout, error);
     munmap(book, sizeof *book);
     return status;
 }

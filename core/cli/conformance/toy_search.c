@@ -1,7 +1,7 @@
 #include "core/cli/conformance/toy_search.h"
 
 #include "common/system/text.h"
-#include "core/cli/conformance/arrays.h"
+#include "core/cli/conformance/fenced.h"
 
 enum { POINTS = 4, MOST_GENOMES = 10 * 1000 * 1000 };
 
@@ -14,10 +14,10 @@ static const mv_range *uneven_ranges(size_t controls) {
     for (size_t i = 0; i < controls; i++) {
         ranges[i] = kinds[i % G_N_ELEMENTS(kinds)];
     }
-    return mv_array_seal("ranges", ranges, controls * sizeof *ranges);
+    return mv_fenced_seal("ranges", ranges, controls * sizeof *ranges);
 }
 
-mv_status mv_toy_search_open(mv_trial *trial, mv_toy_plan plan, mv_toy_search *search,
+mv_status mv_toy_search_open(mv_exam *exam, mv_toy_plan plan, mv_toy_search *search,
                              mv_error *error) {
     mv_problem problem = {
         .size = sizeof problem,
@@ -25,16 +25,16 @@ mv_status mv_toy_search_open(mv_trial *trial, mv_toy_plan plan, mv_toy_search *s
         .ranges = uneven_ranges(plan.controls),
         .points = POINTS,
         .readouts = 1,
-        .targets = plan.labellings ? NULL : mv_array_seal("targets", targets, sizeof targets),
+        .targets = plan.labellings ? NULL : mv_fenced_seal("targets", targets, sizeof targets),
         .two_classes = true,
         .labelling_gap = plan.labellings ? 1 : 0,
         .gradients = !plan.without_gradients && !plan.labellings};
-    MV_TRY(mv_trial_open(trial, MV_HASHER, NULL, &problem.hasher, error));
-    *search = (mv_toy_search){.trial = trial,
+    MV_TRY(mv_exam_open(exam, MV_HASHER, NULL, &problem.hasher, error));
+    *search = (mv_toy_search){.exam = exam,
                               .plan = plan,
-                              .problem = mv_array_seal("problem", &problem, sizeof problem)};
+                              .problem = mv_fenced_seal("problem", &problem, sizeof problem)};
     const mv_setup setup = {.size = sizeof setup, .seed = plan.seed, .problem = search->problem};
-    return mv_trial_open(trial, MV_OPTIMIZER, &setup, &search->optimizer, error);
+    return mv_exam_open(exam, MV_OPTIMIZER, &setup, &search->optimizer, error);
 }
 
 mv_status mv_toy_check_genome(const mv_toy_search *search, const double *genome, mv_error *error) {
@@ -70,6 +70,8 @@ static mv_status check_ask(const mv_toy_search *search, const mv_ask *ask, mv_er
         return mv_fail(error, MV_FAILED, "`ask` gives %zu genomes%s", ask->genomes,
                        ask->controls ? ", too many to be meant" : " but no `controls`");
     }
+    MV_TRY(mv_fenced_check_lasts("controls", ask->controls, error));
+    MV_TRY(mv_fenced_check_lasts("subset", ask->subset, error));
     if (ask->flags & MV_ASK_GRADIENT && !search->problem->gradients) {
         return mv_fail(error, MV_FAILED,
                        "it asks for gradients where the problem offers none; refuse such a problem "
@@ -122,7 +124,7 @@ static mv_status answer(mv_toy_search *search, const mv_ask *ask, mv_error *erro
     g_autofree double *outputs = g_new(double, genomes *points + 1);
     g_autofree double *gradients = g_new(double, genomes *controls + 1);
     mv_random luck =
-        mv_random_stream(mv_runtime_host(search->trial->runtime), search->iterations, "unusable");
+        mv_random_stream(mv_runtime_host(search->exam->runtime), search->iterations, "unusable");
     search->mean_score = 0;
     for (size_t g = 0; g < genomes; g++) {
         const double *genome = ask->controls + g * controls;
@@ -139,24 +141,24 @@ static mv_status answer(mv_toy_search *search, const mv_ask *ask, mv_error *erro
         }
     }
     mv_tell tell = {.size = sizeof tell, .genomes = genomes, .points = points};
-    tell.usable = mv_array_seal("usable", usable, genomes * sizeof(bool));
-    tell.scores = mv_array_seal("scores", scores, genomes * sizeof(double));
-    tell.outputs = mv_array_seal("outputs", outputs, genomes * points * sizeof(double));
+    tell.usable = mv_fenced_seal("usable", usable, genomes * sizeof(bool));
+    tell.scores = mv_fenced_seal("scores", scores, genomes * sizeof(double));
+    tell.outputs = mv_fenced_seal("outputs", outputs, genomes * points * sizeof(double));
     if (ask->flags & MV_ASK_GRADIENT) {
-        tell.gradients = mv_array_seal("gradients", gradients, genomes * controls * sizeof(double));
+        tell.gradients = mv_fenced_seal("gradients", gradients, genomes * controls * sizeof(double));
     }
-    mv_trial_enter(search->trial, "`tell` (iteration %zu)", search->iterations + 1);
+    mv_exam_enter(search->exam, "`tell` (iteration %zu)", search->iterations + 1);
     const mv_status status =
         mv_optimizer_of(search->optimizer)->tell(search->optimizer->self, &tell, error);
-    return mv_trial_expect_ok(search->trial, status, error);
+    return mv_exam_expect_ok(search->exam, status, error);
 }
 
 static mv_status step(mv_toy_search *search, mv_error *error) {
     mv_ask ask = {.size = sizeof ask};
-    mv_trial_enter(search->trial, "`ask` (iteration %zu)", search->iterations + 1);
+    mv_exam_enter(search->exam, "`ask` (iteration %zu)", search->iterations + 1);
     const mv_status status =
         mv_optimizer_of(search->optimizer)->ask(search->optimizer->self, &ask, error);
-    MV_TRY(mv_trial_expect_ok(search->trial, status, error));
+    MV_TRY(mv_exam_expect_ok(search->exam, status, error));
     if (ask.genomes == 0) {
         search->exhausted = true;
         return MV_OK;

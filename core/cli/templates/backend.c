@@ -1,5 +1,6 @@
 /* A matevo backend: runs the experiment's model on the calling thread, a few rows at a time.
- * A backend for real instruments offers the extension in <matevo/hardware.h> instead. */
+ * A backend for real instruments offers the extension in <matevo/hardware.h> instead, as
+ * examples/backend/resistors.c does. */
 #include <matevo/backend.h>
 #include <stdlib.h>
 

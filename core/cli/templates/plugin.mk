@@ -2,7 +2,7 @@
 #   cc -shared -fPIC $(pkg-config --cflags matevo) @NAME@.c -o @NAME@.so -lm
 #   matevo plugin test @NAME@.so
 
-# Where matevo is installed or built.
+# Where matevo is installed or built; change it if matevo moves.
 MATEVO_PREFIX ?= @PREFIX@
 CFLAGS ?= -O2 -g -Wall -Wextra
 

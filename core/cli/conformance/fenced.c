@@ -1,4 +1,4 @@
-#include "core/cli/conformance/arrays.h"
+#include "core/cli/conformance/fenced.h"
 
 #include <glib.h>
 #include <signal.h>
@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { UNWRITTEN = 0xff, VALUE_SIZE = 8 };
+enum { UNWRITTEN = 0xff, VALUE_SIZE = 8, STACK_SIZE = 8 << 20 };
 
 /* A protected page, the pages that hold the array, and another protected page. */
 typedef struct mapping {
@@ -40,7 +40,7 @@ static void explain_fault(int number, siginfo_t *info, void *context) {
     raise(number);
 }
 
-void mv_arrays_watch(char *fault, size_t size) {
+void mv_fenced_watch(char *fault, size_t size) {
     watched.mappings = g_array_new(FALSE, FALSE, sizeof(mapping));
     watched.fault = fault;
     watched.fault_size = size;
@@ -48,7 +48,7 @@ void mv_arrays_watch(char *fault, size_t size) {
     sigaction(SIGSEGV, &action, NULL);
 }
 
-void mv_arrays_free(void) {
+void mv_fenced_free_all(void) {
     for (guint i = 0; i < watched.mappings->len; i++) {
         const mapping *entry = &g_array_index(watched.mappings, mapping, i);
         munmap(entry->start, (size_t)(entry->end - entry->start));
@@ -70,18 +70,27 @@ static mapping map_array(const char *name, size_t bytes) {
     return entry;
 }
 
-void *mv_array_new(const char *name, size_t bytes) {
+void *mv_fenced_new(const char *name, size_t bytes) {
     return memset(map_array(name, bytes).array_end - bytes, UNWRITTEN, bytes);
 }
 
-const void *mv_array_seal(const char *name, const void *data, size_t bytes) {
+const void *mv_fenced_seal(const char *name, const void *data, size_t bytes) {
     const mapping entry = map_array(name, bytes);
     const void *copy = memcpy(entry.array_end - bytes, data, bytes);
     mprotect(entry.usable, (size_t)(entry.array_end - entry.usable), PROT_READ);
     return copy;
 }
 
-mv_status mv_array_check_written(const char *name, const void *array, size_t count,
+mv_status mv_fenced_check_lasts(const char *name, const void *array, mv_error *error) {
+    const intptr_t distance = (intptr_t)__builtin_frame_address(0) - (intptr_t)array;
+    if (distance > -STACK_SIZE && distance < STACK_SIZE) {
+        return mv_fail(error, MV_FAILED,
+                       "`%s` points to a local variable, which is gone once the slot returns; keep it in `self`", name);
+    }
+    return MV_OK;
+}
+
+mv_status mv_fenced_check_written(const char *name, const void *array, size_t count,
                                  mv_error *error) {
     uint8_t unwritten[VALUE_SIZE];
     memset(unwritten, UNWRITTEN, sizeof unwritten);

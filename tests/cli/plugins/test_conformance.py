@@ -66,6 +66,7 @@ WRONG_PULL_BACK = (
     "static const mv_extension x[] = {{MV_MODEL_GRADIENT_EXTENSION, &g}, {0}};"
     "MV_PLUGIN(.extensions = x,"
 )
+LOCAL_RANGES = "mv_range local[ELECTRODES]; info->ranges = local;"
 SHARED_SCRATCH = (
     "static volatile double shared; shared = current(self, volts);"
     "extern int usleep(unsigned); usleep(100); currents[i] = shared;"
@@ -84,6 +85,10 @@ BROKEN = [
     ("criterion", SCORE, SCORE + " + genome", "independence", "alone in the batch"),
     ("criterion", SCORE, "if (spread == 0) abort();" + SCORE, "NaN", "signal 6"),
     ("criterion", "MV_PLUGIN(", WRONG_GRADIENT, "gradient", "1234 as the derivative by outputs[0]"),
+    ("criterion", 'self, "worth"', 'self, "wroth"', "bounds", "'wroth', which is not in its table"),
+    ("criterion", "mv_get_real", "mv_get_int", "bounds", "'worth', which is no integer"),
+    ("loop", '"every"', '"max_iterations"', "options", "is the core's"),
+    ("model", "info->ranges = chip->ranges;", LOCAL_RANGES, "create", "a local variable"),
     ("criterion", '"0.01"', '"much"', "options", "its own defaults are refused"),
     ("criterion", '"0.01"', '"2", .min = 3, .max = 1', "options", "`.min` above `.max`"),
     ("criterion", '.help = "Relative gap",', "", "descriptor", "`.help` must be one line"),

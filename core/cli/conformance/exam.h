@@ -1,19 +1,20 @@
-/* A plugin on trial, and what the checks of every kind share. */
-#ifndef MV_CLI_CONFORMANCE_TRIAL_H
-#define MV_CLI_CONFORMANCE_TRIAL_H
+/* A plugin under examination, and what the checks of every kind share. */
+#ifndef MV_CLI_CONFORMANCE_EXAM_H
+#define MV_CLI_CONFORMANCE_EXAM_H
 
 #include <glib.h>
 #include <matevo/config.h>
+#include <stdatomic.h>
 
 /* In memory that the supervisor shares, to be read if the plugin never returns. */
 typedef struct mv_last_words {
     char call[160];  /* the plugin's slot that is running */
-    char fault[160]; /* what a crash did to one of the trial's arrays */
+    char fault[160]; /* what a crash did to one of the exam's arrays */
 } mv_last_words;
 
 typedef enum mv_verdict { MV_PASSED, MV_SKIPPED, MV_DOUBTED, MV_BROKEN } mv_verdict;
 
-typedef struct mv_trial {
+typedef struct mv_exam {
     mv_runtime *runtime;
     const char *path;
     const char *const *overrides; /* NULL or ends with NULL */
@@ -24,13 +25,16 @@ typedef struct mv_trial {
     mv_random random;
     GPtrArray *instances;
     mv_verdict verdict; /* of a check that gave MV_OK */
-} mv_trial;
+    mv_value options;   /* the plugin's, with a witness of mistakes in reading them */
+    atomic_bool misread;
+    mv_error misreading;
+} mv_exam;
 
 /* A check fails with a message that tells the plugin's author what to mend. */
 typedef struct mv_check {
     const char *name;
     const char *promise; /* what passing means */
-    mv_status (*run)(mv_trial *trial, mv_error *error);
+    mv_status (*run)(mv_exam *exam, mv_error *error);
     bool essential; /* the later checks are pointless if it fails */
 } mv_check;
 
@@ -41,25 +45,25 @@ extern const mv_check mv_criterion_checks[], mv_optimizer_checks[];
 extern const mv_check mv_hasher_checks[], mv_loop_checks[];
 
 /* Runs a check, then closes its instances and frees its arrays. */
-mv_status mv_trial_run(mv_trial *trial, const mv_check *check, mv_error *error);
+mv_status mv_exam_run(mv_exam *exam, const mv_check *check, mv_error *error);
 
 /* Names the call into the plugin that comes next. */
-MV_PRINTF(2, 3) void mv_trial_enter(mv_trial *trial, const char *format, ...);
+MV_PRINTF(2, 3) void mv_exam_enter(mv_exam *exam, const char *format, ...);
 /* Passes on MV_OK from that call, and makes any other status a failure that names it. */
-mv_status mv_trial_expect_ok(const mv_trial *trial, mv_status status, mv_error *error);
+mv_status mv_exam_expect_ok(const mv_exam *exam, mv_status status, mv_error *error);
 
 /* Makes an instance of the config's choice for `kind`. `setup` may be NULL. MV_BAD_INPUT if the
  * plugin refuses its options or the setup. */
-mv_status mv_trial_open(mv_trial *trial, mv_kind kind, const mv_setup *setup,
+mv_status mv_exam_open(mv_exam *exam, mv_kind kind, const mv_setup *setup,
                         const mv_instance **instance, mv_error *error);
 
 /* A check ends with one of these if it does not apply, or finds what is allowed but suspect. */
-#define mv_trial_skip(trial, error, ...)                                                           \
-    ((trial)->verdict = MV_SKIPPED, mv_fail((error), MV_OK, __VA_ARGS__))
-#define mv_trial_doubt(trial, error, ...)                                                          \
-    ((trial)->verdict = MV_DOUBTED, mv_fail((error), MV_OK, __VA_ARGS__))
+#define mv_exam_skip(exam, error, ...)                                                           \
+    ((exam)->verdict = MV_SKIPPED, mv_fail((error), MV_OK, __VA_ARGS__))
+#define mv_exam_doubt(exam, error, ...)                                                          \
+    ((exam)->verdict = MV_DOUBTED, mv_fail((error), MV_OK, __VA_ARGS__))
 
 /* Whether the user set `key`, or a key inside it. */
-bool mv_trial_overrides(const mv_trial *trial, const char *key);
+bool mv_exam_overrides(const mv_exam *exam, const char *key);
 
 #endif

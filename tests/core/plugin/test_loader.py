@@ -61,6 +61,8 @@ def test_the_wrong_kind():
             "a newer plugin ABI (2), and this matevo has ABI 1",
         ),
         (".size = sizeof ops,", "", "set `.size = sizeof ops`"),
+        ("sizeof ops", "sizeof &ops", "set `.size = sizeof ops`"),
+        ("{0}}", "{(char *)24, 1}}", "its table of options does not end with {0}"),
         (".score = score", "", "lacks `score`"),
         (".direction = MV_HIGHER_IS_BETTER,", "", "lacks `direction`"),
         (".ops = &ops", "", "lacks a kind, a name or the ops"),
@@ -87,6 +89,9 @@ def test_names_are_sought_on_the_path_and_never_in_the_working_directory():
     plugin = build("criterion")
     assert "give the path ./mine.so" in refusal("mine")
     assert "unknown criterion 'mine'" in refusal("mine", env=with_path("", "nowhere", ""))
+    os.mkdir("mine")
+    plugin = plugin.rename("mine/mine.so")
+    assert "give the path ./mine/mine.so" in refusal("mine")
     os.makedirs("my plugins é/criterion")
     environment = with_path("nowhere", "my plugins é")
     for place in ["mine.so", "criterion/mine.so"]:
@@ -100,6 +105,24 @@ def test_the_path_comes_before_the_shipped_plugins_of_that_kind_only():
     build("criterion", "random")
     path = config(**XOR, criterion="gap", optimizer="random")
     assert matevo("check", path, env=with_path(Path.cwd())).stdout.count("worth") == 1
+
+
+def test_a_mistyped_option_warns_once():
+    plugin = build("criterion", edits=[('self, "worth"', 'self, "wroth"')])
+    done = matevo("run", config(**XOR, criterion=plugin, loop={"max_iterations": 2}), "--quiet")
+    assert done.stderr.count("the criterion 'mine' reads the option 'wroth'") == 1
+
+
+def test_a_create_that_stores_nothing_leaves_the_options_as_self():
+    create = "int make(void *a, void *b, void *c) { return 0; } MV_PLUGIN(.create = (void *)make,"
+    plugin = build("criterion", edits=[("MV_PLUGIN(", create + ".destroy = free,")])
+    assert history("criterion", plugin, "with") == history("criterion", build("criterion"), "plain")
+
+
+@pytest.mark.parametrize("kind", ["criterion", "optimizer"])
+def test_a_failure_without_a_message_names_the_plugin(kind):
+    plugin = build(kind, edits=[("(void)error;", "return 4;")])
+    assert f"the {kind} 'mine'" in matevo("run", config(**XOR, **{kind: plugin}), status=1).stderr
 
 
 def history(kind, plugin, out):
