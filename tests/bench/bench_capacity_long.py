@@ -1,4 +1,4 @@
-"""atlas beside one search for each labelling, on other chips, electrodes and gaps, and under noise."""
+"""atlas beside one search a labelling: other chips, electrodes and gaps, clipping and noise."""
 
 from harness import Row, median_row
 from searches import SEEDS, Capacity, chip
@@ -13,6 +13,7 @@ CASES = [
     ("dnpu-2020", {}, (2, 6), 7, 5.0),
     ("dnpu-2022", {}, (1, 2), 8, 1.0),
     ("dnpu-2022", {}, (0, 3), 7, 0.5),
+    ("dnpu-2020", dict(clipping=[-3, 3]), (1, 2), 6, 1.0),
     ("dnpu-2020", dict(noise_std=1), (1, 2), 6, 1.0),
 ]
 

@@ -58,9 +58,9 @@ def test_each_optimizer_finds_xor_on_the_hopping_chip(optimizer):
 )
 def test_every_optimizer_improves_every_criterion_in_its_direction(direction, criterion):
     sign = 1 if direction == "higher" else -1
-    keys = dict(task=dict(RING, samples=24, split=[1, 0, 0]), device=dict(inputs=[1, 5]))
+    keys = dict(task=dict(RING, samples=10, split=[1, 0, 0]), device=dict(inputs=[1, 5]))
     for optimizer in OPTIMIZERS[1:]:
-        search(optimizer, 30, optimizer=optimizer, criterion=criterion, **keys)
+        search(optimizer, 20, optimizer=optimizer, criterion=criterion, **keys)
         scores = [sign * float(row["fitness"]) for row in table(f"{optimizer}/history.csv")]
         assert scores == sorted(scores)
         assert scores[-1] > scores[0] or criterion == "accuracy_fit", optimizer

@@ -76,7 +76,7 @@ static void add_reading(atlas_claims *claims, atlas_claim *claim, const double *
     const atlas_survey *survey = claims->survey;
     const size_t width = outputs_width(survey->problem);
     const double readings = (double)++claim->readings;
-    double *deviations = survey->centered;
+    double *deviations = survey->sample;
     for (size_t i = 0; i < width; i++) {
         deviations[i] = outputs[i] - claim->mean[i];
         claim->mean[i] += deviations[i] / readings;

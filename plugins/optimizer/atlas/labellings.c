@@ -35,7 +35,7 @@ static mv_status create(atlas_context *context, void **self, size_t *largest_bat
                                     .archive = &context->archive,
                                     .random = &context->random,
                                     .aim = problem->labelling_gap,
-                                    .centered = g_new(double, sample_width(problem))};
+                                    .sample = g_new(double, sample_width(problem))};
     const size_t most_new = search->population ? search->population : LARGEST_BATCH;
     samples_init(&search->survey.samples, problem->control_count, sample_width(problem));
     leads_init(&search->leads, &search->survey, most_new);
@@ -49,7 +49,7 @@ static void destroy(void *self) {
     claims_clear(&search->claims);
     leads_clear(&search->leads);
     samples_clear(&search->survey.samples);
-    g_free(search->survey.centered);
+    g_free(search->survey.sample);
     g_free(search);
 }
 
@@ -111,7 +111,7 @@ static mv_status tell(void *self, const double *positions, const mv_tell *result
         const double *position = positions + row * problem->control_count;
         const double *outputs = results->outputs + row * outputs_width(problem);
         if (!results->usable[row]) {
-            survey_record_unusable(&search->survey, position, outputs);
+            survey_learn(&search->survey, position, outputs, 1);
             continue;
         }
         near_labellings near;

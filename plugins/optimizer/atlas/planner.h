@@ -1,9 +1,10 @@
 /* Finds, on a local model, the genome that is most likely to solve a labelling.
  *
- * A labelling is solved when every pair of a high and a low point is the gap apart. The model gives
- * each pair's margin a mean and a standard deviation, and the genome's *doubt* is about -2 log of
- * the chance that all margins are positive. So where the model sees a solution the planner goes to
- * it, and where it sees none the planner goes where the model knows least. */
+ * A labelling is solved when every pair of a high and a low point is the gap apart, and no
+ * point clips. The model gives each pair's margin a mean and a standard deviation, and the genome's
+ * *doubt* is about -2 log of the chance that all margins are positive. So where the model sees a
+ * solution the planner goes to it, and where it sees none the planner goes where the model knows
+ * least. */
 #ifndef MV_ATLAS_PLANNER_H
 #define MV_ATLAS_PLANNER_H
 

@@ -28,13 +28,13 @@ void samples_position(const atlas_samples *samples, size_t index, double *positi
     }
 }
 
-void samples_add(atlas_samples *samples, const double *position, const double *centered,
+void samples_add(atlas_samples *samples, const double *position, const double *sample,
                  size_t readings) {
     const size_t index = (size_t)(samples->added++ % samples->room);
     for (size_t i = 0; i < samples->controls; i++) {
         samples->positions[i * samples->room + index] = (float)position[i];
     }
-    memcpy(samples->outputs + index * samples->width, centered, samples->width * sizeof *centered);
+    memcpy(samples->outputs + index * samples->width, sample, samples->width * sizeof *sample);
     samples->readings[index] = (float)readings;
 }
 

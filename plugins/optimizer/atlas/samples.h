@@ -9,7 +9,7 @@ typedef struct atlas_samples {
     size_t controls, width, room;
     uint64_t added;
     float *positions; /* controls x room: one control's values lie together */
-    double *outputs;  /* room x width, centered */
+    double *outputs;  /* room x width; see sample_width */
     float *readings;  /* how many each is the mean of */
     float *distances; /* scratch */
 } atlas_samples;
@@ -28,7 +28,7 @@ static inline const double *samples_outputs(const atlas_samples *samples, size_t
 void samples_position(const atlas_samples *samples, size_t index, double *position);
 
 /* Once full, takes the place of the oldest. */
-void samples_add(atlas_samples *samples, const double *position, const double *centered,
+void samples_add(atlas_samples *samples, const double *position, const double *sample,
                  size_t readings);
 
 /* Writes up to `wanted` samples, nearest first, keyed by their squared distance, in which each

@@ -12,9 +12,9 @@ typedef struct atlas_survey {
     atlas_archive *archive;
     mv_random *random;
     atlas_samples samples;
-    double noise;     /* nA: the standard deviation of a reading, as far as it is known */
-    double aim;       /* nA: the problem's gap, plus what it takes to confirm it under that noise */
-    double *centered; /* scratch for one sample */
+    double noise;   /* nA: the standard deviation of a reading, as far as it is known */
+    double aim;     /* nA: the problem's gap, plus what it takes to confirm it under that noise */
+    double *sample; /* scratch */
 } atlas_survey;
 
 /* Worth planning for. */
@@ -22,12 +22,13 @@ static inline bool survey_is_open(const atlas_survey *survey, const atlas_entry 
     return !archive_is_solved(survey->archive, entry) && !entry->claimed;
 }
 
-/* Adds the mean of some readings of a genome to the samples, and offers it to the labellings
- * `near` it. It solves those whose gap reaches `proof`. */
+/* Adds the mean of some readings of a genome, usable or not, to the samples. */
+void survey_learn(atlas_survey *survey, const double *position, const double *outputs,
+                  size_t readings);
+
+/* Learns from a usable genome, and offers it to the labellings `near` it. It solves those whose gap
+ * reaches `proof`. */
 mv_status survey_record(atlas_survey *survey, const double *position, const double *outputs,
                         size_t readings, double proof, near_labellings *near, mv_error *error);
-
-/* An unusable genome solves nothing, but the models learn from it. */
-void survey_record_unusable(atlas_survey *survey, const double *position, const double *outputs);
 
 #endif

@@ -6,6 +6,7 @@ static const double targets[] = {0, 1, 0, 0, 1, 1, 0};
 typedef struct variant {
     const char *yaml;
     double labelling_gap, noise;
+    const mv_range *clipping;
 } variant;
 
 static const variant variants[] = {
@@ -17,7 +18,7 @@ static const variant variants[] = {
     {"atlas"},
     {"{plugin: atlas, hasher: {plugin: projection, components: 3, resolution: 5}}"},
     {"atlas", .labelling_gap = 1},
-    {"atlas", .labelling_gap = 1, .noise = 0.3},
+    {"atlas", .labelling_gap = 1, .noise = 0.3, .clipping = &(const mv_range){-5, 5}},
 };
 
 static void open_variant(driver *search, size_t index, test_device *device, size_t controls) {
@@ -28,7 +29,8 @@ static void open_variant(driver *search, size_t index, test_device *device, size
                                    .targets = kind->labelling_gap > 0 ? NULL : targets,
                                    .two_classes = true,
                                    .labelling_gap = kind->labelling_gap,
-                                   .gradients = true},
+                                   .gradients = true,
+                                   .clipping = kind->clipping},
                        .range = {-0.7, 1.3},
                        .noise = kind->noise};
     driver_open(search, kind->yaml);
