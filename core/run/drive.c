@@ -77,7 +77,7 @@ static mv_status checkpoint(driver *self, mv_error *error) {
 static mv_status publish_progress(driver *self, mv_error *error) {
     const int64_t began = g_get_monotonic_time();
     if (began >= self->publish_after) {
-        MV_TRY(mv_run_publish(self->run, NULL, error));
+        MV_TRY(mv_run_publish(self->run, NULL, NULL, error));
         self->publish_after =
             began + MAX(PUBLISHING_SHARE * (g_get_monotonic_time() - began), G_USEC_PER_SEC);
     }

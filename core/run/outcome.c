@@ -154,7 +154,8 @@ static mv_status write_atlas(const mv_study *study, const char *path, mv_error *
     return text ? mv_file_write(path, text->str, text->len, false, error) : MV_OK;
 }
 
-mv_status mv_run_publish(const mv_run *run, const char *cut_short, mv_error *error) {
+mv_status mv_run_publish(const mv_run *run, const char *cut_short, const char *failure,
+ mv_error *error) {
     g_autofree char *atlas = mv_folder_file(run->folder, "atlas.csv");
     MV_TRY(write_atlas(&run->studies[chosen_study(run)], atlas, error));
     if (cut_short && run->count > 1) {
@@ -165,6 +166,10 @@ mv_status mv_run_publish(const mv_run *run, const char *cut_short, mv_error *err
         MV_TRY(join_histories(run, error));
     }
     g_autoptr(json_t) result = describe_run(run, cut_short);
+    if (failure) {
+        g_autofree char *valid = g_utf8_make_valid(failure, -1);
+        json_object_set_new(result, "error", json_string(valid));
+    }
     MV_TRY(mv_folder_write_result(run->folder, stop_reason(run, cut_short), result, error));
     if (cut_short) {
         mv_run_summarize(run, result);

@@ -33,8 +33,10 @@ void mv_run_transfer(void *owner, mv_state *state);
 void mv_run_show_progress(const mv_run *run);
 
 /* outcome.c. Writes the result and the files that go with it, and gives the summary. `cut_short` is
- * the stop_reason of any study that is not over; NULL writes only the progress so far. */
-mv_status mv_run_publish(const mv_run *run, const char *cut_short, mv_error *error);
+ * the stop_reason of any study that is not over; NULL writes only the progress so far. `failure` is
+ * the message of the error that ended the run, or NULL. */
+mv_status mv_run_publish(const mv_run *run, const char *cut_short, const char *failure,
+                         mv_error *error);
 /* Where a study's file goes: in the folder itself, or with repeats in repeats/N. */
 char *mv_run_study_file(const mv_run *run, size_t study, const char *name);
 

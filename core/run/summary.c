@@ -127,12 +127,26 @@ static void append_controls(GString *text, const mv_experiment *experiment, cons
     }
 }
 
-static void append_point(GString *text, const mv_task *task, size_t point, size_t readouts,
+/* An input as the user's table gives it. */
+static double unscaled_input(const mv_experiment *experiment, size_t point, size_t input) {
+    const mv_task *task = experiment->task;
+    const double scaled = task->train.inputs[point * task->input_count + input];
+    const mv_value *spans = mv_config_get(experiment->config, "task.input_range");
+    if (!spans) {
+        return scaled;
+    }
+    const mv_value *const *ends = spans->items[input % spans->count]->items;
+    return (1 - scaled) / 2 * ends[0]->real + (1 + scaled) / 2 * ends[1]->real;
+}
+
+static void append_point(GString *text, const mv_experiment *experiment, size_t point,
                          const json_t *best) {
+    const mv_task *task = experiment->task;
+    const size_t readouts = experiment->info->readouts;
     const json_t *outputs = json_object_get(best, "outputs");
     const json_t *spreads = json_object_get(json_object_get(best, "remeasured"), "outputs_std");
     for (size_t i = 0; i < task->input_count; i++) {
-        g_string_append_printf(text, "  %7.4g", task->train.inputs[point * task->input_count + i]);
+        g_string_append_printf(text, "  %7.4g", unscaled_input(experiment, point, i));
     }
     g_string_append_printf(text, "  %7.4g", task->train.targets[point]);
     if (task->two_classes) {
@@ -149,17 +163,17 @@ static void append_point(GString *text, const mv_task *task, size_t point, size_
     g_string_append_c(text, '\n');
 }
 
-static void append_truth_table(GString *text, const mv_task *task, size_t readouts,
-                               const json_t *best) {
+static void append_truth_table(GString *text, const mv_experiment *experiment, const json_t *best) {
+    const mv_task *task = experiment->task;
     g_string_append_c(text, '\n');
     for (size_t i = 0; i < task->input_count; i++) {
         g_string_append_printf(text, "  input %zu", i);
     }
     g_string_append_printf(text, "   target%s  output%s (nA)\n",
                            task->two_classes ? "  reads as" : "",
-                           readouts > 1 ? " of each read-out" : "");
+                           experiment->info->readouts > 1 ? " of each read-out" : "");
     for (size_t point = 0; point < task->train.count; point++) {
-        append_point(text, task, point, readouts, best);
+        append_point(text, experiment, point, best);
     }
 }
 
@@ -168,7 +182,7 @@ static void append_best(GString *text, const mv_experiment *experiment, const js
     append_scores(text, experiment, best);
     append_controls(text, experiment, best);
     if (task->train.count <= MOST_ROWS && experiment->stages == 1) {
-        append_truth_table(text, task, experiment->info->readouts, best);
+        append_truth_table(text, experiment, best);
     }
     if (task->two_classes) {
         g_string_append_printf(text, "\nClass 1%s%s%s is %s %.4g nA%s\n",

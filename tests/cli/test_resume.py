@@ -196,6 +196,7 @@ def test_a_failure_in_mid_iteration_keeps_the_results_so_far():
     errors = matevo("run", "whole.yaml", "--out", "part", status=1, env=failing).stderr
     assert "the criterion gave up" in errors and "matevo resume part" in errors
     assert (result("part")["stop_reason"], result("part")["iterations"]) == ("failed", 11)
+    assert "the criterion gave up" in result("part")["error"]
     matevo("resume", "part")
     assert_same("part", "whole")
 

@@ -72,6 +72,12 @@ def test_a_loss_is_minimised_and_its_goal_lies_below():
     assert losses == sorted(losses, reverse=True)
 
 
+def test_the_summary_shows_a_tables_inputs_in_its_own_units():
+    Path("data.csv").write_text("x0,x1,target\n5.1,2,0\n7,3.5,1\n")
+    path = config(**dict(XOR, task=dict(kind="table", file="data.csv", input_range=[0, 8])))
+    assert "5.1 2 0 0" in " ".join(matevo("run", path).stdout.split())
+
+
 def test_the_clock_ends_a_run_and_held_out_points_are_still_scored():
     keys = dict(XOR, task=dict(kind="ring", samples=50), loop=dict(max_iterations=10**12))
     found = run("out", **keys, stop=dict(seconds=0.3))
