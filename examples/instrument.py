@@ -14,16 +14,17 @@ import sys
 class Bench:
     def __init__(self, electrodes: int) -> None:
         # self.dac = pyvisa.ResourceManager().open_resource("GPIB0::12::INSTR")
-        self.volts = [0.0] * electrodes
+        self.channels = range(1, electrodes + 1)
+        self.volts: list[float] = []
 
     def get(self) -> list[float]:
-        """The present voltages, or [] if the source cannot report them."""
-        # return [float(self.dac.query(f"SOUR{n}:VOLT?")) for n in range(1, 8)]
+        """The present voltages, or [] if they are not known. A guess would make them jump."""
+        # return [float(self.dac.query(f"SOUR{n}:VOLT?")) for n in self.channels]
         return self.volts
 
     def set(self, volts: list[float]) -> None:
         """Returns once the voltages are applied."""
-        # for n, value in enumerate(volts, 1):
+        # for n, value in zip(self.channels, volts):
         #     self.dac.write(f"SOUR{n}:VOLT {value}")
         # self.dac.query("*OPC?")
         self.volts = volts

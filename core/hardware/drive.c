@@ -3,14 +3,11 @@
 #include "common/system/text.h"
 #include "core/hardware/waveform.h"
 #include <poll.h>
-#include <time.h>
 
 enum { MOST_QUEUED_VALUES = 1 << 20 };
 
 static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
 static void copy_volts(const mv_drive *drive, double *to, const double *from) {

@@ -1,5 +1,6 @@
 /* Sets what was measured beside what the run found. */
 #include "common/system/text.h"
+#include "core/search/describe.h"
 #include "core/validate/validation.h"
 
 enum { MOST_ROWS_PRINTED = 16 };
@@ -15,14 +16,11 @@ static json_t *describe_expected(json_t *best) {
 }
 
 static json_t *describe_measured(const mv_finding *finding, size_t count) {
-    const mv_quality *quality = &finding->quality;
-    return json_pack("{so so so so so so so sb}", "outputs", mv_json_reals(finding->outputs, count),
-                     "outputs_std", mv_json_reals(finding->outputs_std, count), "fitness",
-                     mv_json_real(finding->fitness), "correlation",
-                     mv_json_real(quality->correlation), "gap", mv_json_real(quality->gap),
-                     "accuracy", mv_json_real(quality->threshold.accuracy), "threshold",
-                     mv_json_real(quality->threshold.level), "inverted",
-                     quality->threshold.inverted);
+    json_t *measured =
+        mv_describe_genome(NULL, 0, finding->fitness, finding->quality, finding->outputs, count);
+    json_object_del(measured, "controls");
+    json_object_set_new(measured, "outputs_std", mv_json_reals(finding->outputs_std, count));
+    return measured;
 }
 
 /* Returns the RMSE. */
@@ -101,6 +99,7 @@ static void compare_best(const mv_validation *validation, const mv_finding *find
                   mv_json_reals(finding->targets, points), "expected", describe_expected(best),
                   "measured", describe_measured(finding, points * readouts), "rmse",
                   mv_json_real(rmse), "holds"));
+    json_object_set(result, "classes", json_object_get(validation->original, "classes"));
     g_string_append_printf(summary, "RMSE %.3f nA\nCorrelation %.4f, against %.4f\n", rmse,
                            finding->quality.correlation, mv_real_at(best, "correlation"));
     if (experiment->task->two_classes) {

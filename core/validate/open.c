@@ -64,9 +64,8 @@ static mv_status merge_configs(mv_validation *validation, mv_runtime *runtime, c
 static mv_status keep_input_volts(mv_validation *validation, mv_runtime *runtime, mv_error *error) {
     const mv_experiment *experiment = validation->experiment;
     const mv_layout *layout = &experiment->layout;
-    const json_t *device = json_object_get(validation->original, "device");
-    const json_t *stored = json_object_get(device, "ranges");
-    const size_t readouts = (size_t)json_integer_value(json_object_get(device, "readouts"));
+    const json_t *stored = mv_json_at(validation->original, "device.ranges");
+    const size_t readouts = mv_size_at(validation->original, "device.readouts");
     if (json_array_size(stored) != experiment->info->electrodes ||
         readouts != experiment->info->readouts) {
         return mv_fail(error, MV_BAD_INPUT,
@@ -127,7 +126,7 @@ static mv_status fit_controls(const mv_validation *validation, double *controls,
 static mv_status read_best(mv_validation *validation, mv_error *error) {
     const mv_experiment *experiment = validation->experiment;
     const json_t *best = json_object_get(validation->original, "best");
-    const size_t stage = (size_t)json_integer_value(json_object_get(validation->original, "stage"));
+    const size_t stage = mv_size_at(validation->original, "stage");
     if (!json_is_object(best) || stage >= experiment->stages) {
         return MV_OK;
     }

@@ -16,7 +16,7 @@ const char *scpi_link_address(const scpi_link *link);
 /* Adds names that are the same however the address is spelled. */
 mv_status scpi_link_identify(const scpi_link *link, GPtrArray *names, mv_error *error);
 
-/* Does nothing if it is open. After any failure below, the link is closed. */
+/* Does nothing if it is open. After any failure below, the link has been aborted. */
 mv_status scpi_link_open(scpi_link *link, mv_error *error);
 /* Closes an open link whose replies may be out of step. */
 void scpi_link_abort(scpi_link *link);
