@@ -116,7 +116,8 @@ void mv_print_commands(FILE *stream) {
 }
 
 void mv_print_command_help(const mv_command *command) {
-    printf("usage: matevo %s %s%s[FLAGS]\n\n%s\n\n", command->name, command->usage, *command->usage ? " " : "", command->help);
+    printf("usage: matevo %s %s%s[FLAGS]\n\n%s\n\n", command->name, command->usage,
+           *command->usage ? " " : "", command->help);
     mv_flag flags[MV_MOST_FLAGS];
     const size_t count = mv_command_flags(command, flags);
     for (size_t i = 0; i < count; i++) {

@@ -55,8 +55,9 @@ static mv_status call_backend(mv_device *device, const mv_batch *batch, double *
     if (device->rig) {
         MV_TRY(mv_rig_measure(device->rig, batch, currents, samples, error));
     } else {
-        MV_TRY_SLOT(device->backend, error, mv_backend_of(device->backend)
-                   ->evaluate(device->backend->self, batch, currents, error));
+        MV_TRY_SLOT(device->backend, error,
+                    mv_backend_of(device->backend)
+                        ->evaluate(device->backend->self, batch, currents, error));
     }
     device->counts.measurements += mv_batch_rows(batch);
     return MV_OK;

@@ -7,7 +7,8 @@
 #include <matevo/runtime.h>
 
 static const char *missing_slot(const mv_descriptor *copy) {
-    const mv_hardware_extension *hardware = mv_plugin_extension(&copy->plugin, MV_HARDWARE_EXTENSION);
+    const mv_hardware_extension *hardware =
+        mv_plugin_extension(&copy->plugin, MV_HARDWARE_EXTENSION);
     switch (copy->plugin.kind) {
     case MV_MODEL:
         return !copy->ops.model.describe   ? "describe"
@@ -35,8 +36,9 @@ static const char *missing_slot(const mv_descriptor *copy) {
 /* What follows a table that lacks its last entry is seldom the address of a string. */
 static mv_status check_entry(const char *name, const char *table, mv_error *error) {
     Dl_info ignored;
-    return dladdr(name, &ignored) ? MV_OK
-        : mv_fail(error, MV_BAD_INPUT, "its table of %s does not end with {0}", table);
+    return dladdr(name, &ignored)
+               ? MV_OK
+               : mv_fail(error, MV_BAD_INPUT, "its table of %s does not end with {0}", table);
 }
 
 static mv_status check_options(const mv_option *options, size_t depth, mv_error *error) {

@@ -14,7 +14,8 @@ typedef struct live_instance {
 } live_instance;
 
 static void warn_of_misreading(const mv_value *options, const char *key, const char *mistake) {
-    live_instance *live = (live_instance *)((const char *)options - offsetof(live_instance, options));
+    live_instance *live =
+        (live_instance *)((const char *)options - offsetof(live_instance, options));
     const mv_plugin *plugin = live->instance.plugin;
     if (!atomic_exchange(&live->warned, true)) {
         mv_warn(live->runtime, "the %s '%s' reads the option '%s', which %s, and so gets nothing",
@@ -29,7 +30,8 @@ mv_status mv_instance_outcome(const mv_instance *instance, mv_status status, mv_
     const bool meant = status == MV_BAD_INPUT || status == MV_STOPPED;
     return mv_fail(error, meant ? status : MV_FAILED,
                    "the %s '%s'%s returned %d, not MV_OK, and gave no message; use mv_fail",
-                   mv_kind_name(instance->plugin->kind), instance->plugin->name, instance->plugin->kind == MV_BACKEND ? ", or its model," : "", (int)status);
+                   mv_kind_name(instance->plugin->kind), instance->plugin->name,
+                   instance->plugin->kind == MV_BACKEND ? ", or its model," : "", (int)status);
 }
 
 static mv_status check_problem(const mv_problem *problem, mv_error *error) {

@@ -58,7 +58,7 @@ static mv_status explain_dependency(const char *path, const char *cause, mv_erro
     g_autofree char *name = g_path_get_basename(path);
     name[strcspn(name, ".")] = '\0';
     const mv_optional_backend *optional = mv_optional_backend_of(name);
-    const char *advice = optional                              ? "; install "
+    const char *advice = optional                            ? "; install "
                          : strstr(cause, "undefined symbol") ? "; link it with the library that "
                                                                "has this symbol"
                                                              : "";

@@ -13,11 +13,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_instance, mv_instance_close)
 
 /* The bytes to copy of a caller's struct. One whose size was forgotten is taken to be the first
  * release's, which ends with the member `last`. */
-#define MV_KNOWN_SIZE(type, pointer, last) \
+#define MV_KNOWN_SIZE(type, pointer, last)                                                         \
     ((pointer)->size ? MIN((pointer)->size, sizeof(type)) : offsetof(type, last) + sizeof(void *))
 
 /* MV_TRY for a call of one of an instance's slots, which may fail without saying why. */
-#define MV_TRY_SLOT(instance, error, call) \
+#define MV_TRY_SLOT(instance, error, call)                                                         \
     MV_TRY(mv_instance_outcome((instance), (*(error)->message = '\0', (call)), (error)))
 mv_status mv_instance_outcome(const mv_instance *instance, mv_status status, mv_error *error);
 

@@ -58,7 +58,8 @@ static mv_status work(mv_runtime *runtime, mv_config *config, mv_folder *folder,
     MV_TRY(rewind_histories(run, error));
     const mv_status status = mv_run_drive(run, error);
     if (status != MV_OK) {
-        mv_run_publish(run, mv_stop_reason_of(status), status == MV_STOPPED ? NULL : error->message, &(mv_error){0});
+        mv_run_publish(run, mv_stop_reason_of(status), status == MV_STOPPED ? NULL : error->message,
+                       &(mv_error){0});
         return status;
     }
     return mv_run_publish(run, mv_run_out_of_time(run) ? "seconds" : "iterations", NULL, error);

@@ -155,7 +155,7 @@ static mv_status write_atlas(const mv_study *study, const char *path, mv_error *
 }
 
 mv_status mv_run_publish(const mv_run *run, const char *cut_short, const char *failure,
- mv_error *error) {
+                         mv_error *error) {
     g_autofree char *atlas = mv_folder_file(run->folder, "atlas.csv");
     MV_TRY(write_atlas(&run->studies[chosen_study(run)], atlas, error));
     if (cut_short && run->count > 1) {

@@ -113,7 +113,8 @@ mv_status mv_search_ask(mv_search *search, uint64_t budget, mv_error *error) {
     mv_ask *ask = &search->ask;
     *ask = (mv_ask){.size = sizeof *ask};
     search->budget = budget;
-    MV_TRY_SLOT(search->optimizer, error, mv_optimizer_of(search->optimizer)->ask(search->optimizer->self, ask, error));
+    MV_TRY_SLOT(search->optimizer, error,
+                mv_optimizer_of(search->optimizer)->ask(search->optimizer->self, ask, error));
     search->exhausted = ask->genomes == 0;
     if (search->exhausted) {
         return MV_OK;
@@ -167,7 +168,8 @@ mv_status mv_search_tell(mv_search *search, mv_error *error) {
     }
     mv_tell tell;
     MV_TRY(fill_tell(search, &tell, error));
-    MV_TRY_SLOT(search->optimizer, error, mv_optimizer_of(search->optimizer)->tell(search->optimizer->self, &tell, error));
+    MV_TRY_SLOT(search->optimizer, error,
+                mv_optimizer_of(search->optimizer)->tell(search->optimizer->self, &tell, error));
     search->iterations++;
     return MV_OK;
 }

@@ -86,7 +86,8 @@ static mv_status add_readout(mv_trial *trial, mv_experiment *experiment, size_t 
     memset(scores, 0, batch.genomes * sizeof *scores);
     if (batch.targets) {
         const mv_instance *criterion = experiment->criterion;
-        MV_TRY_SLOT(criterion, error, mv_criterion_of(criterion)->score(criterion->self, &batch, scores, error));
+        MV_TRY_SLOT(criterion, error,
+                    mv_criterion_of(criterion)->score(criterion->self, &batch, scores, error));
     }
     for (size_t i = 0; i < batch.genomes; i++) {
         const bool usable = is_usable(batch.outputs + i * batch.points, batch.points, limits);

@@ -1,5 +1,6 @@
-/* A hardware backend. Its "instruments" are a few lines of arithmetic: put your driver's calls where
- * the comments say. The core's guard checks the limits, makes the ramps, keeps time and parks. */
+/* A hardware backend. Its "instruments" are a few lines of arithmetic: put your driver's calls
+ * where the comments say. The core's guard checks the limits, makes the ramps, keeps time and
+ * parks. */
 #include <matevo/hardware.h>
 #include <stdlib.h>
 
@@ -61,7 +62,8 @@ static mv_status play(void *self, mv_samples *samples, mv_error *error) {
     bench *lab = self;
     double *reading = samples->readings;
     for (size_t i = 0; i < samples->count; i++) {
-        memcpy(lab->volts, samples->volts + i * ELECTRODES, sizeof lab->volts); /* set the sources */
+        memcpy(lab->volts, samples->volts + i * ELECTRODES,
+               sizeof lab->volts); /* set the sources */
         if (samples->read[i]) {
             *reading++ = nanoamperes(lab); /* read the meter */
         }
@@ -70,8 +72,10 @@ static mv_status play(void *self, mv_samples *samples, mv_error *error) {
 }
 
 static const mv_backend_ops ops = {.size = sizeof ops, .describe = describe};
-static const mv_hardware_extension hardware = {.identify = identify, .read_back = read_back, .play = play};
+static const mv_hardware_extension hardware = {
+    .identify = identify, .read_back = read_back, .play = play};
 static const mv_extension extensions[] = {{MV_HARDWARE_EXTENSION, &hardware}, {0}};
 
 MV_PLUGIN(.kind = MV_BACKEND, .name = "resistors", .help = "Pretends to be resistors on a bench",
-          .options = options, .create = create, .destroy = free, .ops = &ops, .extensions = extensions);
+          .options = options, .create = create, .destroy = free, .ops = &ops,
+          .extensions = extensions);

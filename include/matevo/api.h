@@ -9,8 +9,8 @@
  *
  * Growth. A struct that starts with `size` only grows at its end, and 0 in a new member means what
  * held before. Whoever makes or copies one sets `size` to its own `sizeof`; whoever is lent one
- * checks a member that a later release added with MV_HAS, and never assigns the whole. Other structs
- * never change. Enums gain values at their end: refuse one that you do not know. */
+ * checks a member that a later release added with MV_HAS, and never assigns the whole. Other
+ * structs never change. Enums gain values at their end: refuse one that you do not know. */
 #ifndef MATEVO_API_H
 #define MATEVO_API_H
 

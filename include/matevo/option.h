@@ -40,16 +40,16 @@ typedef struct mv_option {
     /* Inclusive. Give both, with INFINITY or -INFINITY for an open end: if both are 0 there is no
      * limit, and a `max` of 0 counts only above a negative `min`. */
     double min, max;
-    bool above_min;       /* `min` itself is refused */
+    bool above_min; /* `min` itself is refused */
     bool required;
     bool resumable;      /* does not define the experiment, so `resume` may change it */
     uint8_t list_depth;  /* 1: a list of such values, 2: a list of lists; one value alone is
                             taken as a list of one */
     const char *choices; /* "first|second|third" */
     const struct mv_option *fields; /* of a group or a variant */
-    mv_kind kind; /* of a plugin */
-    const char *fallback_key; /* a dotted key of the experiment whose value is the default */
-    const void *reserved[2];  /* zero; a table's entries cannot grow, so later members go here */
+    mv_kind kind;                   /* of a plugin */
+    const char *fallback_key;       /* a dotted key of the experiment whose value is the default */
+    const void *reserved[2]; /* zero; a table's entries cannot grow, so later members go here */
 } mv_option;
 
 MV_END_DECLS

@@ -41,8 +41,9 @@ typedef struct mv_plugin {
     const char *name;
     const char *help;         /* one line */
     const mv_option *options; /* optional */
-    /* Optional. What it stores in `*self` is `self` in every slot, and goes to `destroy` at the end,
-     * also if `create` fails. If nothing is stored, `self` is the options, a `const mv_value *`. */
+    /* Optional. What it stores in `*self` is `self` in every slot, and goes to `destroy` at the
+     * end, also if `create` fails. If nothing is stored, `self` is the options, a `const mv_value
+     * *`. */
     mv_status (*create)(const mv_setup *setup, void **self, mv_error *error);
     void (*destroy)(void *self);    /* optional */
     const void *ops;                /* the kind's table, such as mv_criterion_ops */

@@ -1,6 +1,6 @@
 /* The conformance suites for backends. No check connects to an instrument. */
-#include "core/cli/conformance/fenced.h"
 #include "core/cli/conformance/batches.h"
+#include "core/cli/conformance/fenced.h"
 #include "core/cli/conformance/network.h"
 #include "core/cli/conformance/numbers.h"
 #include <matevo/hardware.h>
@@ -42,7 +42,7 @@ static mv_status try_evaluate(const sample *data, const mv_batch *batch, double 
                               mv_error *error) {
     *currents = mv_fenced_new("currents", current_count(data, batch) * sizeof(double));
     mv_exam_enter(data->exam, "`evaluate` (%zu genomes x %zu points, %zu read-outs)",
-                   batch->genomes, batch->points, data->info.readouts);
+                  batch->genomes, batch->points, data->info.readouts);
     return mv_backend_of(data->backend)->evaluate(data->backend->self, batch, *currents, error);
 }
 
@@ -161,7 +161,7 @@ static mv_status check_period(mv_exam *exam, mv_error *error) {
 
 static mv_status skip_instruments(mv_exam *exam, mv_error *error) {
     return mv_exam_skip(exam, error,
-                         "never connected here; try `matevo eval`, with no chip attached");
+                        "never connected here; try `matevo eval`, with no chip attached");
 }
 
 const mv_check mv_hardware_checks[] = {

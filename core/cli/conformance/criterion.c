@@ -28,21 +28,22 @@ static mv_status new_sample(mv_exam *exam, size_t genomes, size_t points, sample
 static mv_score_batch seal(const sample *data) {
     const size_t row = data->points * sizeof(double);
     const bool blind = mv_criterion_of(data->criterion)->targets == MV_NO_TARGETS;
-    return (mv_score_batch){.size = sizeof(mv_score_batch),
-                            .genomes = data->genomes,
-                            .points = data->points,
-                            .control_count = CONTROLS,
-                            .outputs = mv_fenced_seal("outputs", data->outputs, data->genomes * row),
-                            .targets = blind ? NULL : mv_fenced_seal("targets", data->targets, row),
-                            .controls = mv_fenced_seal("controls", data->controls,
-                                                      data->genomes * CONTROLS * sizeof(double))};
+    return (mv_score_batch){
+        .size = sizeof(mv_score_batch),
+        .genomes = data->genomes,
+        .points = data->points,
+        .control_count = CONTROLS,
+        .outputs = mv_fenced_seal("outputs", data->outputs, data->genomes * row),
+        .targets = blind ? NULL : mv_fenced_seal("targets", data->targets, row),
+        .controls =
+            mv_fenced_seal("controls", data->controls, data->genomes * CONTROLS * sizeof(double))};
 }
 
 static mv_status score(const sample *data, double **scores, mv_error *error) {
     const mv_score_batch batch = seal(data);
     *scores = mv_fenced_new("scores", data->genomes * sizeof(double));
     mv_exam_enter(data->exam, "`score` (%zu x %zu outputs%s)", batch.genomes, batch.points,
-                   batch.targets ? "" : ", no targets");
+                  batch.targets ? "" : ", no targets");
     const mv_status status =
         mv_criterion_of(data->criterion)->score(data->criterion->self, &batch, *scores, error);
     return mv_exam_expect_ok(data->exam, status, error);
@@ -154,9 +155,9 @@ static mv_status check_direction(mv_exam *exam, mv_error *error) {
     MV_TRY(score(&data, &scores, error));
     if ((scores[0] - scores[1]) * ops->direction < 0) {
         return mv_exam_doubt(exam, error,
-                              "it prefers unrelated outputs (%.6g) to ones that match the targets "
-                              "(%.6g); is `.direction` right?",
-                              scores[1], scores[0]);
+                             "it prefers unrelated outputs (%.6g) to ones that match the targets "
+                             "(%.6g); is `.direction` right?",
+                             scores[1], scores[0]);
     }
     return MV_OK;
 }

@@ -23,7 +23,8 @@ mv_status mv_exam_run(mv_exam *exam, const mv_check *check, mv_error *error) {
     g_clear_pointer(&exam->instances, g_ptr_array_unref);
     mv_fenced_free_all();
     return atomic_exchange(&exam->misread, false)
-               ? mv_fail(error, MV_FAILED, "%s", exam->misreading.message) : status;
+               ? mv_fail(error, MV_FAILED, "%s", exam->misreading.message)
+               : status;
 }
 
 void mv_exam_enter(mv_exam *exam, const char *format, ...) {
@@ -42,7 +43,7 @@ mv_status mv_exam_expect_ok(const mv_exam *exam, mv_status status, mv_error *err
 }
 
 mv_status mv_exam_open(mv_exam *exam, mv_kind kind, const mv_setup *setup,
-                        const mv_instance **instance, mv_error *error) {
+                       const mv_instance **instance, mv_error *error) {
     const mv_host *host = mv_runtime_host(exam->runtime);
     const mv_value *choice = mv_get(mv_config_root(exam->config), mv_kind_name(kind));
     if (kind == exam->plugin->kind) {

@@ -55,12 +55,12 @@ mv_status mv_exam_expect_ok(const mv_exam *exam, mv_status status, mv_error *err
 /* Makes an instance of the config's choice for `kind`. `setup` may be NULL. MV_BAD_INPUT if the
  * plugin refuses its options or the setup. */
 mv_status mv_exam_open(mv_exam *exam, mv_kind kind, const mv_setup *setup,
-                        const mv_instance **instance, mv_error *error);
+                       const mv_instance **instance, mv_error *error);
 
 /* A check ends with one of these if it does not apply, or finds what is allowed but suspect. */
-#define mv_exam_skip(exam, error, ...)                                                           \
+#define mv_exam_skip(exam, error, ...)                                                             \
     ((exam)->verdict = MV_SKIPPED, mv_fail((error), MV_OK, __VA_ARGS__))
-#define mv_exam_doubt(exam, error, ...)                                                          \
+#define mv_exam_doubt(exam, error, ...)                                                            \
     ((exam)->verdict = MV_DOUBTED, mv_fail((error), MV_OK, __VA_ARGS__))
 
 /* Whether the user set `key`, or a key inside it. */

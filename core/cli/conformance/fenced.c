@@ -85,13 +85,15 @@ mv_status mv_fenced_check_lasts(const char *name, const void *array, mv_error *e
     const intptr_t distance = (intptr_t)__builtin_frame_address(0) - (intptr_t)array;
     if (distance > -STACK_SIZE && distance < STACK_SIZE) {
         return mv_fail(error, MV_FAILED,
-                       "`%s` points to a local variable, which is gone once the slot returns; keep it in `self`", name);
+                       "`%s` points to a local variable, which is gone once the slot returns; keep "
+                       "it in `self`",
+                       name);
     }
     return MV_OK;
 }
 
 mv_status mv_fenced_check_written(const char *name, const void *array, size_t count,
-                                 mv_error *error) {
+                                  mv_error *error) {
     uint8_t unwritten[VALUE_SIZE];
     memset(unwritten, UNWRITTEN, sizeof unwritten);
     for (size_t i = 0; i < count; i++) {

@@ -16,7 +16,7 @@ const void *mv_fenced_seal(const char *name, const void *data, size_t bytes);
 
 /* Fails unless the plugin has replaced each of `count` 8-byte values of a new array. */
 mv_status mv_fenced_check_written(const char *name, const void *array, size_t count,
-                                 mv_error *error);
+                                  mv_error *error);
 
 /* Fails if an array that the plugin hands back was a local variable of the slot that returned. */
 mv_status mv_fenced_check_lasts(const char *name, const void *array, mv_error *error);

@@ -136,9 +136,12 @@ static mv_status read_config(mv_exam *exam, mv_error *error) {
 static mv_status check_options(mv_exam *exam, mv_error *error) {
     mv_exam_enter(exam, "its option table (does it end with {0}?)");
     MV_TRY(check_table(exam->plugin->options, error));
-    for (const mv_option *given = mv_kind_options(exam->plugin->kind); given && given->name; given++) {
+    for (const mv_option *given = mv_kind_options(exam->plugin->kind); given && given->name;
+         given++) {
         if (declares(exam->plugin->options, NULL, given->name)) {
-            return mv_fail(error, MV_FAILED, "the option '%s' is the core's: read it without declaring it", given->name);
+            return mv_fail(error, MV_FAILED,
+                           "the option '%s' is the core's: read it without declaring it",
+                           given->name);
         }
     }
     if (read_config(exam, error) == MV_OK) {

@@ -44,7 +44,7 @@ static mv_status try_hash(const sample *data, uint64_t **keys, mv_error *error) 
     rows.data = mv_fenced_seal("data", data->bytes, rows.count * row_size(&rows));
     *keys = mv_fenced_new("keys", rows.count * sizeof(uint64_t));
     mv_exam_enter(data->exam, "`hash` (%zu x %zu elements of %zu bytes)", rows.count, rows.length,
-                   mv_element_size(rows.element));
+                  mv_element_size(rows.element));
     return mv_hash(data->hasher, &rows, *keys, error);
 }
 

@@ -1,6 +1,6 @@
 /* The conformance suite for loops. */
-#include "core/cli/conformance/fenced.h"
 #include "core/cli/conformance/exam.h"
+#include "core/cli/conformance/fenced.h"
 #include <matevo/loop.h>
 
 #define NEVER INT64_MAX
@@ -152,8 +152,8 @@ static mv_status check_stop(mv_exam *exam, mv_error *error) {
     MV_TRY(run(exam, loop, &work, &outcome, error));
     if (state.steps == plan.bound) {
         return mv_exam_doubt(exam, error,
-                              "it did not call `observe` in 2 s, so runs would show no progress "
-                              "and write no checkpoints");
+                             "it did not call `observe` in 2 s, so runs would show no progress "
+                             "and write no checkpoints");
     }
     if (outcome != MV_STOPPED) {
         return mv_fail(error, MV_FAILED, "`observe` returned MV_STOPPED, and `run` another status");

@@ -1,6 +1,6 @@
 /* The conformance suite for models. */
-#include "core/cli/conformance/fenced.h"
 #include "core/cli/conformance/batches.h"
+#include "core/cli/conformance/fenced.h"
 #include "core/cli/conformance/network.h"
 #include "core/cli/conformance/numbers.h"
 
@@ -66,8 +66,8 @@ static mv_status check_finite(mv_exam *exam, mv_error *error) {
         return mv_fail(error, MV_FAILED, "every current within its own ranges is NaN or infinite");
     }
     return spoilt ? mv_exam_doubt(exam, error,
-                                   "%zu of %zu currents within its own ranges are NaN or infinite",
-                                   spoilt, count)
+                                  "%zu of %zu currents within its own ranges are NaN or infinite",
+                                  spoilt, count)
                   : MV_OK;
 }
 
@@ -184,7 +184,7 @@ static mv_status check_gradient(mv_exam *exam, mv_error *error) {
     const size_t currents = mv_batch_rows(&data.batch) * data.info.readouts;
     const size_t count = data.batch.genomes * data.batch.layout.control_count;
     data.weights = mv_fenced_seal("weights", mv_random_array(exam, currents, -1, 1),
-                                 currents * sizeof(double));
+                                  currents * sizeof(double));
     double *gradients = mv_fenced_new("gradients", count * sizeof(double));
     mv_exam_enter(exam, "`pull_back`");
     const mv_status status =

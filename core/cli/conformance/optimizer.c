@@ -45,7 +45,7 @@ static mv_status check_determinism(mv_exam *exam, mv_error *error) {
     return first.trace != second.trace
                ? MV_OK
                : mv_exam_doubt(exam, error,
-                                "it ignores setup->seed, so all `repeats` would be the same");
+                               "it ignores setup->seed, so all `repeats` would be the same");
 }
 
 static mv_status check_unusable(mv_exam *exam, mv_error *error) {
@@ -78,8 +78,8 @@ static mv_status check_direction(mv_exam *exam, mv_error *error) {
     return search.mean_score >= by_chance * first
                ? MV_OK
                : mv_exam_doubt(exam, error,
-                                "its mean score fell from %.3g to %.3g; higher is always better",
-                                first, search.mean_score);
+                               "its mean score fell from %.3g to %.3g; higher is always better",
+                               first, search.mean_score);
 }
 
 static mv_status check_cut_state(mv_exam *exam, const mv_state_extension *extension,
@@ -95,8 +95,8 @@ static mv_status check_cut_state(mv_exam *exam, const mv_state_extension *extens
     return MV_OK;
 }
 
-static mv_status resume_after(mv_exam *exam, const mv_state_extension *extension,
-                              mv_toy_plan plan, size_t iterations, mv_error *error) {
+static mv_status resume_after(mv_exam *exam, const mv_state_extension *extension, mv_toy_plan plan,
+                              size_t iterations, mv_error *error) {
     mv_toy_search unbroken, fresh;
     MV_TRY(mv_toy_search_open(exam, plan, &unbroken, error));
     MV_TRY(mv_toy_search_advance(&unbroken, iterations, error));

@@ -1,7 +1,7 @@
 #include "core/cli/conformance/supervisor.h"
 
-#include "core/cli/conformance/fenced.h"
 #include "core/cli/conformance/exam.h"
+#include "core/cli/conformance/fenced.h"
 #include <errno.h>
 #include <matevo/backend.h>
 #include <signal.h>

@@ -30,9 +30,8 @@ mv_status mv_toy_search_open(mv_exam *exam, mv_toy_plan plan, mv_toy_search *sea
         .labelling_gap = plan.labellings ? 1 : 0,
         .gradients = !plan.without_gradients && !plan.labellings};
     MV_TRY(mv_exam_open(exam, MV_HASHER, NULL, &problem.hasher, error));
-    *search = (mv_toy_search){.exam = exam,
-                              .plan = plan,
-                              .problem = mv_fenced_seal("problem", &problem, sizeof problem)};
+    *search = (mv_toy_search){
+        .exam = exam, .plan = plan, .problem = mv_fenced_seal("problem", &problem, sizeof problem)};
     const mv_setup setup = {.size = sizeof setup, .seed = plan.seed, .problem = search->problem};
     return mv_exam_open(exam, MV_OPTIMIZER, &setup, &search->optimizer, error);
 }
@@ -145,7 +144,8 @@ static mv_status answer(mv_toy_search *search, const mv_ask *ask, mv_error *erro
     tell.scores = mv_fenced_seal("scores", scores, genomes * sizeof(double));
     tell.outputs = mv_fenced_seal("outputs", outputs, genomes * points * sizeof(double));
     if (ask->flags & MV_ASK_GRADIENT) {
-        tell.gradients = mv_fenced_seal("gradients", gradients, genomes * controls * sizeof(double));
+        tell.gradients =
+            mv_fenced_seal("gradients", gradients, genomes * controls * sizeof(double));
     }
     mv_exam_enter(search->exam, "`tell` (iteration %zu)", search->iterations + 1);
     const mv_status status =

@@ -2,12 +2,11 @@
  * it gives outputs that no search may choose. */
 #include <matevo/model.h>
 
-static const mv_option options[] = {
-    {"fault", MV_OPTION_CHOICE, "What goes wrong", .choices = "none|nan|constant|clipped",
-     .fallback = "none"},
-    {"above", MV_OPTION_REAL, "Where it does", .fallback = "0"},
-    {"noise_std", MV_OPTION_REAL, "Noise", .fallback = "0"},
-    {0}};
+static const mv_option options[] = {{"fault", MV_OPTION_CHOICE, "What goes wrong",
+                                     .choices = "none|nan|constant|clipped", .fallback = "none"},
+                                    {"above", MV_OPTION_REAL, "Where it does", .fallback = "0"},
+                                    {"noise_std", MV_OPTION_REAL, "Noise", .fallback = "0"},
+                                    {0}};
 
 static void describe(void *self, mv_device_info *info) {
     static const mv_range ranges[] = {{-1, 1}, {-1, 1}, {-1, 1}, {-1, 1}}, clipping = {-50, 50};

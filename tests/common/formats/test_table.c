@@ -53,8 +53,8 @@ static void every_saved_form_gives_the_clean_table(void **state) {
         "Chip 7, at 77 K\nRun,2\n,,\nx0,x1,target\n0.5,-1,0\n-0.25,2.5,1\n",
         "The target against x0 and x1\nx0,x1,target\n0.5,-1,0\n-0.25,2.5,1\n",
         "x0,x1,target\n[V],V,-\n0.5,-1,0\n-0.25,2.5,1\n",
-"X0 (V),x1[V],Target (nA)\n0.5,-1,0\n-0.25,2.5,1\n",
-"# x0, x1, target\n# 77 K\nx0;x1;target\n0.5;-1;0\n-0.25;2.5;1\n",
+        "X0 (V),x1[V],Target (nA)\n0.5,-1,0\n-0.25,2.5,1\n",
+        "# x0, x1, target\n# 77 K\nx0;x1;target\n0.5;-1;0\n-0.25;2.5;1\n",
         "sep=;\nX0;X1;Target;\n0,5;-1;0;\n-0,25;2,5;1;\n",
         ",x0,x1,target\n0,0.5,-1,0\n1,-0.25,2.5,1\n",
         "x0,x1,target\n# first\n0.5,-1,0\n# 9,9,9\n-0.25,2.5,1\n",
@@ -72,7 +72,7 @@ static void named_columns_are_picked_from_among_others(void **state) {
     check_clean("#,x0,x1,target,note\n#1,0.5,-1,0,\n#2,-0.25,2.5,1,caf\xE9\n", &named);
     check_clean("X0,x0,x1,target\n9,0.5,-1,0\n9,-0.25,2.5,1\n", &named);
     check_clean("# x0 x1 target weight\n# at 77 K\n0.5 -1 0 9\n-0.25 2.5 1 9\n", &named);
- const char *const accented[] = {"\u00E9 a", "b", "c", NULL};
+    const char *const accented[] = {"\u00E9 a", "b", "c", NULL};
     check_clean("E\u0301_A,B,C\n0.5,-1,0\n-0.25,2.5,1\n", &(mv_table_query){.names = accented});
 }
 
@@ -95,7 +95,7 @@ static void numbered_columns_are_taken_by_their_numbers(void **state) {
     check_clean("t,E 3 (V),E 2 (V),E 1 (V),note\n9,0,-1,0.5,ok\n9,1,2.5,-0.25,\n", &three);
     check_clean("u_0,u_1,u_2,current_0\n0.5,-1,0,9\n-0.25,2.5,1,9\n", &three);
     check_clean("v2,v0,v1,note\n0,0.5,-1,\n1,-0.25,2.5,\n", &three);
- static const char *const as_written[] = {"v3,v1,v0", "v1,v1,v0", "in1,in0,control0", "v,v,v"};
+    static const char *const as_written[] = {"v3,v1,v0", "v1,v1,v0", "in1,in0,control0", "v,v,v"};
     for (size_t i = 0; i < G_N_ELEMENTS(as_written); i++) {
         g_autofree char *text = g_strconcat(as_written[i], "\n0.5,-1,0\n-0.25,2.5,1\n", NULL);
         check_clean(text, &three);
@@ -156,9 +156,9 @@ static void faults_name_their_place_and_cause(void **state) {
         {"x0,x1,targte\n1,1,0\n", "csv:1: there is no column 'target'; did you mean 'targte'?"},
         {"id,x0,x1,target\n1,1,1,0\nTotal,1,1,0\n", "row 3 starts with 'Total'"},
         {"a,b,c\n1,1,0\n", "there is no column 'x0'"},
-{"x0,x1,class\n1,1,0\n", "no column 'target'; did you mean 'class'?"},
-{"x0 (mV),x1,target\n1,1,0\n", "no column 'x0'; did you mean 'x0 (mV)'?"},
-{"x0 x1 target note\n1 1 0 first try\n", "row 2 has 5 cells"},
+        {"x0,x1,class\n1,1,0\n", "no column 'target'; did you mean 'class'?"},
+        {"x0 (mV),x1,target\n1,1,0\n", "no column 'x0'; did you mean 'x0 (mV)'?"},
+        {"x0 x1 target note\n1 1 0 first try\n", "row 2 has 5 cells"},
         {"1,1,0\n", "no header line that names the columns x0, x1, target"},
         {"x0,x1,x1,target\n1,1,1,0\n", "2 columns are called 'x1'"},
     };
@@ -168,7 +168,7 @@ static void faults_name_their_place_and_cause(void **state) {
         {"1,2\n4,5,6\n", "the row ends early"},
         {"0,1,2\n0.5,0.5,0.5\n", "may be column numbers"},
         {"a,b,c\n1,2,\n4,5,\n", "row 2, column 3 (c): the cell is empty"},
-{"just words\n", "no row of numbers"},
+        {"just words\n", "no row of numbers"},
     };
     mv_error error;
     mv_table *none;
