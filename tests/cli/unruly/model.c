@@ -22,7 +22,7 @@ static mv_status evaluate(void *self, const mv_batch *batch, size_t first, size_
     const char *fault = mv_get_text(self, "fault");
     const double above = mv_get_real(self, "above");
     for (size_t row = 0; row < count; row++) {
-        double v[4];
+        double v[4] = {0};
         mv_batch_row(batch, first + row, v);
         currents[row] = 3 * sin(4 * v[0]) * v[1] * v[2] + 3 * sin(3 * v[3]) * (v[1] + v[0] * v[2]);
         if (v[0] > above && strcmp(fault, "none") != 0) {

@@ -3,8 +3,11 @@
 #define EACH_TYPE(X)                                                                               \
     X(BOOL, bool)                                                                                  \
     X(INT8, int8_t)                                                                                \
-    X(INT16, int16_t) X(INT32, int32_t) X(INT64, int64_t) X(UINT8, uint8_t) X(UINT16, uint16_t)    \
-        X(UINT32, uint32_t) X(UINT64, uint64_t) X(FLOAT32, float) X(FLOAT64, double)
+    X(INT16, int16_t)                                                                              \
+    X(INT32, int32_t)                                                                              \
+    X(INT64, int64_t)                                                                              \
+    X(UINT8, uint8_t)                                                                              \
+    X(UINT16, uint16_t) X(UINT32, uint32_t) X(UINT64, uint64_t) X(FLOAT32, float) X(FLOAT64, double)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): types
 double read_element(const void *element, mv_dtype dtype) {
