@@ -2,6 +2,7 @@
 #include "core/array/array.h"
 
 #include "common/system/text.h"
+#include "core/array/edges.h"
 
 size_t mv_array_holder(const mv_array *array, size_t locale) {
     return array->locale_kind == MV_NODE_LOCALE ? array->team->leaders[locale] : locale;
@@ -9,7 +10,8 @@ size_t mv_array_holder(const mv_array *array, size_t locale) {
 
 static mv_status allocate(mv_array *array, mv_error *error) {
     const mv_transport_extension *transport = array->team->transport;
-    const size_t size = mv_box_cells(&array->extent.held) * mv_dtype_size(array->dtype);
+    const size_t size = mv_box_cells(&array->extent.held) * mv_dtype_size(array->dtype) +
+                        (array->packs_edges ? mv_edges_size(array) : 0);
     if (transport->window_open(array->team->group, array->peer == 0 ? size : 0, &array->window,
                                error) != MV_OK) {
         g_autofree char *amount = mv_format_bytes(size);
@@ -38,6 +40,7 @@ mv_status mv_array_new(mv_team *team, mv_dtype dtype, const mv_partition *partit
     MV_TRY(mv_partition_plan(&array->partition, array->locales, error));
     array->extent = mv_partition_extent(&array->partition, array->locale);
     array->part = mv_box_share(&array->extent.owned, array->peers, array->peer);
+    array->packs_edges = mv_edges_are_worth_packing(array);
     MV_TRY(allocate(array, error));
     mv_array_plan_halos(array);
     *made = g_steal_pointer(&array);

@@ -18,6 +18,7 @@ struct mv_array {
     mv_box part;
     void *window;
     mv_view held;
+    bool packs_edges;                /* see edges.h */
     GArray *halo_moves[MV_MAX_AXES]; /* of mv_move; NULL where no locale has a halo on the axis */
 };
 

@@ -1,7 +1,11 @@
 /* The halo update. It goes axis by axis, and each axis fetches the halos of the earlier ones along
  * with its own cells: so corners arrive without a message from a diagonal neighbour. */
+#include "core/array/edges.h"
 #include "core/array/partition.h"
-#include "core/array/traffic.h"
+
+static bool is_packed(const mv_array *array, size_t axis) {
+    return array->packs_edges && axis + 1 == array->partition.axes;
+}
 
 /* Plans this rank's share of the halo between `start` and `stop` on one axis. */
 static void plan_side(mv_array *array, size_t axis, uint64_t start, uint64_t stop) {
@@ -24,7 +28,11 @@ static void plan_side(mv_array *array, size_t axis, uint64_t start, uint64_t sto
         const mv_box share = mv_box_share(&beside, array->peers, array->peer);
         if (mv_box_cells(&share) > 0) {
             const mv_view local = mv_array_crop(array, &share);
-            const mv_move move = mv_move_plan(array, locale, share.start, NULL, &local);
+            const mv_side facing =
+                start < array->extent.owned.start[axis] ? MV_HIGH_SIDE : MV_LOW_SIDE;
+            const mv_stored_box source = is_packed(array, axis) ? mv_edge_of(array, locale, facing)
+                                                                : mv_held_by(array, locale);
+            const mv_move move = mv_move_plan(array, &source, share.start, NULL, &local);
             g_array_append_val(array->halo_moves[axis], move);
         }
     }
@@ -51,6 +59,10 @@ mv_status mv_array_update(mv_array *array, mv_error *error) {
             continue;
         }
         MV_TRY(array->team->transport->fence(array->window, true, error));
+        if (is_packed(array, axis)) {
+            mv_edges_pack(array);
+            MV_TRY(array->team->transport->fence(array->window, true, error));
+        }
         for (size_t i = 0; i < moves->len; i++) {
             MV_TRY(mv_traffic_add(&traffic, &g_array_index(moves, mv_move, i), error));
         }

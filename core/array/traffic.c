@@ -18,15 +18,20 @@ static uint64_t step_along(const uint64_t *step, size_t axis) {
     return step ? step[axis] : 1;
 }
 
-mv_move mv_move_plan(const mv_array *array, size_t locale, const uint64_t *start,
+mv_stored_box mv_held_by(const mv_array *array, size_t locale) {
+    return (mv_stored_box){.locale = locale,
+                           .box = mv_partition_extent(&array->partition, locale).held};
+}
+
+mv_move mv_move_plan(const mv_array *array, const mv_stored_box *source, const uint64_t *start,
                      const uint64_t *step, const mv_view *local) {
-    const mv_extent extent = mv_partition_extent(&array->partition, locale);
-    const mv_view there = mv_view_of_box(NULL, array->dtype, &extent.held);
-    mv_move move = {.rank = mv_array_holder(array, locale),
+    const mv_view there = mv_view_of_box(NULL, array->dtype, &source->box);
+    mv_move move = {.rank = mv_array_holder(array, source->locale),
+                    .offset = source->offset,
                     .element_size = mv_dtype_size(array->dtype),
                     .local = *local};
     for (size_t axis = 0; axis < there.axes; axis++) {
-        move.offset += (start[axis] - extent.held.start[axis]) * there.strides[axis];
+        move.offset += (start[axis] - source->box.start[axis]) * there.strides[axis];
         move.strides[axis] = there.strides[axis] * step_along(step, axis);
     }
     mv_view_merge_axes(&move.local, move.strides);
@@ -126,7 +131,8 @@ static mv_status add_overlap(mv_traffic *traffic, size_t locale, bool put, const
         return MV_OK;
     }
     const mv_view here = mv_view_crop(local, NULL, &overlap);
-    mv_move move = mv_move_plan(traffic->array, locale, first, step, &here);
+    const mv_stored_box held = mv_held_by(traffic->array, locale);
+    mv_move move = mv_move_plan(traffic->array, &held, first, step, &here);
     move.put = put;
     return mv_traffic_add(traffic, &move, error);
 }

@@ -19,8 +19,16 @@ void mv_traffic_init(mv_traffic *traffic, const mv_array *array);
 void mv_traffic_clear(mv_traffic *traffic);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(mv_traffic, mv_traffic_clear)
 
-/* The get of `local` from the cells start + index x step that `locale` holds. */
-mv_move mv_move_plan(const mv_array *array, size_t locale, const uint64_t *start,
+/* A box of cells that lie in order in a locale's window, from a byte offset. */
+typedef struct mv_stored_box {
+    size_t locale, offset;
+    mv_box box;
+} mv_stored_box;
+
+/* All the cells that a locale holds. */
+mv_stored_box mv_held_by(const mv_array *array, size_t locale);
+/* The get of `local` from the cells start + index x step of `source`. */
+mv_move mv_move_plan(const mv_array *array, const mv_stored_box *source, const uint64_t *start,
                      const uint64_t *step, const mv_view *local);
 
 /* A move's local view may be of any type. Nothing is sure to have been sent before the flush. */

@@ -15,6 +15,16 @@ static void check_halos(model *self) {
     mv_array_free(copy.array);
 }
 
+/* Long enough for its edges on the last axis to be packed; the last axis may be shorter than a
+ * halo. */
+static void check_halos_of_a_tall_array(mv_team *team, mv_random *random) {
+    mv_partition tall = {.axes = 2 + mv_random_below(random, 2), .shape = {200, 2}};
+    tall.shape[tall.axes - 1] = 1 + mv_random_below(random, 7);
+    model self = model_new(team, random, &tall);
+    check_halos(&self);
+    model_free(&self);
+}
+
 static void check_copyto(mv_team *team, const model *from, mv_random *random) {
     model to = model_new(team, random, &from->partition);
     OK(mv_array_copyto(to.array, from->array, MV_CAST_UNSAFE, &error));
@@ -224,4 +234,5 @@ void check_properties(mv_team *team, mv_random *random) {
     check_map(team, &self, random);
     check_fill(&self);
     model_free(&self);
+    check_halos_of_a_tall_array(team, random);
 }
