@@ -1,4 +1,5 @@
 /* The runner: picks a subcommand, and turns its status into a message and an exit status. */
+#include "common/system/openblas_kernels.h"
 #include "common/system/text.h"
 #include "core/cli/arguments.h"
 #include "core/cli/console.h"
@@ -105,6 +106,7 @@ int main(int count, char **words) {
         mv_print_commands(stderr);
         return MV_BAD_INPUT;
     }
+    mv_choose_openblas_kernels();
     mv_error error = {"failed"};
     mv_status status = dispatch(words + 1, &error);
     if (status == MV_OK && (fflush(stdout) != 0 || ferror(stdout)) && !reader_left()) {

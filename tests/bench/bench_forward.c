@@ -1,4 +1,5 @@
 /* Times a backend on the batches that workload.py saved, and prints the seconds that one takes. */
+#include "common/system/openblas_kernels.h"
 #include "common/system/pool.h"
 #include "tests/support/networks.h"
 #include <matevo/backend.h>
@@ -30,6 +31,7 @@ static double time_batches(const mv_instance *backend, mv_batch batch, size_t po
 }
 
 int main(int count, char **arguments) {
+    mv_choose_openblas_kernels();
     if (count != 7) {
         fputs("usage: bench_forward MODEL BACKEND SECONDS CONTROLS INPUTS CURRENTS\n", stderr);
         return 2;

@@ -8,7 +8,7 @@ from forward_timing import SECONDS, forward_seconds
 from harness import Row, interleave, median_row, program, ratio_row
 from workload import GENOMES, TASKS, Network, surrogates
 
-ROUNDS = 9
+ROUNDS = 31
 NAMES = {"cpu": "cpu", "blas": "blas", "torch": "PyTorch", "onnxruntime": "ONNX Runtime"}
 TARGETS = {
     "xor": {"blas": 1.8, "torch": 4, "onnxruntime": 1, "two threads": 0.95},

@@ -11,7 +11,7 @@ from harness import Row, interleave, median_row, peak_mib, ratio_row, seconds
 from runner import MATEVO, config, matevo, result
 from workload import CRITERIA, GENOMES, INPUTS, PARTITION, TASKS, Network, surrogates
 
-ROUNDS = 7
+ROUNDS = 21
 GENERATIONS = {"xor": 3000, "ring": 20}
 PEER_GENERATIONS = {"xor": 5, "ring": 3}
 GENETIC = dict(plugin="genetic", partition=PARTITION)
@@ -91,7 +91,7 @@ def generation_rows(network, task, ask):
 
 def process_rows(network):
     path = experiment(network, "xor", 100, task=dict(kind="boolean", gate="xor"))
-    times = [1e3 * timed_run(path)[0] for _ in range(3 * ROUNDS)]
+    times = [1e3 * timed_run(path)[0] for _ in range(ROUNDS)]
     yield median_row("whole process, 100 XOR generations", times, "ms", at_most=30)
     if python := peers.python("torch"):
         importing = partial(subprocess.run, [python, "-c", "import torch"], check=True)

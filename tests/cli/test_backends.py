@@ -66,3 +66,16 @@ def test_a_generation_allocates_nothing(threads):
     """Buffers that double, and the report's longer plot, may add a few allocations to a long run."""
     keys = dict(model=MLP, backend=dict(plugin="cpu", threads=threads))
     assert allocations(4000, **keys) - allocations(2000, **keys) < 200
+
+
+def test_openblas_gets_the_processors_widest_kernels_unless_the_user_names_others():
+    flags = Path("/proc/cpuinfo").read_text().split()
+    if "avx2" not in flags:
+        pytest.skip("no wide kernels here")
+    path = config(model=MLP, task=XOR, backend="blas")
+    verbose = {**os.environ, "OPENBLAS_VERBOSE": "2"}
+    verbose.pop("OPENBLAS_CORETYPE", None)
+    widest = "SkylakeX" if "avx512vl" in flags else "Haswell"
+    assert f"Core: {widest}" in matevo("run", path, "--out", "a", env=verbose).stderr
+    named = {**verbose, "OPENBLAS_CORETYPE": "Nehalem"}
+    assert "Core: Nehalem" in matevo("run", path, "--out", "b", env=named).stderr
