@@ -85,11 +85,19 @@ INLINE vector in_register(vector x) {
     return x;
 }
 
-INLINE void add_input(const product *part, size_t row, size_t input, size_t vectors, tile sums) {
-    const vector *weights = (const vector *)part->weights + input * vectors;
+/* Keeps the compiler from working an address out again for each use. Its integer instructions
+ * would take the ports of the multiply-adds. */
+INLINE const float *computed_once(const float *address) {
+    __asm__("" : "+r"(address));
+    return address;
+}
+
+INLINE void add_input(const float *const in[TILE_ROWS], const float *panel, size_t input,
+                      size_t vectors, tile sums) {
+    const vector *weights = (const vector *)computed_once(panel + input * vectors * LANES);
     vector factors[TILE_ROWS];
     UNROLL for (size_t r = 0; r < TILE_ROWS; r++) {
-        factors[r] = splat(part->in[(row + r) * part->block.stride + input]);
+        factors[r] = splat(in[r][input]);
     }
     UNROLL for (size_t i = 0; i < vectors; i++) {
         const vector weight = in_register(weights[i]);
@@ -101,10 +109,14 @@ INLINE void add_input(const product *part, size_t row, size_t input, size_t vect
 
 INLINE void sum_tiles(product part, size_t vectors) {
     for (size_t row = 0; row < part.block.rows; row += TILE_ROWS, part.live++) {
+        const float *in[TILE_ROWS];
+        UNROLL for (size_t r = 0; r < TILE_ROWS; r++) {
+            in[r] = computed_once(part.in + (row + r) * part.block.stride);
+        }
         tile sums;
         load_sums(&part, row, vectors, sums);
         for (live_inputs left = *part.live; left; left &= left - 1) {
-            add_input(&part, row, (size_t)__builtin_ctzll(left), vectors, sums);
+            add_input(in, part.weights, (size_t)__builtin_ctzll(left), vectors, sums);
         }
         store_sums(&part, row, vectors, sums);
     }
