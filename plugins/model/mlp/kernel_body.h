@@ -16,9 +16,12 @@ enum {
     LANES = sizeof(vector) / sizeof(float),
     LINE_VECTORS = MLP_COLUMN_MULTIPLE / LANES,
     PANEL_COLUMNS = TILE_VECTORS * LANES,
-    /* A layer is taken in slices of this many inputs, so that the weights in use stay in a 32 KiB
-     * cache. Each has a bit of a live_inputs. */
-    SLICE_INPUTS = 64
+    /* A layer is taken in slices of its inputs, so that the weights in use stay in a 32 KiB cache.
+     * After ReLU a third or more of them go unread, so a slice can be longer. */
+    DENSE_SLICE_INPUTS = 64,
+    SLICE_INPUTS = 96,
+    WORD_BITS = 64,
+    WORDS = (SLICE_INPUTS + WORD_BITS - 1) / WORD_BITS
 };
 _Static_assert(MLP_ROW_MULTIPLE % TILE_ROWS == 0, "a tile must not overrun a block's padding");
 
@@ -26,7 +29,9 @@ _Static_assert(MLP_ROW_MULTIPLE % TILE_ROWS == 0, "a tile must not overrun a blo
 
 /* A bit for each input of a slice, set unless it is zero in all the rows of a tile. ReLU leaves
  * half or more of them zero, and mostly the same ones in neighbouring rows. */
-typedef uint64_t live_inputs;
+typedef struct live_inputs {
+    uint64_t words[WORDS];
+} live_inputs;
 
 /* One slice's share of one panel's outputs, for every row of a block. */
 typedef struct product {
@@ -42,17 +47,23 @@ typedef struct product {
 /* Done for all tiles before any sum, so that the processor knows each loop's end well ahead. */
 TARGET static void find_live(mlp_block block, const float *in, size_t inputs, live_inputs *live) {
     for (size_t row = 0; row < block.rows; row += TILE_ROWS) {
-        live_inputs bits = 0;
+        live_inputs bits = {0};
         UNROLL for (size_t i = 0; i < SLICE_INPUTS / LANES; i++) {
             if (i * LANES < inputs) {
                 integers any = {0};
                 UNROLL for (size_t r = 0; r < TILE_ROWS; r++) {
                     any |= (integers)((const vector *)(in + (row + r) * block.stride))[i];
                 }
-                bits |= nonzero_bits((vector)any) << (i * LANES);
+                bits.words[i * LANES / WORD_BITS] |= nonzero_bits((vector)any)
+                                                     << (i * LANES % WORD_BITS);
             }
         }
-        *live++ = bits & (UINT64_MAX >> (SLICE_INPUTS - inputs));
+        UNROLL for (size_t word = 0; word < WORDS; word++) {
+            const size_t used = inputs - MIN(inputs, word * WORD_BITS);
+            live->words[word] =
+                bits.words[word] & (used < WORD_BITS ? (UINT64_C(1) << used) - 1 : UINT64_MAX);
+        }
+        live++;
     }
 }
 
@@ -115,8 +126,11 @@ INLINE void sum_tiles(product part, size_t vectors) {
         }
         tile sums;
         load_sums(&part, row, vectors, sums);
-        for (live_inputs left = *part.live; left; left &= left - 1) {
-            add_input(in, part.weights, (size_t)__builtin_ctzll(left), vectors, sums);
+        UNROLL for (size_t word = 0; word < WORDS; word++) {
+            for (uint64_t left = part.live->words[word]; left; left &= left - 1) {
+                add_input(in, part.weights, word * WORD_BITS + (size_t)__builtin_ctzll(left),
+                          vectors, sums);
+            }
         }
         store_sums(&part, row, vectors, sums);
     }
@@ -135,9 +149,10 @@ TARGET static void multiply_panels(const mlp_layer *layer, mlp_block block, cons
                                    float *out) {
     const size_t padded = mlp_padded(layer->outputs);
     const bool rectified = layer->activated && layer->activation == MV_RELU;
-    for (size_t input = 0; input < layer->inputs; input += SLICE_INPUTS) {
+    const size_t slice = rectified ? SLICE_INPUTS : DENSE_SLICE_INPUTS;
+    for (size_t input = 0; input < layer->inputs; input += slice) {
         live_inputs live[MLP_BLOCK_ROWS / TILE_ROWS];
-        find_live(block, in + input, MIN(layer->inputs - input, SLICE_INPUTS), live);
+        find_live(block, in + input, MIN(layer->inputs - input, slice), live);
         for (size_t column = 0; column < padded; column += PANEL_COLUMNS) {
             const size_t columns = MIN(padded - column, PANEL_COLUMNS);
             const product part = {.block = block,
@@ -148,7 +163,7 @@ TARGET static void multiply_panels(const mlp_layer *layer, mlp_block block, cons
                                   .start = (input == 0 ? layer->bias : out) + column,
                                   .start_stride = input == 0 ? 0 : block.stride,
                                   .out = out + column,
-                                  .rectify = rectified && input + SLICE_INPUTS >= layer->inputs};
+                                  .rectify = rectified && input + slice >= layer->inputs};
             multiply_panel(&part, columns);
         }
     }
