@@ -24,8 +24,8 @@ static size_t readouts_of(const mv_instance *model) {
 
 /* The widths lie around those of vectors, panels, words of the live inputs, and slices. */
 static const char *random_network(mv_random *random, mv_activation activation) {
-    static const size_t choices[] = {1,  2,  4,  5,  7,  15, 16, 17,  24,  33,
-                                     48, 63, 64, 65, 80, 90, 97, 128, 129, 270};
+    static const size_t choices[] = {1,  2,  4,  5,  7,  15, 16, 17,  24,  33, 48,
+                                     63, 64, 65, 80, 90, 96, 97, 128, 129, 270};
     const size_t depth = 1 + mv_random_below(random, MOST_LAYERS);
     size_t widths[MOST_LAYERS + 1];
     for (size_t i = 0; i <= depth; i++) {
