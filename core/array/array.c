@@ -10,8 +10,8 @@ size_t mv_array_holder(const mv_array *array, size_t locale) {
 
 static mv_status allocate(mv_array *array, mv_error *error) {
     const mv_transport_extension *transport = array->team->transport;
-    const size_t size = mv_box_cells(&array->extent.held) * mv_dtype_size(array->dtype) +
-                        (array->packs_edges ? mv_edges_size(array) : 0);
+    const size_t size =
+        mv_box_cells(&array->extent.held) * mv_dtype_size(array->dtype) + mv_edges_size(array);
     if (transport->window_open(array->team->group, array->peer == 0 ? size : 0, &array->window,
                                error) != MV_OK) {
         g_autofree char *amount = mv_format_bytes(size);
@@ -40,8 +40,8 @@ mv_status mv_array_new(mv_team *team, mv_dtype dtype, const mv_partition *partit
     MV_TRY(mv_partition_plan(&array->partition, array->locales, error));
     array->extent = mv_partition_extent(&array->partition, array->locale);
     array->part = mv_box_share(&array->extent.owned, array->peers, array->peer);
-    array->packs_edges = mv_edges_are_worth_packing(array);
     MV_TRY(allocate(array, error));
+    mv_edges_plan(array);
     mv_array_plan_halos(array);
     *made = g_steal_pointer(&array);
     return MV_OK;
@@ -57,6 +57,7 @@ void mv_array_free(mv_array *array) {
     for (size_t axis = 0; axis < MV_MAX_AXES; axis++) {
         g_clear_pointer(&array->halo_moves[axis], g_array_unref);
     }
+    g_clear_pointer(&array->packings, g_array_unref);
     g_free(array);
 }
 

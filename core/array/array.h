@@ -7,6 +7,11 @@
 #include <inttypes.h>
 #include <matevo/array.h>
 
+/* Cells of this locale that are copied to the end of its window; see edges.h. */
+typedef struct mv_packing {
+    mv_view from, to;
+} mv_packing;
+
 struct mv_array {
     mv_team *team;
     mv_dtype dtype;
@@ -18,7 +23,7 @@ struct mv_array {
     mv_box part;
     void *window;
     mv_view held;
-    bool packs_edges;                /* see edges.h */
+    GArray *packings;                /* of mv_packing; NULL unless edges are packed */
     GArray *halo_moves[MV_MAX_AXES]; /* of mv_move; NULL where no locale has a halo on the axis */
 };
 

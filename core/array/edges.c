@@ -4,7 +4,8 @@
 
 enum { CACHE_LINE = 64, FEWEST_ROWS = 64 /* fewer do not repay the fence that packing adds */ };
 
-bool mv_edges_are_worth_packing(const mv_array *array) {
+/* The same on every rank. */
+static bool is_worth_packing(const mv_array *array) {
     const mv_partition *partition = &array->partition;
     const size_t last = partition->axes - 1;
     const uint64_t width = MAX(partition->halo[last].low, partition->halo[last].high);
@@ -32,6 +33,9 @@ static mv_box edge_box(const mv_partition *partition, const mv_extent *extent, m
 }
 
 size_t mv_edges_size(const mv_array *array) {
+    if (!is_worth_packing(array)) {
+        return 0;
+    }
     const mv_box low = edge_box(&array->partition, &array->extent, MV_LOW_SIDE);
     const mv_box high = edge_box(&array->partition, &array->extent, MV_HIGH_SIDE);
     return (mv_box_cells(&low) + mv_box_cells(&high)) * mv_dtype_size(array->dtype);
@@ -47,7 +51,11 @@ mv_stored_box mv_edge_of(const mv_array *array, size_t locale, mv_side side) {
                            .offset = before * mv_dtype_size(array->dtype)};
 }
 
-void mv_edges_pack(const mv_array *array) {
+void mv_edges_plan(mv_array *array) {
+    if (!is_worth_packing(array)) {
+        return;
+    }
+    array->packings = g_array_new(FALSE, FALSE, sizeof(mv_packing));
     const size_t last = array->partition.axes - 1;
     const bool has_neighbour[] = {[MV_LOW_SIDE] = array->extent.owned.start[last] > 0,
                                   [MV_HIGH_SIDE] = array->extent.owned.stop[last] <
@@ -55,10 +63,17 @@ void mv_edges_pack(const mv_array *array) {
     for (mv_side side = MV_LOW_SIDE; side <= MV_HIGH_SIDE; side++) {
         const mv_stored_box edge = mv_edge_of(array, array->locale, side);
         if (has_neighbour[side] && mv_box_cells(&edge.box) > 0) {
-            const mv_view from = mv_array_crop(array, &edge.box);
-            const mv_view to =
-                mv_view_of_box((char *)array->held.data + edge.offset, array->dtype, &edge.box);
-            mv_view_assign(&to, from.data, from.dtype, from.strides);
+            const mv_packing packing = {.from = mv_array_crop(array, &edge.box),
+                                        .to = mv_view_of_box((char *)array->held.data + edge.offset,
+                                                             array->dtype, &edge.box)};
+            g_array_append_val(array->packings, packing);
         }
+    }
+}
+
+void mv_edges_pack(const mv_array *array) {
+    for (size_t i = 0; i < array->packings->len; i++) {
+        const mv_packing *packing = &g_array_index(array->packings, mv_packing, i);
+        mv_view_assign(&packing->to, packing->from.data, array->dtype, packing->from.strides);
     }
 }

@@ -9,10 +9,10 @@
 
 typedef enum mv_side { MV_LOW_SIDE, MV_HIGH_SIDE } mv_side;
 
-/* The same on every rank. */
-bool mv_edges_are_worth_packing(const mv_array *array);
-/* The bytes that this locale's window needs for them. */
+/* The bytes that this locale's window needs for them: none unless packing is worth it. */
 size_t mv_edges_size(const mv_array *array);
+/* Lists the array's packings, once its window is open. */
+void mv_edges_plan(mv_array *array);
 mv_stored_box mv_edge_of(const mv_array *array, size_t locale, mv_side side);
 void mv_edges_pack(const mv_array *array);
 

@@ -4,7 +4,7 @@
 #include "core/array/partition.h"
 
 static bool is_packed(const mv_array *array, size_t axis) {
-    return array->packs_edges && axis + 1 == array->partition.axes;
+    return array->packings && axis + 1 == array->partition.axes;
 }
 
 /* Plans this rank's share of the halo between `start` and `stop` on one axis. */
