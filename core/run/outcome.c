@@ -167,8 +167,7 @@ mv_status mv_run_publish(const mv_run *run, const char *cut_short, const char *f
     }
     g_autoptr(json_t) result = describe_run(run, cut_short);
     if (failure) {
-        g_autofree char *valid = g_utf8_make_valid(failure, -1);
-        json_object_set_new(result, "error", json_string(valid));
+        json_object_set_new(result, "error", mv_json_text(failure));
     }
     MV_TRY(mv_folder_write_result(run->folder, stop_reason(run, cut_short), result, error));
     if (cut_short) {

@@ -18,9 +18,8 @@ void mv_describe_experiment(const mv_experiment *experiment, json_t *result) {
     json_object_set_new(result, "device", describe_device(experiment));
     char *const *words = experiment->task->words;
     if (words[0]) {
-        g_autofree char *low = g_utf8_make_valid(words[0], -1);
-        g_autofree char *high = g_utf8_make_valid(words[1], -1);
-        json_object_set_new(result, "classes", json_pack("[ss]", low, high));
+        json_object_set_new(result, "classes",
+                            json_pack("[oo]", mv_json_text(words[0]), mv_json_text(words[1])));
     }
 }
 

@@ -17,6 +17,11 @@ json_t *mv_json_reals(const double *values, size_t count) {
     return list;
 }
 
+json_t *mv_json_text(const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}
+
 json_t *mv_json_sizes(const size_t *sizes, size_t count) {
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++) {

@@ -15,6 +15,8 @@ mv_status mv_json_write(const char *path, const json_t *json, mv_error *error);
 /* JSON has no NaN: a value that is not finite becomes null. */
 json_t *mv_json_real(double value);
 json_t *mv_json_reals(const double *values, size_t count);
+/* JSON holds only UTF-8: any other bytes become the replacement character. */
+json_t *mv_json_text(const char *text);
 json_t *mv_json_sizes(const size_t *sizes, size_t count);
 json_t *mv_json_ranges(const mv_range *ranges, size_t count);
 

@@ -48,12 +48,11 @@ static mv_status measure_finding(mv_validation *validation, size_t index, mv_err
 
 static json_t *describe_setting(const mv_validation *validation) {
     g_autofree char *absolute = mv_file_absolute(validation->source);
-    g_autofree char *source = g_utf8_make_valid(absolute, -1);
     const mv_experiment *experiment = validation->experiment;
     return json_pack(
-        "{s{ss ss} ss sI sI}", "source", "folder", source, "backend", validation->source_backend,
-        "backend", mv_device_backend(experiment->device)->plugin->name, "readouts",
-        (json_int_t)experiment->info->readouts, "times", (json_int_t)validation->times);
+        "{s{so ss} ss sI sI}", "source", "folder", mv_json_text(absolute), "backend",
+        validation->source_backend, "backend", mv_device_backend(experiment->device)->plugin->name,
+        "readouts", (json_int_t)experiment->info->readouts, "times", (json_int_t)validation->times);
 }
 
 static mv_status measure_and_compare(mv_validation *validation, mv_folder *folder, json_t *result,
