@@ -127,26 +127,17 @@ static void append_controls(GString *text, const mv_experiment *experiment, cons
     }
 }
 
-/* An input as the user's table gives it. */
-static double unscaled_input(const mv_experiment *experiment, size_t point, size_t input) {
-    const mv_task *task = experiment->task;
-    const double scaled = task->train.inputs[point * task->input_count + input];
-    const mv_value *spans = mv_config_get(experiment->config, "task.input_range");
-    if (!spans) {
-        return scaled;
-    }
-    const mv_value *const *ends = spans->items[input % spans->count]->items;
-    return (1 - scaled) / 2 * ends[0]->real + (1 + scaled) / 2 * ends[1]->real;
-}
-
 static void append_point(GString *text, const mv_experiment *experiment, size_t point,
                          const json_t *best) {
     const mv_task *task = experiment->task;
+    const mv_value *section = mv_config_get(experiment->config, "task");
     const size_t readouts = experiment->info->readouts;
     const json_t *outputs = json_object_get(best, "outputs");
     const json_t *spreads = json_object_get(json_object_get(best, "remeasured"), "outputs_std");
     for (size_t i = 0; i < task->input_count; i++) {
-        g_string_append_printf(text, "  %7.4g", unscaled_input(experiment, point, i));
+        g_string_append_printf(
+            text, "  %7.4g",
+            mv_task_unscale(section, i, task->train.inputs[point * task->input_count + i]));
     }
     g_string_append_printf(text, "  %7.4g", task->train.targets[point]);
     if (task->two_classes) {

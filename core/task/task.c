@@ -36,6 +36,17 @@ mv_status mv_task_expect_inputs(const mv_task *task, const mv_value *blamed, siz
                       count == 1 ? "" : "s", task->input_count);
 }
 
+static mv_range span_of(const mv_value *spans, size_t input) {
+    const mv_value *span = spans->items[input % spans->count];
+    return (mv_range){span->items[0]->real, span->items[1]->real};
+}
+
+/* Maps [-1, 1] onto a range. */
+static double stretch(double input, mv_range range) {
+    const double share = (input + 1) / 2;
+    return CLAMP((1 - share) * range.low + share * range.high, range.low, range.high);
+}
+
 mv_status mv_task_scale_row(const mv_value *section, mv_place place, const double *row,
                             size_t count, double *inputs, mv_error *error) {
     const mv_value *spans = mv_get(section, "input_range");
@@ -44,27 +55,30 @@ mv_status mv_task_scale_row(const mv_value *section, mv_place place, const doubl
                           spans->count, count);
     }
     for (size_t i = 0; i < count; i++) {
-        const mv_value *span = spans->items[i % spans->count];
-        const double low = span->items[0]->real, high = span->items[1]->real;
-        const double scaled = (row[i] - (low / 2 + high / 2)) / (high / 2 - low / 2);
+        const mv_range span = span_of(spans, i);
+        const double scaled =
+            (row[i] - (span.low / 2 + span.high / 2)) / (span.high / 2 - span.low / 2);
         if (!(fabs(scaled) <= 1 + INPUT_SLACK)) {
             return mv_fail(error, MV_BAD_INPUT,
                            "%s:%u: input %zu is %g, outside [%g, %g]; set task.input_range to the "
                            "span of your inputs",
-                           place.file, place.line, i, row[i], low, high);
+                           place.file, place.line, i, row[i], span.low, span.high);
         }
         inputs[i] = CLAMP(scaled, -1, 1);
     }
     return MV_OK;
 }
 
+double mv_task_unscale(const mv_value *section, size_t input, double scaled) {
+    const mv_value *spans = mv_get(section, "input_range");
+    return spans ? stretch(scaled, span_of(spans, input)) : scaled;
+}
+
 static void map_to_volts(mv_points *points, const mv_layout *layout, const mv_range *ranges) {
     points->volts = g_new(double, points->count * layout->input_count);
     for (size_t i = 0; i < points->count * layout->input_count; i++) {
         const mv_range range = ranges[layout->inputs[i % layout->input_count]];
-        const double share = (points->inputs[i] + 1) / 2;
-        const double volts = (1 - share) * range.low + share * range.high;
-        points->volts[i] = CLAMP(volts, range.low, range.high);
+        points->volts[i] = stretch(points->inputs[i], range);
     }
 }
 

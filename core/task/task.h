@@ -30,6 +30,8 @@ size_t mv_task_stages(const mv_value *section);
 mv_status mv_task_new(mv_runtime *runtime, const mv_value *section, size_t stage,
                       const mv_layout *layout, const mv_range *ranges, mv_task **task,
                       mv_error *error);
+/* One of a point's `inputs`, as the user's table gives it. */
+double mv_task_unscale(const mv_value *section, size_t input, double scaled);
 void mv_task_free(mv_task *task);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_task, mv_task_free)
 
