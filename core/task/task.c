@@ -1,5 +1,7 @@
 #include "core/task/parts.h"
 
+#include <float.h>
+
 /* Lets a value pass that is outside its range only because it was printed short. */
 static const double INPUT_SLACK = 1e-6;
 
@@ -71,7 +73,13 @@ mv_status mv_task_scale_row(const mv_value *section, mv_place place, const doubl
 
 double mv_task_unscale(const mv_value *section, size_t input, double scaled) {
     const mv_value *spans = mv_get(section, "input_range");
-    return spans ? stretch(scaled, span_of(spans, input)) : scaled;
+    if (!spans) {
+        return scaled;
+    }
+    const mv_range span = span_of(spans, input);
+    const double value = stretch(scaled, span);
+    /* The way there and back can leave a rounding error in place of a zero. */
+    return fabs(value) < 4 * DBL_EPSILON * MAX(-span.low, span.high) ? 0 : value;
 }
 
 static void map_to_volts(mv_points *points, const mv_layout *layout, const mv_range *ranges) {

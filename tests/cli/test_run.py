@@ -78,6 +78,12 @@ def test_the_summary_shows_a_tables_inputs_in_its_own_units():
     assert "5.1 2 0 0" in " ".join(matevo("run", path).stdout.split())
 
 
+def test_the_summary_shows_an_input_of_zero_as_zero():
+    Path("data.csv").write_text("x0,x1,target\n0,0,0\n1,1,1\n")
+    task = dict(kind="table", file="data.csv", input_range=[[-1, 2], [-3, 7]])
+    assert "(nA) 0 0 0 0 " in " ".join(matevo("run", config(**dict(XOR, task=task))).stdout.split())
+
+
 def test_the_clock_ends_a_run_and_held_out_points_are_still_scored():
     keys = dict(XOR, task=dict(kind="ring", samples=50), loop=dict(max_iterations=10**12))
     found = run("out", **keys, stop=dict(seconds=0.3))
