@@ -1,5 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS */*.c config/sections/*.c report/*/*.c)
-list(FILTER sources EXCLUDE REGEX "/core/cli/[^/]*$")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/core/(cli|device/guard/program)/")
 set(needs matevo_common PkgConfig::YAML PkgConfig::SQLITE ${CMAKE_DL_LIBS})
 
 add_library(matevo_objects OBJECT ${sources})
@@ -14,4 +14,5 @@ set_target_properties(matevo PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
 add_library(matevo_internal STATIC $<TARGET_OBJECTS:matevo_objects>)
 target_link_libraries(matevo_internal PUBLIC ${needs})
 
-mv_add_folders(*)
+add_subdirectory(device/guard)
+add_subdirectory(cli)

@@ -118,19 +118,19 @@ mv_threshold mv_threshold_fit(const double *outputs, const double *targets, size
     }
     mv_threshold best = {sorted[0].key - fmax(1.0, fabs(sorted[0].key)), 2 * right < count, 0.0};
     size_t best_right = best.inverted ? count - right : right;
-    double best_room = 0.0;
+    double best_width = 0.0;
     for (size_t i = 0; i + 1 < count; i++) {
         right = mv_class(targets[sorted[i].index]) ? right - 1 : right + 1;
         const bool inverted = 2 * right < count;
         const size_t score = inverted ? count - right : right;
-        const double room = sorted[i + 1].key - sorted[i].key;
-        if (room > 0.0 && (score > best_right || (score == best_right && room > best_room))) {
-            const double middle = sorted[i].key + room / 2.0;
+        const double width = sorted[i + 1].key - sorted[i].key;
+        if (width > 0.0 && (score > best_right || (score == best_right && width > best_width))) {
+            const double middle = sorted[i].key + width / 2.0;
             /* Between adjacent doubles, the middle may round up to the higher one. */
             best.level = middle < sorted[i + 1].key ? middle : sorted[i].key;
             best.inverted = inverted;
             best_right = score;
-            best_room = room;
+            best_width = width;
         }
     }
     best.accuracy = (double)best_right / (double)count;

@@ -63,11 +63,11 @@ static mv_status check_shape(const mv_partition *partition, mv_error *error) {
         return mv_fail(error, MV_BAD_INPUT, "an array has 1 to %d axes, not %zu", MV_MAX_AXES,
                        partition->axes);
     }
-    uint64_t room = MAX_CELLS;
+    uint64_t available = MAX_CELLS;
     for (size_t axis = 0; axis < partition->axes; axis++) {
-        room /= MAX(partition->shape[axis], 1);
+        available /= MAX(partition->shape[axis], 1);
     }
-    return room > 0 ? MV_OK : mv_fail(error, MV_BAD_INPUT, "an array has at most 2^59 cells");
+    return available > 0 ? MV_OK : mv_fail(error, MV_BAD_INPUT, "an array has at most 2^59 cells");
 }
 
 mv_status mv_partition_plan(mv_partition *partition, size_t locales, mv_error *error) {

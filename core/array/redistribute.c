@@ -17,8 +17,8 @@ static mv_box leading_box(const mv_partition *partition, uint64_t first, uint64_
     mv_index_unflatten(box.axes, partition->shape, first, box.start);
     bool growing = true;
     for (size_t axis = box.axes; axis-- > 0;) {
-        const uint64_t room = partition->shape[axis] - box.start[axis];
-        const uint64_t length = growing ? MIN(count, room) : 1;
+        const uint64_t available = partition->shape[axis] - box.start[axis];
+        const uint64_t length = growing ? MIN(count, available) : 1;
         box.stop[axis] = box.start[axis] + length;
         growing = growing && length == partition->shape[axis];
         count /= partition->shape[axis];

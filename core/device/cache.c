@@ -10,8 +10,8 @@ struct mv_cache {
 
 mv_cache *mv_cache_new(const mv_value *section, size_t controls, size_t outputs) {
     const size_t row_size = (controls + outputs) * sizeof(double);
-    const size_t room = (size_t)(mv_get_real(section, "megabytes") * (1 << 20)) / row_size;
-    const size_t slots = MIN(mv_get_size(section, "entries"), room);
+    const size_t available = (size_t)(mv_get_real(section, "megabytes") * (1 << 20)) / row_size;
+    const size_t slots = MIN(mv_get_size(section, "entries"), available);
     mv_cache *cache = g_new(mv_cache, 1);
     *cache = (mv_cache){slots, controls, outputs, g_try_new0(bool, slots),
                         g_try_malloc(slots * row_size)};

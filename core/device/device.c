@@ -1,7 +1,7 @@
 /* Opens and closes a device. */
-#include "core/cluster/cluster.h"
-#include "core/device/parts.h"
-#include "core/plugin/runtime.h"
+#include "core/device/device_private.h"
+#include "core/runtime/launch/cluster.h"
+#include "core/runtime/plugin/runtime.h"
 #include <matevo/backend.h>
 
 static mv_setup setup_of(const mv_device *device) {
@@ -33,7 +33,7 @@ static mv_status open_backend(mv_device *device, mv_device_use use, mv_error *er
     return MV_OK;
 }
 
-mv_status mv_device_open_for(mv_runtime *runtime, mv_config *config, mv_device_use use,
+mv_status mv_device_open_for(mv_runtime *runtime, const mv_config *config, mv_device_use use,
                              mv_device **device, mv_error *error) {
     g_autoptr(mv_device) made = g_new0(mv_device, 1);
     made->runtime = runtime;
@@ -60,7 +60,7 @@ mv_status mv_device_open_for(mv_runtime *runtime, mv_config *config, mv_device_u
     return MV_OK;
 }
 
-mv_status mv_device_open(mv_runtime *runtime, mv_config *config, mv_device **device,
+mv_status mv_device_open(mv_runtime *runtime, const mv_config *config, mv_device **device,
                          mv_error *error) {
     return mv_device_open_for(runtime, config, MV_DEVICE_AS_CONFIGURED, device, error);
 }

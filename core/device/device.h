@@ -2,7 +2,7 @@
 #ifndef MV_DEVICE_DEVICE_H
 #define MV_DEVICE_DEVICE_H
 
-#include "core/config/config.h"
+#include "core/runtime/config/config.h"
 #include <matevo/device.h>
 #include <matevo/state.h>
 
@@ -14,8 +14,11 @@ typedef enum mv_device_use {
     MV_DEVICE_MODEL_ONLY     /* the model on the default backend, whatever the config names */
 } mv_device_use;
 
-mv_status mv_device_open_for(mv_runtime *runtime, mv_config *config, mv_device_use use,
+mv_status mv_device_open_for(mv_runtime *runtime, const mv_config *config, mv_device_use use,
                              mv_device **device, mv_error *error);
+
+/* Sets in `record`, a copy of the config for config.yaml, what the device took from elsewhere. */
+void mv_device_record(const mv_device *device, mv_config *record);
 
 const mv_instance *mv_device_model(const mv_device *device); /* NULL on hardware */
 const mv_instance *mv_device_backend(const mv_device *device);

@@ -1,6 +1,6 @@
 /* The electrodes' limits and roles, from the config and from the model or backend. */
-#include "core/device/parts.h"
-#include "core/plugin/runtime.h"
+#include "core/device/device_private.h"
+#include "core/runtime/plugin/runtime.h"
 #include <math.h>
 
 /* Files hold ranges in single precision, and people type them rounded. */
@@ -51,8 +51,6 @@ static mv_status take_given_ranges(mv_device *device, const mv_value *given, mv_
 }
 
 static mv_status take_own_ranges(mv_device *device, mv_error *error) {
-    mv_tree *tree = mv_config_tree(device->config);
-    mv_value *list = mv_tree_value(tree, MV_LIST);
     for (size_t i = 0; i < device->info.electrodes; i++) {
         const mv_range range = device->ranges[i] = device->info.ranges[i];
         if (!(range.low < range.high) || !isfinite(range.high - range.low)) {
@@ -60,9 +58,7 @@ static mv_status take_own_ranges(mv_device *device, mv_error *error) {
                            "'%s' gives electrode %zu the empty range %g to %g V; set device.ranges",
                            source_name(device), i, range.low, range.high);
         }
-        mv_tree_append(tree, list, mv_tree_range(tree, range.low, range.high));
     }
-    mv_config_fill(device->config, "device", "ranges", list);
     return MV_OK;
 }
 
@@ -71,11 +67,29 @@ static void apply_clipping(mv_device *device) {
     if (!given && !device->info.clipping) {
         return;
     }
-    const mv_range range = device->clipping = given ? range_of(given) : *device->info.clipping;
+    device->clipping = given ? range_of(given) : *device->info.clipping;
     device->info.clipping = &device->clipping;
-    if (!given && isfinite(range.high - range.low)) {
-        mv_config_fill(device->config, "device", "clipping",
-                       mv_tree_range(mv_config_tree(device->config), range.low, range.high));
+}
+
+void mv_device_record(const mv_device *device, mv_config *record) {
+    const mv_device_info *info = &device->info;
+    mv_tree *tree = mv_config_tree(record);
+    if (!mv_config_get(record, "device.ranges")) {
+        mv_value *list = mv_tree_value(tree, MV_LIST);
+        for (size_t i = 0; i < info->electrodes; i++) {
+            mv_tree_append(tree, list,
+                           mv_tree_range(tree, info->ranges[i].low, info->ranges[i].high));
+        }
+        mv_config_set(record, "device.ranges", list);
+    }
+    const mv_range *clipping = info->clipping;
+    if (!mv_config_get(record, "device.clipping") && clipping &&
+        isfinite(clipping->high - clipping->low)) {
+        mv_config_set(record, "device.clipping",
+                      mv_tree_range(tree, clipping->low, clipping->high));
+    }
+    if (device->rig) { /* it is true only now */
+        mv_config_set(record, "device.start", NULL);
     }
 }
 

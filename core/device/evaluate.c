@@ -1,6 +1,6 @@
 /* Takes requests through the cache and the backend, then adds noise and clips. */
-#include "core/device/parts.h"
-#include "core/plugin/runtime.h"
+#include "core/device/device_private.h"
+#include "core/runtime/plugin/runtime.h"
 #include <matevo/backend.h>
 #include <matevo/hasher.h>
 

@@ -1,7 +1,7 @@
 #include "core/report/compare.h"
 
 #include "core/report/kind.h"
-#include "core/report/sheet.h"
+#include "core/report/text_table.h"
 
 enum {
     MOST_DRAWN = MV_DISTINCT_LINES,
@@ -23,7 +23,7 @@ static void append_flow(GString *text, const mv_value *value) {
     g_string_append_c(text, ']');
 }
 
-static void add_settings(mv_sheet *settings, const char *prefix, const mv_value *map) {
+static void add_settings(mv_text_table *settings, const char *prefix, const mv_value *map) {
     for (size_t i = 0; map && map->type == MV_MAP && i < map->count; i++) {
         const mv_value *entry = map->items[i];
         g_autofree char *key = g_strconcat(prefix, *prefix ? "." : "", entry->key, NULL);
@@ -32,15 +32,15 @@ static void add_settings(mv_sheet *settings, const char *prefix, const mv_value 
         } else {
             g_autoptr(GString) text = g_string_new(NULL);
             append_flow(text, entry);
-            mv_sheet_set(settings, key, text->str);
+            mv_text_table_set(settings, key, text->str);
         }
     }
 }
 
-static void add_outcome(mv_sheet *outcomes, const mv_verdict *verdict) {
-    mv_sheet_set(outcomes, "Verdict", verdict->headline.text);
-    for (size_t i = 0; i < verdict->tile_count; i++) {
-        mv_sheet_set(outcomes, verdict->tiles[i].label, verdict->tiles[i].value.text);
+static void add_outcome(mv_text_table *outcomes, const mv_overview *overview) {
+    mv_text_table_set(outcomes, "Verdict", overview->headline.text);
+    for (size_t i = 0; i < overview->tile_count; i++) {
+        mv_text_table_set(outcomes, overview->tiles[i].label, overview->tiles[i].value.text);
     }
 }
 
@@ -63,19 +63,19 @@ static size_t shared_folders(const char *const *folders, size_t count) {
 typedef struct comparison {
     const char *const *folders;
     size_t count, shared;
-    mv_sheet outcomes, settings;
+    mv_text_table outcomes, settings;
     size_t moods[MV_UNFINISHED + 1];
 } comparison;
 
 /* Settings are compared whole, and only then shortened. */
-static void show_cell(mv_page *page, const comparison *self, const mv_sheet *cells, size_t folder,
-                      const char *title) {
-    const char *text = mv_sheet_get(cells, folder, title);
+static void show_cell(mv_page *page, const comparison *self, const mv_text_table *cells,
+                      size_t folder, const char *title) {
+    const char *text = mv_text_table_get(cells, folder, title);
     mv_page_cell(page,
                  cells == &self->settings ? mv_say_shortened(text, LONGEST_SETTING).text : text);
 }
 
-static void show_folders_across(mv_page *page, const comparison *self, const mv_sheet *cells,
+static void show_folders_across(mv_page *page, const comparison *self, const mv_text_table *cells,
                                 const GPtrArray *titles) {
     mv_page_column(page, "Folder");
     for (size_t folder = 0; folder < self->count; folder++) {
@@ -89,7 +89,7 @@ static void show_folders_across(mv_page *page, const comparison *self, const mv_
     }
 }
 
-static void show_folders_down(mv_page *page, const comparison *self, const mv_sheet *cells,
+static void show_folders_down(mv_page *page, const comparison *self, const mv_text_table *cells,
                               const GPtrArray *titles) {
     for (size_t first = 0; first < titles->len; first += MOST_COLUMNS) {
         const size_t end = MIN(first + MOST_COLUMNS, titles->len);
@@ -100,7 +100,7 @@ static void show_folders_down(mv_page *page, const comparison *self, const mv_sh
         for (size_t folder = 0; folder < self->count; folder++) {
             bool filled = false;
             for (size_t i = first; i < end; i++) {
-                filled = filled || mv_sheet_has(cells, folder, titles->pdata[i]);
+                filled = filled || mv_text_table_has(cells, folder, titles->pdata[i]);
             }
             if (!filled) {
                 continue;
@@ -114,7 +114,7 @@ static void show_folders_down(mv_page *page, const comparison *self, const mv_sh
 }
 
 /* In whichever way fits a printed page. */
-static void show_sheet(mv_page *page, const comparison *self, const mv_sheet *cells,
+static void show_table(mv_page *page, const comparison *self, const mv_text_table *cells,
                        const GPtrArray *titles) {
     (self->count <= MOST_COLUMNS ? show_folders_across : show_folders_down)(page, self, cells,
                                                                             titles);
@@ -123,7 +123,7 @@ static void show_sheet(mv_page *page, const comparison *self, const mv_sheet *ce
 static void show_differences(mv_page *page, const comparison *self) {
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (size_t i = 0; i < self->settings.titles->len; i++) {
-        if (mv_sheet_varies(&self->settings, self->settings.titles->pdata[i])) {
+        if (mv_text_table_varies(&self->settings, self->settings.titles->pdata[i])) {
             g_ptr_array_add(keys, self->settings.titles->pdata[i]);
         }
     }
@@ -133,10 +133,10 @@ static void show_differences(mv_page *page, const comparison *self) {
         return;
     }
     g_ptr_array_set_size(keys, (gint)mv_page_limit(page, keys->len, MOST_DIFFERENCES, "keys"));
-    show_sheet(page, self, &self->settings, keys);
+    show_table(page, self, &self->settings, keys);
 }
 
-static void show_verdict(mv_page *page, const comparison *self) {
+static void show_overview(mv_page *page, const comparison *self) {
     static const char *const moods[] = {[MV_PLAIN] = "finished with no goal",
                                         [MV_GOOD] = "succeeded",
                                         [MV_POOR] = "fell short",
@@ -148,37 +148,41 @@ static void show_verdict(mv_page *page, const comparison *self) {
                                    moods[i]);
         }
     }
-    mv_page_verdict(page, MV_PLAIN, headline->str,
-                    self->count > MOST_DRAWN
-                        ? mv_say("The charts show the first %d folders.", MOST_DRAWN).text
-                        : "");
+    mv_page_overview(page, MV_PLAIN, headline->str,
+                     self->count > MOST_DRAWN
+                         ? mv_say("The charts show the first %d folders.", MOST_DRAWN).text
+                         : "");
 }
 
 /* One folder is open at a time, so memory does not grow with their results. */
 static mv_status add_folder(comparison *self, mv_runtime *runtime, size_t index,
                             mv_overlay *overlay, mv_error *error) {
-    g_autoptr(mv_subject) subject = NULL;
+    g_autoptr(mv_saved_job) saved = NULL;
     const mv_report_kind *kind;
-    MV_TRY(mv_subject_open(runtime, self->folders[index], &subject, error));
-    MV_TRY(mv_report_kind_of(subject, &kind, error));
-    const mv_verdict verdict = mv_report_judge(kind, subject);
-    self->moods[verdict.mood]++;
-    mv_sheet_add_row(&self->outcomes);
-    add_outcome(&self->outcomes, &verdict);
-    mv_sheet_add_row(&self->settings);
-    add_settings(&self->settings, "", subject->config);
+    MV_TRY(mv_saved_job_open(runtime, self->folders[index], &saved, error));
+    MV_TRY(mv_report_kind_of(saved, &kind, error));
+    const mv_overview overview = mv_report_judge(kind, saved);
+    self->moods[overview.mood]++;
+    mv_text_table_add_row(&self->outcomes);
+    add_outcome(&self->outcomes, &overview);
+    mv_text_table_add_row(&self->settings);
+    add_settings(&self->settings, "", saved->config);
     if (kind->compare && index < MOST_DRAWN) {
         overlay->index = index;
         overlay->legend = self->folders[index] + self->shared;
-        kind->compare(subject, overlay);
+        kind->compare(saved, overlay);
     }
     return MV_OK;
 }
 
 mv_status mv_report_compare(mv_runtime *runtime, const char *const *folders, size_t count,
                             const char *out, mv_error *error) {
-    comparison self = {folders,          count, shared_folders(folders, count), mv_sheet_start(),
-                       mv_sheet_start(), {0}};
+    comparison self = {folders,
+                       count,
+                       shared_folders(folders, count),
+                       mv_text_table_start(),
+                       mv_text_table_start(),
+                       {0}};
     g_autoptr(mv_page) page = mv_page_new("Comparison", mv_say("%zu folders", count).text);
     g_auto(mv_overlay) overlay = mv_overlay_start(page, MIN(count, MOST_DRAWN));
     mv_status status = MV_OK;
@@ -186,14 +190,14 @@ mv_status mv_report_compare(mv_runtime *runtime, const char *const *folders, siz
         status = add_folder(&self, runtime, i, &overlay, error);
     }
     if (status == MV_OK) {
-        show_verdict(page, &self);
-        show_sheet(page, &self, &self.outcomes, self.outcomes.titles);
+        show_overview(page, &self);
+        show_table(page, &self, &self.outcomes, self.outcomes.titles);
         mv_page_section(page, "Side by side");
         mv_overlay_show(&overlay);
         show_differences(page, &self);
         status = mv_page_save(page, out, error);
     }
-    mv_sheet_clear(&self.outcomes);
-    mv_sheet_clear(&self.settings);
+    mv_text_table_clear(&self.outcomes);
+    mv_text_table_clear(&self.settings);
     return status;
 }

@@ -3,17 +3,17 @@
 static const mv_report_kind *const kinds[] = {&mv_run_report, &mv_sweep_report, &mv_sample_report,
                                               &mv_train_report, &mv_validate_report};
 
-mv_status mv_report_kind_of(const mv_subject *subject, const mv_report_kind **kind,
+mv_status mv_report_kind_of(const mv_saved_job *saved, const mv_report_kind **kind,
                             mv_error *error) {
-    const bool capacity = strcmp(mv_text_at(subject->result, "mode"), "capacity") == 0;
+    const bool capacity = strcmp(mv_text_at(saved->result, "mode"), "capacity") == 0;
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        if (strcmp(kinds[i]->job, subject->job) == 0) {
+        if (strcmp(kinds[i]->job, saved->job) == 0) {
             *kind = kinds[i] == &mv_run_report && capacity ? &mv_capacity_report : kinds[i];
             return MV_OK;
         }
     }
     return mv_fail(error, MV_BAD_INPUT, "%s: this version has no report for the job '%s'",
-                   subject->folder, subject->job);
+                   saved->folder, saved->job);
 }
 
 /* NULL for a job that came to its own end. */
@@ -24,20 +24,20 @@ static const char *unfinished_headline(const char *stop_reason) {
                                                      : NULL;
 }
 
-mv_verdict mv_report_judge(const mv_report_kind *kind, const mv_subject *subject) {
-    const char *unfinished = unfinished_headline(mv_text_at(subject->result, "stop_reason"));
-    mv_verdict verdict = {0};
+mv_overview mv_report_judge(const mv_report_kind *kind, const mv_saved_job *saved) {
+    const char *unfinished = unfinished_headline(mv_text_at(saved->result, "stop_reason"));
+    mv_overview overview = {0};
     if (unfinished) {
-        mv_verdict_explain(&verdict, json_object_size(subject->result) > 0
-                                         ? "The numbers are those of the last checkpoint."
-                                         : "There are no results yet.");
+        mv_overview_explain(&overview, json_object_size(saved->result) > 0
+                                           ? "The numbers are those of the last checkpoint."
+                                           : "There are no results yet.");
     }
-    if (json_object_size(subject->result) > 0) {
-        kind->judge(subject, &verdict);
+    if (json_object_size(saved->result) > 0) {
+        kind->judge(saved, &overview);
     }
     if (unfinished) {
-        mv_verdict_state(&verdict, MV_UNFINISHED, unfinished);
+        mv_overview_state(&overview, MV_UNFINISHED, unfinished);
     }
-    mv_verdict_tile(&verdict, "Time", mv_say_seconds, mv_real_at(subject->result, "seconds"));
-    return verdict;
+    mv_overview_tile(&overview, "Time", mv_say_seconds, mv_real_at(saved->result, "seconds"));
+    return overview;
 }

@@ -12,8 +12,8 @@ static void show_fact(mv_page *page, const char *name, const char *value) {
     }
 }
 
-static void show_provenance(const mv_subject *subject, mv_page *page) {
-    const json_t *result = subject->result;
+static void show_provenance(const mv_saved_job *saved, mv_page *page) {
+    const json_t *result = saved->result;
     g_autoptr(GString) versions = g_string_new(NULL);
     const char *part;
     json_t *version;
@@ -28,8 +28,8 @@ static void show_provenance(const mv_subject *subject, mv_page *page) {
     show_fact(page, "Versions", versions->str);
 }
 
-static void show_config(const mv_subject *subject, mv_page *page) {
-    g_autofree char *path = mv_subject_file(subject, "config.yaml");
+static void show_config(const mv_saved_job *saved, mv_page *page) {
+    g_autofree char *path = mv_saved_job_file(saved, "config.yaml");
     g_autoptr(GBytes) contents = NULL;
     mv_error error;
     if (mv_file_read(path, LARGEST_CONFIG, &contents, &error) != MV_OK) {
@@ -41,58 +41,58 @@ static void show_config(const mv_subject *subject, mv_page *page) {
     }
 }
 
-static void mention(GString *line, const mv_subject *subject, const char *label, const char *key) {
-    const char *value = mv_subject_setting(subject, key);
+static void mention(GString *line, const mv_saved_job *saved, const char *label, const char *key) {
+    const char *value = mv_saved_job_setting(saved, key);
     if (*value) {
         g_string_append_printf(line, "%s%s", label, mv_say_file(value).text);
     }
 }
 
 /* A saved config has every section, so the result tells which of them the job used. */
-static void mention_setup(GString *line, const mv_subject *subject) {
-    const json_t *result = subject->result;
+static void mention_setup(GString *line, const mv_saved_job *saved) {
+    const json_t *result = saved->result;
     if (mv_json_at(result, "criterion")) {
-        mention(line, subject, " · task: ", "task.kind");
-        mention(line, subject, ", ", "task.gate");
-        mention(line, subject, ", ", "task.file");
+        mention(line, saved, " · task: ", "task.kind");
+        mention(line, saved, ", ", "task.gate");
+        mention(line, saved, ", ", "task.file");
     }
     if (json_is_true(mv_json_at(result, "device.hardware"))) {
-        mention(line, subject, " · hardware: ", "backend.plugin");
+        mention(line, saved, " · hardware: ", "backend.plugin");
     } else if (mv_json_at(result, "device")) {
-        mention(line, subject, " · model: ", "model.plugin");
-        mention(line, subject, ", ", "model.file");
+        mention(line, saved, " · model: ", "model.plugin");
+        mention(line, saved, ", ", "model.file");
     }
     if (mv_json_at(result, "mode")) {
-        mention(line, subject, " · optimizer: ", "optimizer.plugin");
+        mention(line, saved, " · optimizer: ", "optimizer.plugin");
     }
 }
 
-static mv_page *open_page(const mv_report_kind *kind, const mv_subject *subject) {
-    g_autofree char *absolute = g_canonicalize_filename(subject->folder, NULL);
+static mv_page *open_page(const mv_report_kind *kind, const mv_saved_job *saved) {
+    g_autofree char *absolute = g_canonicalize_filename(saved->folder, NULL);
     g_autofree char *folder = g_path_get_basename(absolute);
     g_autoptr(GString) subtitle = g_string_new(NULL);
     g_string_printf(subtitle, "%s in the folder %s", kind->title, folder);
-    mention_setup(subtitle, subject);
-    const char *name = mv_subject_setting(subject, "name");
+    mention_setup(subtitle, saved);
+    const char *name = mv_saved_job_setting(saved, "name");
     return mv_page_new(*name ? name : folder, subtitle->str);
 }
 
 static mv_status report_one(mv_runtime *runtime, const char *folder, const char *out,
                             mv_error *error) {
-    g_autoptr(mv_subject) subject = NULL;
+    g_autoptr(mv_saved_job) saved = NULL;
     const mv_report_kind *kind;
-    MV_TRY(mv_subject_open(runtime, folder, &subject, error));
-    MV_TRY(mv_report_kind_of(subject, &kind, error));
-    g_autoptr(mv_page) page = open_page(kind, subject);
-    const mv_verdict verdict = mv_report_judge(kind, subject);
-    mv_page_verdict(page, verdict.mood, verdict.headline.text, verdict.detail);
-    for (size_t i = 0; i < verdict.tile_count; i++) {
-        mv_page_tile(page, verdict.tiles[i].label, verdict.tiles[i].value.text);
+    MV_TRY(mv_saved_job_open(runtime, folder, &saved, error));
+    MV_TRY(mv_report_kind_of(saved, &kind, error));
+    g_autoptr(mv_page) page = open_page(kind, saved);
+    const mv_overview overview = mv_report_judge(kind, saved);
+    mv_page_overview(page, overview.mood, overview.headline.text, overview.detail);
+    for (size_t i = 0; i < overview.tile_count; i++) {
+        mv_page_tile(page, overview.tiles[i].label, overview.tiles[i].value.text);
     }
-    kind->draw(subject, page);
+    kind->draw(saved, page);
     mv_page_section(page, "Config, seed and versions");
-    show_provenance(subject, page);
-    show_config(subject, page);
+    show_provenance(saved, page);
+    show_config(saved, page);
     return mv_page_save(page, out, error);
 }
 

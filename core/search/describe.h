@@ -2,8 +2,8 @@
 #ifndef MV_SEARCH_DESCRIBE_H
 #define MV_SEARCH_DESCRIBE_H
 
+#include "core/runtime/folder/json.h"
 #include "core/search/experiment.h"
-#include "core/store/json.h"
 
 /* Sets `criterion` and `device`, and `classes` if a table names them. */
 void mv_describe_experiment(const mv_experiment *experiment, json_t *result);

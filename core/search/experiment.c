@@ -1,6 +1,6 @@
 #include "core/search/experiment.h"
 
-#include "core/plugin/runtime.h"
+#include "core/runtime/plugin/runtime.h"
 
 /* A read-out's column, and the two that fitting a threshold takes. */
 enum { SCRATCH_COLUMNS = 3 };
@@ -39,7 +39,7 @@ static mv_status open_criterion(mv_experiment *experiment, mv_error *error) {
     return MV_OK;
 }
 
-mv_status mv_experiment_open(mv_runtime *runtime, mv_config *config, mv_device_use use,
+mv_status mv_experiment_open(mv_runtime *runtime, const mv_config *config, mv_device_use use,
                              mv_experiment **experiment, mv_error *error) {
     const mv_value *root = mv_config_root(config), *section = mv_get(root, "task");
     if (!section) {

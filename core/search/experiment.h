@@ -5,12 +5,12 @@
 #include "common/numeric/statistics.h"
 #include "common/system/buffer.h"
 #include "core/device/device.h"
-#include "core/task/task.h"
+#include "core/search/task/task.h"
 #include <matevo/criterion.h>
 
 typedef struct mv_experiment {
     mv_runtime *runtime;
-    mv_config *config;
+    const mv_config *config;
     uint64_t seed;
     mv_device *device;
     const mv_device_info *info;
@@ -24,7 +24,7 @@ typedef struct mv_experiment {
     mv_buffer column, repeated, scores, scratch; /* room for scoring */
 } mv_experiment;
 
-mv_status mv_experiment_open(mv_runtime *runtime, mv_config *config, mv_device_use use,
+mv_status mv_experiment_open(mv_runtime *runtime, const mv_config *config, mv_device_use use,
                              mv_experiment **experiment, mv_error *error);
 void mv_experiment_free(mv_experiment *experiment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_experiment, mv_experiment_free)

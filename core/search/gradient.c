@@ -19,13 +19,13 @@ bool mv_has_gradients(const mv_experiment *experiment) {
            own.readouts == experiment->info->readouts;
 }
 
-mv_status mv_trial_gradients(const mv_trial *trial, mv_experiment *experiment, mv_buffer *room,
+mv_status mv_trial_gradients(const mv_trial *trial, mv_experiment *experiment, mv_buffer *scratch,
                              double *gradients, mv_error *error) {
     const mv_batch *batch = &trial->request.batch;
     const size_t readouts = experiment->info->readouts, controls = batch->layout.control_count;
     const size_t rows = mv_batch_rows(batch), genes = batch->genomes * controls;
-    MV_TRY(mv_buffer_reserve(room, rows * (readouts + 1) + 2 * genes, sizeof(double), error));
-    double *weights = room->data, *direct = weights + rows * readouts;
+    MV_TRY(mv_buffer_reserve(scratch, rows * (readouts + 1) + 2 * genes, sizeof(double), error));
+    double *weights = scratch->data, *direct = weights + rows * readouts;
     double *by_outputs = direct + genes, *by_controls = by_outputs + rows;
 
     memset(direct, 0, genes * sizeof *direct);

@@ -7,8 +7,8 @@
 bool mv_has_gradients(const mv_experiment *experiment);
 
 /* Writes genomes x control_count derivatives of the scores, for which higher is better; zeros for
- * an unusable genome. `room` is the caller's, to use again. */
-mv_status mv_trial_gradients(const mv_trial *trial, mv_experiment *experiment, mv_buffer *room,
+ * an unusable genome. `scratch` is the caller's, to use again. */
+mv_status mv_trial_gradients(const mv_trial *trial, mv_experiment *experiment, mv_buffer *scratch,
                              double *gradients, mv_error *error);
 
 #endif

@@ -1,6 +1,6 @@
 #include "core/search/search.h"
 
-#include "core/plugin/runtime.h"
+#include "core/runtime/plugin/runtime.h"
 #include "core/search/gradient.h"
 
 mv_status mv_search_new(mv_experiment *experiment, const mv_task *task, const double *targets,
@@ -52,7 +52,7 @@ void mv_search_free(mv_search *search) {
     mv_buffer_clear(&search->subset);
     mv_buffer_clear(&search->copies);
     mv_buffer_clear(&search->told);
-    mv_buffer_clear(&search->gradient_room);
+    mv_buffer_clear(&search->gradient_scratch);
     g_free(search);
 }
 
@@ -157,7 +157,8 @@ static mv_status fill_tell(mv_search *search, mv_tell *tell, mv_error *error) {
         return MV_OK;
     }
     tell->gradients = memset(gradients, 0, asked * controls * sizeof *gradients);
-    return mv_trial_gradients(trial, search->experiment, &search->gradient_room, gradients, error);
+    return mv_trial_gradients(trial, search->experiment, &search->gradient_scratch, gradients,
+                              error);
 }
 
 mv_status mv_search_tell(mv_search *search, mv_error *error) {

@@ -27,7 +27,7 @@ typedef struct mv_search {
     uint64_t budget; /* the most that `evaluations` may reach */
     mv_trial trial, aside;
     mv_best challenger;
-    mv_buffer subset, copies, told, gradient_room;
+    mv_buffer subset, copies, told, gradient_scratch;
 } mv_search;
 
 /* `targets`, which are copied, stand in for the task's own unless they are NULL. */

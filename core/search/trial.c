@@ -1,6 +1,6 @@
 #include "core/search/experiment.h"
 
-#include "core/plugin/runtime.h"
+#include "core/runtime/plugin/runtime.h"
 
 void mv_trial_clear(mv_trial *trial) {
     mv_buffer_clear(&trial->numbers);

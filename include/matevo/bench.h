@@ -10,7 +10,7 @@ MV_BEGIN_DECLS
 /* Serves the config's model as a SCPI instrument on 127.0.0.1 until a stop is requested, and then
  * returns MV_STOPPED. Its first summary gives the port. It logs to instrument.csv in the folder
  * `out`; NULL picks a new folder under ./runs. */
-MV_API mv_status mv_instrument_serve(mv_runtime *runtime, mv_config *config, const char *out,
+MV_API mv_status mv_instrument_serve(mv_runtime *runtime, const mv_config *config, const char *out,
                                      mv_error *error);
 
 /* Measures the result in the folder `source` with the model, backend and device of `on`, and writes

@@ -9,10 +9,9 @@ MV_BEGIN_DECLS
 
 typedef struct mv_device mv_device;
 
-/* Touches no instrument: hardware is connected by the first measurement. Fills the device's own
- * defaults into `config`, which must outlive it. On a cluster's worker this serves rank 0 and then
- * returns MV_SERVED. */
-MV_API mv_status mv_device_open(mv_runtime *runtime, mv_config *config, mv_device **device,
+/* Touches no instrument: hardware is connected by the first measurement. `config` must outlive it.
+ * On a cluster's worker this serves rank 0 and then returns MV_SERVED. */
+MV_API mv_status mv_device_open(mv_runtime *runtime, const mv_config *config, mv_device **device,
                                 mv_error *error);
 
 /* With the config's ranges and clipping in place of the model's. */

@@ -8,9 +8,8 @@
 MV_BEGIN_DECLS
 
 /* `job` is "run", "sweep", "sample" or "train". `out` must be new or empty; NULL picks a new folder
- * under ./runs. Bad input is refused before the folder is made. The device's defaults are filled
- * into `config`, which can start further jobs. */
-MV_API mv_status mv_job_start(mv_runtime *runtime, const char *job, mv_config *config,
+ * under ./runs. Bad input is refused before the folder is made. */
+MV_API mv_status mv_job_start(mv_runtime *runtime, const char *job, const mv_config *config,
                               const char *out, mv_error *error);
 
 /* Continues the job in `folder`. `overrides`, as for mv_config_load, may change only what does not
@@ -20,7 +19,7 @@ MV_API mv_status mv_job_resume(mv_runtime *runtime, const char *folder,
 
 /* Refuses what a job would refuse before it starts, and touches no instrument. The summary is the
  * completed config, then any limits and estimates as YAML comments. */
-MV_API mv_status mv_job_check(mv_runtime *runtime, mv_config *config, mv_error *error);
+MV_API mv_status mv_job_check(mv_runtime *runtime, const mv_config *config, mv_error *error);
 
 MV_END_DECLS
 

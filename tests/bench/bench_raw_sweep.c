@@ -2,8 +2,8 @@
 #include "tests/support/support.h"
 
 #include "common/system/pool.h"
+#include "core/jobs/sweep/grid.h"
 #include "core/search/experiment.h"
-#include "core/sweep/grid.h"
 #include <matevo/backend.h>
 
 enum { GENOMES = 16384 };

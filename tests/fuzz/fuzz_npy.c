@@ -1,7 +1,7 @@
 /* The readers of .npy and .npz files, as a training uses them. */
 #include "common/formats/archive.h"
-#include "core/plugin/runtime.h"
-#include "core/train/source.h"
+#include "core/jobs/train/source.h"
+#include "core/runtime/plugin/runtime.h"
 #include "tests/fuzz/target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,7 +1,7 @@
 /* The table reader: every column, named ones with class words, and as a training scans it. */
 #include "common/formats/table.h"
-#include "core/plugin/runtime.h"
-#include "core/train/source.h"
+#include "core/jobs/train/source.h"
+#include "core/runtime/plugin/runtime.h"
 #include "tests/fuzz/target.h"
 
 static void read_whole(const char *path, const mv_table_query *query) {

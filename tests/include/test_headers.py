@@ -1,7 +1,6 @@
 """The public headers stand alone in C and C++, and keep what a release has promised.
 
-abi.json holds their declarations. After adding some, pin those too:
-    PYTHONPATH=tests/support python3 tests/include/test_headers.py
+released_abi.json holds the declarations of the released commit, for checkouts without its history.
 """
 
 import json
@@ -9,17 +8,19 @@ import re
 import subprocess
 from pathlib import Path
 
+import pytest
 from runner import BUILD, SOURCE, matevo
 
 INCLUDE = SOURCE / "include"
 HEADERS = sorted((INCLUDE / "matevo").glob("*.h"))
-PINNED = Path(__file__).with_name("abi.json")
+RELEASE = "5052077"
+RELEASED = json.loads(Path(__file__).with_name("released_abi.json").read_text())
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror", f"-I{INCLUDE}"]
 
 
-def declarations():
+def declarations(texts=tuple(path.read_text() for path in HEADERS)):
     """Structs and enums as lists of members; functions and constants as lists of one."""
-    text = re.sub(r"/\*.*?\*/", "", "".join(path.read_text() for path in HEADERS), flags=re.S)
+    text = re.sub(r"/\*.*?\*/", "", "".join(texts), flags=re.S)
     found = {
         name: [value]
         for name, value in re.findall(r'#define (MV_(?!VERSION)\w+) +([\d"(].*?) *$', text, re.M)
@@ -35,17 +36,26 @@ def declarations():
     return found
 
 
-def test_pinned_declarations_only_grow():
+def keeps(now, released):
+    """A function may come to promise that it leaves a config as it is."""
+    return released in (now, now.replace("const mv_config *config", "mv_config *config"))
+
+
+def test_the_released_declarations_only_grow():
     now = declarations()
-    for name, pinned in json.loads(PINNED.read_text()).items():
-        may_grow = name.startswith("enum") or any(
-            member.endswith("_t size") for member in pinned[:2]
-        )
-        assert (now[name][: len(pinned)] if may_grow else now[name]) == pinned, name
+    for name, released in RELEASED.items():
+        may_grow = name.startswith("enum") or any(part.endswith("_t size") for part in released[:2])
+        kept = now[name][: len(released)] if may_grow else now[name]
+        assert len(kept) == len(released) and all(map(keeps, kept, released)), name
 
 
-def test_every_declaration_is_pinned():
-    assert declarations() == json.loads(PINNED.read_text()), __doc__
+def test_the_released_declarations_are_those_of_the_released_commit():
+    def git(*words):
+        done = subprocess.run(["git", "-C", SOURCE, *words], capture_output=True, text=True)
+        return done.stdout if done.returncode == 0 else pytest.skip(f"no commit {RELEASE} here")
+
+    paths = git("ls-tree", "--name-only", RELEASE, "include/matevo/").split()
+    assert declarations([git("show", f"{RELEASE}:{path}") for path in paths]) == RELEASED
 
 
 def test_the_library_exports_its_api_and_nothing_else():
@@ -104,7 +114,3 @@ def test_a_plugin_can_be_written_in_cpp():
     flags = ["-std=c++20", "-shared", "-fPIC", "-fvisibility=hidden", f"-I{INCLUDE}"]
     subprocess.run(["c++", *flags, "first.cpp", "-o", "first.so"], check=True)
     matevo("plugin", "test", "first.so")
-
-
-if __name__ == "__main__":
-    PINNED.write_text(json.dumps(declarations(), indent=1) + "\n")

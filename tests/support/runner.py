@@ -68,7 +68,7 @@ def wait_until(condition, seconds=60):
 
 
 def unruly(kind, **options):
-    """A plugin of tests/cli/unruly, as a config names it."""
+    """A plugin of tests/support/unruly, as a config names it."""
     return {"plugin": BUILD / "test" / "plugins" / f"unruly_{kind}.so", **options}
 
 

@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-#include "core/plugin/runtime.h"
+#include "core/runtime/plugin/runtime.h"
 #include <jansson.h>
 #include <math.h>
 

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_CELLS = 1 << 28, FIRST_ROOM = 64, LONGEST_QUOTE = 40, HEAD_BYTES = 2 << 20 };
+enum { MOST_CELLS = 1 << 28, FIRST_ALLOCATION = 64, LONGEST_QUOTE = 40, HEAD_BYTES = 2 << 20 };
 
 /* These would break a message's line, or steer the terminal. */
 static const char controls[] = "\n\t\x1b";
@@ -29,7 +29,7 @@ typedef struct reader {
     mv_table_layout layout;
     mv_cells *cells;
     mv_table *table;
-    size_t room;
+    size_t allocated;
     place first_written[MV_NOTATIONS];
     place words[2]; /* in the order in which they appear */
     char *word_keys[2];
@@ -67,11 +67,11 @@ static mv_status locate(const reader *self, const place *cell, mv_error *error) 
     g_autofree char *valid = g_strdelimit(g_utf8_make_valid(cell->text, -1), controls, ' ');
     g_autofree char *start =
         g_utf8_substring(valid, 0, MIN(g_utf8_strlen(valid, -1), LONGEST_QUOTE));
-    g_autofree char *subject = *start ? g_strdup_printf("'%s'", start) : g_strdup("the cell");
+    g_autofree char *quoted = *start ? g_strdup_printf("'%s'", start) : g_strdup("the cell");
     char **names = self->table->names;
     g_autofree char *name = names ? g_strdup_printf(" (%s)", names[cell->column]) : NULL;
     return mv_fail(error, MV_BAD_INPUT, "%s:%u: row %u, column %zu%s: %s %s", self->path,
-                   cell->line, cell->line, column, name ? name : "", subject, error->message);
+                   cell->line, cell->line, column, name ? name : "", quoted, error->message);
 }
 
 #define fail_at(self, cell, error, ...)                                                            \
@@ -173,20 +173,20 @@ static mv_status check_not_summary(const reader *self, uint32_t line, mv_error *
                    : MV_OK;
 }
 
-static mv_status make_room(reader *self, mv_error *error) {
+static mv_status grow(reader *self, mv_error *error) {
     mv_table *table = self->table;
     const size_t most_rows = MOST_CELLS / table->columns;
-    if (table->rows < self->room) {
+    if (table->rows < self->allocated) {
         return MV_OK;
     }
     if (table->rows == most_rows) {
         return mv_fail(error, MV_BAD_INPUT, "%s: more than the limit of %d numbers", self->path,
                        MOST_CELLS);
     }
-    self->room = MIN(MAX(FIRST_ROOM, self->room + self->room / 2), most_rows);
-    double *cells = g_try_renew(double, table->cells, self->room * table->columns);
+    self->allocated = MIN(MAX(FIRST_ALLOCATION, self->allocated + self->allocated / 2), most_rows);
+    double *cells = g_try_renew(double, table->cells, self->allocated * table->columns);
     table->cells = cells ? cells : table->cells;
-    uint32_t *lines = g_try_renew(uint32_t, table->lines, self->room);
+    uint32_t *lines = g_try_renew(uint32_t, table->lines, self->allocated);
     table->lines = lines ? lines : table->lines;
     return cells && lines ? MV_OK : mv_fail_memory(error);
 }
@@ -232,7 +232,7 @@ static mv_status add_row(reader *self, uint32_t line, mv_error *error) {
     mv_table *table = self->table;
     MV_TRY(check_width(self, line, error));
     MV_TRY(check_not_summary(self, line, error));
-    MV_TRY(make_room(self, error));
+    MV_TRY(grow(self, error));
     table->lines[table->rows] = line;
     for (size_t i = 0; i < table->columns; i++) {
         const place cell = {line, i, (char *)mv_cells_at(self->cells, self->layout.sources[i])};

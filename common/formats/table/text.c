@@ -91,7 +91,7 @@ mv_status mv_lines_next(mv_lines *lines, mv_line *line, mv_error *error) {
             break;
         }
         line->ended = take_from_chunk(lines);
-        if (lines->line->len > MV_LONGEST_LINE) {
+        if (lines->line->len > MV_LONGEST_ROW) {
             return mv_fail(error, MV_BAD_INPUT, "%s:%u: the line is longer than the limit of 1 MiB",
                            lines->path, line->number);
         }
@@ -175,7 +175,7 @@ static mv_split feed(mv_cells *cells, const char *text, unsigned char strictness
     cells->row_length += length + 1;
     cells->open = true;
     csv_set_opts(parser, CSV_REPALL_NL | CSV_EMPTY_IS_NULL | strictness);
-    if (cells->row_length > MV_LONGEST_LINE + 1 ||
+    if (cells->row_length > MV_LONGEST_ROW + 1 ||
         csv_parse(parser, text, length, take_cell, end_row, cells) != length ||
         csv_parse(parser, "\n", 1, take_cell, end_row, cells) != 1) {
         return MV_SPLIT_BROKEN;

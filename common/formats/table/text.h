@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <matevo/status.h>
 
-enum { MV_LONGEST_LINE = 1 << 20, MV_MOST_COLUMNS = 16384 };
+enum { MV_LONGEST_ROW = 1 << 20, MV_MOST_COLUMNS = 16384 };
 
 typedef struct mv_line {
     const char *text; /* without its line ending; NULL past the end of the file */

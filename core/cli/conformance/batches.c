@@ -41,9 +41,9 @@ static mv_device_info description_of(const mv_instance *model) {
     return info;
 }
 
-mv_status mv_describe_model(mv_exam *exam, const mv_instance *model, mv_device_info *info,
+mv_status mv_describe_model(mv_plugin_test *test, const mv_instance *model, mv_device_info *info,
                             mv_error *error) {
-    mv_exam_enter(exam, "`describe`");
+    mv_plugin_test_enter(test, "`describe`");
     *info = description_of(model);
     return mv_check_description(info, true, error);
 }
@@ -56,13 +56,13 @@ static const size_t *electrode_list(const char *name, size_t first, size_t count
     return mv_fenced_seal(name, list, count * sizeof *list);
 }
 
-static const double *random_volts(mv_exam *exam, const char *name, const mv_range *ranges,
+static const double *random_volts(mv_plugin_test *test, const char *name, const mv_range *ranges,
                                   const size_t *electrodes, size_t width, size_t rows) {
     g_autofree double *volts = g_new(double, rows *width + 1);
     for (size_t row = 0; row < rows; row++) {
         for (size_t i = 0; i < width; i++) {
             const mv_range range = ranges[electrodes[i]];
-            volts[row * width + i] = mv_random_between(&exam->random, range.low, range.high);
+            volts[row * width + i] = mv_random_between(&test->random, range.low, range.high);
         }
     }
     return mv_fenced_seal(name, volts, rows * width * sizeof *volts);
@@ -76,14 +76,14 @@ static mv_layout layout_of(size_t electrodes, size_t inputs) {
                            electrode_list("layout.controls", 0, electrodes - inputs, false)};
 }
 
-mv_batch mv_random_batch(mv_exam *exam, const mv_device_info *info, size_t inputs, size_t genomes,
-                         size_t points) {
+mv_batch mv_random_batch(mv_plugin_test *test, const mv_device_info *info, size_t inputs,
+                         size_t genomes, size_t points) {
     const mv_layout layout = layout_of(info->electrodes, MIN(inputs, info->electrodes - 1));
     mv_batch batch = {.size = sizeof batch, .layout = layout, .genomes = genomes, .points = points};
-    batch.controls = random_volts(exam, "controls", info->ranges, layout.controls,
+    batch.controls = random_volts(test, "controls", info->ranges, layout.controls,
                                   layout.control_count, genomes);
     batch.inputs =
-        random_volts(exam, "inputs", info->ranges, layout.inputs, layout.input_count, points);
+        random_volts(test, "inputs", info->ranges, layout.inputs, layout.input_count, points);
     return batch;
 }
 
@@ -99,22 +99,22 @@ mv_batch mv_row_as_batch(const mv_batch *batch, size_t row) {
                       .inputs = mv_fenced_seal("inputs", volts, 0)};
 }
 
-void *mv_new_workspace(mv_exam *exam, const mv_instance *model) {
+void *mv_new_workspace(mv_plugin_test *test, const mv_instance *model) {
     const mv_model_ops *ops = mv_model_of(model);
-    mv_exam_enter(exam, "`workspace_size`");
+    mv_plugin_test_enter(test, "`workspace_size`");
     const size_t bytes = ops->workspace_size ? ops->workspace_size(model->self) : 0;
     const size_t blocks = (bytes + WORKSPACE_ALIGNMENT - 1) / WORKSPACE_ALIGNMENT;
     return mv_fenced_new("workspace", blocks * WORKSPACE_ALIGNMENT);
 }
 
-mv_status mv_model_currents(mv_exam *exam, const mv_instance *model, const mv_batch *batch,
+mv_status mv_model_currents(mv_plugin_test *test, const mv_instance *model, const mv_batch *batch,
                             size_t first, size_t count, double **currents, mv_error *error) {
     const size_t values = count * description_of(model).readouts;
-    void *workspace = mv_new_workspace(exam, model);
+    void *workspace = mv_new_workspace(test, model);
     *currents = mv_fenced_new("currents", values * sizeof(double));
-    mv_exam_enter(exam, "the model's `evaluate` (%zu rows from row %zu)", count, first);
+    mv_plugin_test_enter(test, "the model's `evaluate` (%zu rows from row %zu)", count, first);
     const mv_status status =
         mv_model_of(model)->evaluate(model->self, batch, first, count, workspace, *currents, error);
-    MV_TRY(mv_exam_expect_ok(exam, status, error));
+    MV_TRY(mv_plugin_test_expect_ok(test, status, error));
     return mv_fenced_check_written("currents", *currents, values, error);
 }

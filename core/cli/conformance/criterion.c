@@ -7,22 +7,22 @@ enum { CONTROLS = 5, GENOMES = 6, POINTS = 8 };
 
 /* A batch whose arrays the checks may change. The plugin sees sealed copies. */
 typedef struct sample {
-    mv_exam *exam;
+    mv_plugin_test *test;
     const mv_instance *criterion;
     size_t genomes, points;
     double *outputs, *targets, *controls;
 } sample;
 
-static mv_status new_sample(mv_exam *exam, size_t genomes, size_t points, sample *made,
+static mv_status new_sample(mv_plugin_test *test, size_t genomes, size_t points, sample *made,
                             mv_error *error) {
-    *made = (sample){.exam = exam, .genomes = genomes, .points = points};
-    made->outputs = mv_random_array(exam, genomes * points, -1, 2);
-    made->controls = mv_random_array(exam, genomes * CONTROLS, -1, 1);
+    *made = (sample){.test = test, .genomes = genomes, .points = points};
+    made->outputs = mv_random_array(test, genomes * points, -1, 2);
+    made->controls = mv_random_array(test, genomes * CONTROLS, -1, 1);
     made->targets = mv_fenced_new("sample", points * sizeof(double));
     for (size_t point = 0; point < points; point++) {
         made->targets[point] = point % 4 == 1 || point % 4 == 2; /* XOR, over and over */
     }
-    return mv_exam_open(exam, MV_CRITERION, NULL, &made->criterion, error);
+    return mv_plugin_test_open(test, MV_CRITERION, NULL, &made->criterion, error);
 }
 
 static mv_score_batch seal(const sample *data) {
@@ -42,27 +42,27 @@ static mv_score_batch seal(const sample *data) {
 static mv_status score(const sample *data, double **scores, mv_error *error) {
     const mv_score_batch batch = seal(data);
     *scores = mv_fenced_new("scores", data->genomes * sizeof(double));
-    mv_exam_enter(data->exam, "`score` (%zu x %zu outputs%s)", batch.genomes, batch.points,
-                  batch.targets ? "" : ", no targets");
+    mv_plugin_test_enter(data->test, "`score` (%zu x %zu outputs%s)", batch.genomes, batch.points,
+                         batch.targets ? "" : ", no targets");
     const mv_status status =
         mv_criterion_of(data->criterion)->score(data->criterion->self, &batch, *scores, error);
-    return mv_exam_expect_ok(data->exam, status, error);
+    return mv_plugin_test_expect_ok(data->test, status, error);
 }
 
-static mv_status check_create(mv_exam *exam, mv_error *error) {
+static mv_status check_create(mv_plugin_test *test, mv_error *error) {
     sample data;
-    return new_sample(exam, 1, POINTS, &data, error);
+    return new_sample(test, 1, POINTS, &data, error);
 }
 
-static mv_status check_scores(mv_exam *exam, mv_error *error) {
+static mv_status check_scores(mv_plugin_test *test, mv_error *error) {
     static const size_t shapes[][2] = {{GENOMES, POINTS}, {1, 2}, {26, 4}, {3, 1001}};
     size_t finite = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
         sample data;
         double *scores;
-        MV_TRY(new_sample(exam, shapes[i][0], shapes[i][1], &data, error));
+        MV_TRY(new_sample(test, shapes[i][0], shapes[i][1], &data, error));
         if (i % 2 && mv_criterion_of(data.criterion)->targets == MV_ANY_TARGETS) {
-            data.targets = mv_random_array(exam, data.points, 0, 1);
+            data.targets = mv_random_array(test, data.points, 0, 1);
         }
         MV_TRY(score(&data, &scores, error));
         MV_TRY(mv_fenced_check_written("scores", scores, data.genomes, error));
@@ -78,25 +78,25 @@ static mv_status check_scores(mv_exam *exam, mv_error *error) {
     return MV_OK;
 }
 
-static mv_status check_determinism(mv_exam *exam, mv_error *error) {
+static mv_status check_determinism(mv_plugin_test *test, mv_error *error) {
     sample data, other;
     double *first, *second;
-    MV_TRY(new_sample(exam, GENOMES, POINTS, &data, error));
+    MV_TRY(new_sample(test, GENOMES, POINTS, &data, error));
     MV_TRY(score(&data, &first, error));
     MV_TRY(score(&data, &second, error));
     MV_TRY(mv_check_agreement("scores", first, second, GENOMES, 0,
                               "for the same outputs. " MV_DETERMINISM_ADVICE, error));
-    MV_TRY(new_sample(exam, GENOMES, POINTS, &other, error));
+    MV_TRY(new_sample(test, GENOMES, POINTS, &other, error));
     data.criterion = other.criterion;
     MV_TRY(score(&data, &second, error));
     return mv_check_agreement("scores", first, second, GENOMES, 0,
                               "in a new instance. " MV_DETERMINISM_ADVICE, error);
 }
 
-static mv_status check_independence(mv_exam *exam, mv_error *error) {
+static mv_status check_independence(mv_plugin_test *test, mv_error *error) {
     sample data;
     double *together, *single, alone[GENOMES];
-    MV_TRY(new_sample(exam, GENOMES, POINTS, &data, error));
+    MV_TRY(new_sample(test, GENOMES, POINTS, &data, error));
     MV_TRY(score(&data, &together, error));
     for (size_t genome = 0; genome < GENOMES; genome++) {
         sample one = data;
@@ -112,10 +112,10 @@ static mv_status check_independence(mv_exam *exam, mv_error *error) {
                               error);
 }
 
-static mv_status check_unusable(mv_exam *exam, mv_error *error) {
+static mv_status check_unusable(mv_plugin_test *test, mv_error *error) {
     sample data;
     double *before, *after;
-    MV_TRY(new_sample(exam, GENOMES, POINTS, &data, error));
+    MV_TRY(new_sample(test, GENOMES, POINTS, &data, error));
     MV_TRY(score(&data, &before, error));
     const size_t spoilt[] = {0, 1, 3, 4};
     data.outputs[spoilt[0] * POINTS + 1] = NAN;
@@ -138,13 +138,13 @@ static mv_status check_unusable(mv_exam *exam, mv_error *error) {
 }
 
 /* A criterion may want something else than its targets, so this only warns. */
-static mv_status check_direction(mv_exam *exam, mv_error *error) {
+static mv_status check_direction(mv_plugin_test *test, mv_error *error) {
     sample data;
     double *scores;
-    MV_TRY(new_sample(exam, 2, POINTS, &data, error));
+    MV_TRY(new_sample(test, 2, POINTS, &data, error));
     const mv_criterion_ops *ops = mv_criterion_of(data.criterion);
     if (ops->targets == MV_NO_TARGETS) {
-        return mv_exam_skip(exam, error, "it reads no targets");
+        return mv_plugin_test_skip(test, error, "it reads no targets");
     }
     memcpy(data.controls + CONTROLS, data.controls, CONTROLS * sizeof(double));
     for (size_t point = 0; point < POINTS; point++) {
@@ -154,10 +154,11 @@ static mv_status check_direction(mv_exam *exam, mv_error *error) {
     }
     MV_TRY(score(&data, &scores, error));
     if ((scores[0] - scores[1]) * ops->direction < 0) {
-        return mv_exam_doubt(exam, error,
-                             "it prefers unrelated outputs (%.6g) to ones that match the targets "
-                             "(%.6g); is `.direction` right?",
-                             scores[1], scores[0]);
+        return mv_plugin_test_doubt(
+            test, error,
+            "it prefers unrelated outputs (%.6g) to ones that match the targets "
+            "(%.6g); is `.direction` right?",
+            scores[1], scores[0]);
     }
     return MV_OK;
 }
@@ -176,22 +177,22 @@ static double *zeroed_array(const char *name, size_t count) {
     return memset(mv_fenced_new(name, count * sizeof(double)), 0, count * sizeof(double));
 }
 
-static mv_status check_gradient(mv_exam *exam, mv_error *error) {
+static mv_status check_gradient(mv_plugin_test *test, mv_error *error) {
     const mv_criterion_gradient_extension *extension =
-        mv_plugin_extension(exam->plugin, MV_CRITERION_GRADIENT_EXTENSION);
+        mv_plugin_extension(test->plugin, MV_CRITERION_GRADIENT_EXTENSION);
     if (!extension) {
-        return mv_exam_skip(exam, error, "it offers none");
+        return mv_plugin_test_skip(test, error, "it offers none");
     }
     sample data;
-    MV_TRY(new_sample(exam, 2, POINTS, &data, error));
+    MV_TRY(new_sample(test, 2, POINTS, &data, error));
     const size_t outputs = data.genomes * POINTS, controls = data.genomes * CONTROLS;
     double *by_outputs = zeroed_array("by_outputs", outputs);
     double *by_controls = zeroed_array("by_controls", controls);
     const mv_score_batch batch = seal(&data);
-    mv_exam_enter(exam, "`gradient`");
+    mv_plugin_test_enter(test, "`gradient`");
     const mv_status status =
         extension->gradient(data.criterion->self, &batch, by_outputs, by_controls, error);
-    MV_TRY(mv_exam_expect_ok(exam, status, error));
+    MV_TRY(mv_plugin_test_expect_ok(test, status, error));
     MV_TRY(mv_check_slopes(
         &(mv_slope_test){"outputs", data.outputs, by_outputs, outputs, total_score, &data}, error));
     return mv_check_slopes(

@@ -1,7 +1,7 @@
 /* Arrays to lend to a plugin. Each ends where a protected page begins, so a wrong index crashes at
  * once and the crash can be explained. They last until mv_fenced_free_all. */
-#ifndef MV_CLI_CONFORMANCE_FENCED_H
-#define MV_CLI_CONFORMANCE_FENCED_H
+#ifndef MV_CONFORMANCE_FENCED_H
+#define MV_CONFORMANCE_FENCED_H
 
 #include <matevo/status.h>
 

@@ -1,5 +1,5 @@
 /* The checks for every kind: the descriptor and the option table. */
-#include "core/cli/conformance/exam.h"
+#include "core/cli/conformance/plugin_test.h"
 
 #include "core/cli/reference/option_text.h"
 #include <matevo/criterion.h>
@@ -7,9 +7,9 @@
 #include <matevo/optimizer.h>
 #include <matevo/state.h>
 
-static mv_status check_loading(mv_exam *exam, mv_error *error) {
-    mv_exam_enter(exam, "the code that runs as it is loaded");
-    return mv_plugin_load(exam->runtime, 0, exam->path, &exam->plugin, error);
+static mv_status check_loading(mv_plugin_test *test, mv_error *error) {
+    mv_plugin_test_enter(test, "the code that runs as it is loaded");
+    return mv_plugin_load(test->runtime, 0, test->path, &test->plugin, error);
 }
 
 /* The extensions that the core calls. Each table holds only functions, all of them required. */
@@ -49,9 +49,9 @@ static mv_status check_extension(const mv_plugin *plugin, const mv_extension *ex
     return MV_OK;
 }
 
-static mv_status check_descriptor(mv_exam *exam, mv_error *error) {
-    const mv_plugin *plugin = exam->plugin;
-    mv_exam_enter(exam, "its descriptor (does the list of extensions end with {0}?)");
+static mv_status check_descriptor(mv_plugin_test *test, mv_error *error) {
+    const mv_plugin *plugin = test->plugin;
+    mv_plugin_test_enter(test, "its descriptor (does the list of extensions end with {0}?)");
     if (!plugin->help || !*plugin->help || strchr(plugin->help, '\n')) {
         return mv_fail(error, MV_FAILED, "`.help` must be one line, for `matevo plugins` to show");
     }
@@ -115,39 +115,39 @@ static bool requires_options(const mv_plugin *plugin) {
     return false;
 }
 
-static mv_status read_config(mv_exam *exam, mv_error *error) {
-    g_autoptr(GString) quoted = g_string_new(exam->path);
+static mv_status read_config(mv_plugin_test *test, mv_error *error) {
+    g_autoptr(GString) quoted = g_string_new(test->path);
     g_string_replace(quoted, "'", "''", 0);
     g_autofree char *yaml =
-        g_strdup_printf("%s: {plugin: '%s'}", mv_kind_name(exam->plugin->kind), quoted->str);
-    MV_TRY(mv_config_parse(exam->runtime, yaml, exam->overrides, &exam->config, error));
+        g_strdup_printf("%s: {plugin: '%s'}", mv_kind_name(test->plugin->kind), quoted->str);
+    MV_TRY(mv_config_parse(test->runtime, yaml, test->overrides, &test->config, error));
 
-    const mv_kind kind = exam->plugin->kind;
-    const mv_value *choice = mv_get(mv_config_root(exam->config), mv_kind_name(kind));
+    const mv_kind kind = test->plugin->kind;
+    const mv_value *choice = mv_get(mv_config_root(test->config), mv_kind_name(kind));
     const mv_plugin *chosen;
-    MV_TRY(mv_plugin_load(exam->runtime, kind, mv_get_text(choice, "plugin"), &chosen, error));
+    MV_TRY(mv_plugin_load(test->runtime, kind, mv_get_text(choice, "plugin"), &chosen, error));
     /* Each path gets a copy of the descriptor, but the name that it points to is the file's own. */
-    return chosen->name == exam->plugin->name
+    return chosen->name == test->plugin->name
                ? MV_OK
                : mv_fail(error, MV_BAD_INPUT, "--set puts '%s' in the place of the plugin to test",
                          chosen->name);
 }
 
-static mv_status check_options(mv_exam *exam, mv_error *error) {
-    mv_exam_enter(exam, "its option table (does it end with {0}?)");
-    MV_TRY(check_table(exam->plugin->options, error));
-    for (const mv_option *given = mv_kind_options(exam->plugin->kind); given && given->name;
+static mv_status check_options(mv_plugin_test *test, mv_error *error) {
+    mv_plugin_test_enter(test, "its option table (does it end with {0}?)");
+    MV_TRY(check_table(test->plugin->options, error));
+    for (const mv_option *given = mv_kind_options(test->plugin->kind); given && given->name;
          given++) {
-        if (declares(exam->plugin->options, NULL, given->name)) {
+        if (declares(test->plugin->options, NULL, given->name)) {
             return mv_fail(error, MV_FAILED,
                            "the option '%s' is the core's: read it without declaring it",
                            given->name);
         }
     }
-    if (read_config(exam, error) == MV_OK) {
+    if (read_config(test, error) == MV_OK) {
         return MV_OK;
     }
-    if (requires_options(exam->plugin) || (exam->overrides && *exam->overrides)) {
+    if (requires_options(test->plugin) || (test->overrides && *test->overrides)) {
         return MV_BAD_INPUT;
     }
     return mv_fail(error, MV_FAILED, "its own defaults are refused: %s", error->message);

@@ -1,6 +1,6 @@
 /* The conformance suite for loops. */
-#include "core/cli/conformance/exam.h"
 #include "core/cli/conformance/fenced.h"
+#include "core/cli/conformance/plugin_test.h"
 #include <matevo/loop.h>
 
 #define NEVER INT64_MAX
@@ -55,18 +55,18 @@ static mv_loop_work work_on(counter *count) {
 }
 
 /* Runs the work, and checks what must hold however it ends. */
-static mv_status run(mv_exam *exam, const mv_instance *loop, const mv_loop_work *work,
+static mv_status run(mv_plugin_test *test, const mv_instance *loop, const mv_loop_work *work,
                      mv_status *outcome, mv_error *error) {
     const counter *count = work->state;
     const char *name = count->plan->name;
     int64_t iterations = -1;
-    mv_exam_enter(exam, "`run` (%s)", name);
+    mv_plugin_test_enter(test, "`run` (%s)", name);
     *outcome = mv_loop_run(loop, work, &iterations, error);
     if (count->offence) {
         return mv_fail(error, MV_FAILED, "%s, it ran the body %s", name, count->offence);
     }
     if (!count->ended) {
-        MV_TRY(mv_exam_expect_ok(exam, *outcome, error));
+        MV_TRY(mv_plugin_test_expect_ok(test, *outcome, error));
     } else if (*outcome == MV_OK) {
         return mv_fail(error, MV_FAILED, "%s, it returned MV_OK; pass the status on", name);
     }
@@ -80,9 +80,9 @@ static mv_status run(mv_exam *exam, const mv_instance *loop, const mv_loop_work 
 }
 
 /* Each scenario runs twice in one instance: with the optional members of the work, and without. */
-static mv_status play(mv_exam *exam, const scenario *plans, size_t count, mv_error *error) {
+static mv_status play(mv_plugin_test *test, const scenario *plans, size_t count, mv_error *error) {
     const mv_instance *loop;
-    MV_TRY(mv_exam_open(exam, MV_LOOP, NULL, &loop, error));
+    MV_TRY(mv_plugin_test_open(test, MV_LOOP, NULL, &loop, error));
     for (size_t i = 0; i < 2 * count; i++) {
         const scenario *plan = &plans[i % count];
         counter state = {.plan = plan};
@@ -94,7 +94,7 @@ static mv_status play(mv_exam *exam, const scenario *plans, size_t count, mv_err
             work.observe = NULL;
         }
         mv_status outcome;
-        MV_TRY(run(exam, loop, &work, &outcome, error));
+        MV_TRY(run(test, loop, &work, &outcome, error));
         if (state.steps != plan->expected_steps) {
             return mv_fail(error, MV_FAILED,
                            "%s, it ran the body %" G_GINT64_FORMAT " times, not %" G_GINT64_FORMAT,
@@ -104,29 +104,29 @@ static mv_status play(mv_exam *exam, const scenario *plans, size_t count, mv_err
     return MV_OK;
 }
 
-static mv_status check_create(mv_exam *exam, mv_error *error) {
+static mv_status check_create(mv_plugin_test *test, mv_error *error) {
     const mv_instance *loop;
-    return mv_exam_open(exam, MV_LOOP, NULL, &loop, error);
+    return mv_plugin_test_open(test, MV_LOOP, NULL, &loop, error);
 }
 
-static mv_status check_bounds(mv_exam *exam, mv_error *error) {
+static mv_status check_bounds(mv_plugin_test *test, mv_error *error) {
     static const scenario plans[] = {{"with a bound of 1", 1, NEVER, NEVER, 1},
                                      {"with a bound of 1000", 1000, NEVER, NEVER, 1000},
                                      {"with a bound of 0", 0, NEVER, NEVER, 0},
                                      {"with a negative bound", -3, NEVER, NEVER, 0}};
-    return play(exam, plans, G_N_ELEMENTS(plans), error);
+    return play(test, plans, G_N_ELEMENTS(plans), error);
 }
 
-static mv_status check_condition(mv_exam *exam, mv_error *error) {
+static mv_status check_condition(mv_plugin_test *test, mv_error *error) {
     static const scenario plans[] = {{"with a condition that lasts 7 steps", 100, 7, NEVER, 7},
                                      {"with a condition that never holds", 100, 0, NEVER, 0}};
-    return play(exam, plans, G_N_ELEMENTS(plans), error);
+    return play(test, plans, G_N_ELEMENTS(plans), error);
 }
 
-static mv_status check_failure(mv_exam *exam, mv_error *error) {
+static mv_status check_failure(mv_plugin_test *test, mv_error *error) {
     static const scenario plans[] = {{"with a body that fails after 5 steps", 100, NEVER, 5, 5},
                                      {"with a body that fails at once", 100, NEVER, 0, 0}};
-    return play(exam, plans, G_N_ELEMENTS(plans), error);
+    return play(test, plans, G_N_ELEMENTS(plans), error);
 }
 
 static mv_status slow_body(void *state, mv_error *error) {
@@ -140,7 +140,7 @@ static mv_status observe_and_stop(void *state, bool save, mv_error *error) {
     return mv_fail(error, MV_STOPPED, "the test's host asked to stop");
 }
 
-static mv_status check_stop(mv_exam *exam, mv_error *error) {
+static mv_status check_stop(mv_plugin_test *test, mv_error *error) {
     static const scenario plan = {"with a host that asks to stop", 2000, NEVER, NEVER, 0};
     counter state = {.plan = &plan};
     mv_loop_work work = work_on(&state);
@@ -148,12 +148,13 @@ static mv_status check_stop(mv_exam *exam, mv_error *error) {
     work.observe = observe_and_stop;
     const mv_instance *loop;
     mv_status outcome;
-    MV_TRY(mv_exam_open(exam, MV_LOOP, NULL, &loop, error));
-    MV_TRY(run(exam, loop, &work, &outcome, error));
+    MV_TRY(mv_plugin_test_open(test, MV_LOOP, NULL, &loop, error));
+    MV_TRY(run(test, loop, &work, &outcome, error));
     if (state.steps == plan.bound) {
-        return mv_exam_doubt(exam, error,
-                             "it did not call `observe` in 2 s, so runs would show no progress "
-                             "and write no checkpoints");
+        return mv_plugin_test_doubt(
+            test, error,
+            "it did not call `observe` in 2 s, so runs would show no progress "
+            "and write no checkpoints");
     }
     if (outcome != MV_STOPPED) {
         return mv_fail(error, MV_FAILED, "`observe` returned MV_STOPPED, and `run` another status");

@@ -7,7 +7,7 @@
 enum { INPUTS = 2, GENOMES = 5, POINTS = 7, ROWS = GENOMES * POINTS, THREADS = 4 };
 
 typedef struct sample {
-    mv_exam *exam;
+    mv_plugin_test *test;
     const mv_instance *model;
     mv_device_info info;
     mv_batch batch;
@@ -15,20 +15,20 @@ typedef struct sample {
     const double *weights;
 } sample;
 
-static mv_status open_model(mv_exam *exam, sample *made, mv_error *error) {
-    *made = (sample){.exam = exam};
-    MV_TRY(mv_exam_open(exam, MV_MODEL, NULL, &made->model, error));
-    return mv_describe_model(exam, made->model, &made->info, error);
+static mv_status open_model(mv_plugin_test *test, sample *made, mv_error *error) {
+    *made = (sample){.test = test};
+    MV_TRY(mv_plugin_test_open(test, MV_MODEL, NULL, &made->model, error));
+    return mv_describe_model(test, made->model, &made->info, error);
 }
 
 static mv_status evaluate_all(const sample *data, double **currents, mv_error *error) {
-    return mv_model_currents(data->exam, data->model, &data->batch, 0, mv_batch_rows(&data->batch),
+    return mv_model_currents(data->test, data->model, &data->batch, 0, mv_batch_rows(&data->batch),
                              currents, error);
 }
 
-static mv_status new_sample(mv_exam *exam, sample *made, mv_error *error) {
-    MV_TRY(open_model(exam, made, error));
-    made->batch = mv_random_batch(exam, &made->info, INPUTS, GENOMES, POINTS);
+static mv_status new_sample(mv_plugin_test *test, sample *made, mv_error *error) {
+    MV_TRY(open_model(test, made, error));
+    made->batch = mv_random_batch(test, &made->info, INPUTS, GENOMES, POINTS);
     return evaluate_all(made, &made->currents, error);
 }
 
@@ -38,25 +38,25 @@ static mv_status compare(const sample *data, const double *currents, double tole
                               tolerance, circumstance, error);
 }
 
-static mv_status skip_noisy(mv_exam *exam, mv_error *error) {
-    return mv_exam_skip(exam, error, "it says that it is noisy");
+static mv_status skip_noisy(mv_plugin_test *test, mv_error *error) {
+    return mv_plugin_test_skip(test, error, "it says that it is noisy");
 }
 
-static mv_status check_create(mv_exam *exam, mv_error *error) {
+static mv_status check_create(mv_plugin_test *test, mv_error *error) {
     sample data;
-    return open_model(exam, &data, error);
+    return open_model(test, &data, error);
 }
 
-static mv_status check_bounds(mv_exam *exam, mv_error *error) {
+static mv_status check_bounds(mv_plugin_test *test, mv_error *error) {
     sample data;
     double *last;
-    MV_TRY(new_sample(exam, &data, error));
-    return mv_model_currents(exam, data.model, &data.batch, ROWS - 1, 1, &last, error);
+    MV_TRY(new_sample(test, &data, error));
+    return mv_model_currents(test, data.model, &data.batch, ROWS - 1, 1, &last, error);
 }
 
-static mv_status check_finite(mv_exam *exam, mv_error *error) {
+static mv_status check_finite(mv_plugin_test *test, mv_error *error) {
     sample data;
-    MV_TRY(new_sample(exam, &data, error));
+    MV_TRY(new_sample(test, &data, error));
     const size_t count = ROWS * data.info.readouts;
     size_t spoilt = 0;
     for (size_t i = 0; i < count; i++) {
@@ -65,40 +65,41 @@ static mv_status check_finite(mv_exam *exam, mv_error *error) {
     if (spoilt == count) {
         return mv_fail(error, MV_FAILED, "every current within its own ranges is NaN or infinite");
     }
-    return spoilt ? mv_exam_doubt(exam, error,
-                                  "%zu of %zu currents within its own ranges are NaN or infinite",
-                                  spoilt, count)
-                  : MV_OK;
+    return spoilt
+               ? mv_plugin_test_doubt(
+                     test, error, "%zu of %zu currents within its own ranges are NaN or infinite",
+                     spoilt, count)
+               : MV_OK;
 }
 
-static mv_status check_determinism(mv_exam *exam, mv_error *error) {
+static mv_status check_determinism(mv_plugin_test *test, mv_error *error) {
     sample data;
     double *again;
-    MV_TRY(new_sample(exam, &data, error));
+    MV_TRY(new_sample(test, &data, error));
     if (data.info.noisy) {
-        return skip_noisy(exam, error);
+        return skip_noisy(test, error);
     }
     MV_TRY(evaluate_all(&data, &again, error));
     MV_TRY(compare(&data, again, 0, "for the same voltages. " MV_DETERMINISM_ADVICE, error));
-    MV_TRY(mv_exam_open(exam, MV_MODEL, NULL, &data.model, error));
+    MV_TRY(mv_plugin_test_open(test, MV_MODEL, NULL, &data.model, error));
     MV_TRY(evaluate_all(&data, &again, error));
     return compare(&data, again, 0, "in a new instance. " MV_DETERMINISM_ADVICE, error);
 }
 
-static mv_status check_independence(mv_exam *exam, mv_error *error) {
+static mv_status check_independence(mv_plugin_test *test, mv_error *error) {
     sample data;
-    MV_TRY(new_sample(exam, &data, error));
+    MV_TRY(new_sample(test, &data, error));
     if (data.info.noisy) {
-        return skip_noisy(exam, error);
+        return skip_noisy(test, error);
     }
     const size_t readouts = data.info.readouts;
     double *alone = mv_fenced_new("sample", ROWS * readouts * sizeof(double)), *one;
     double *plain = mv_fenced_new("sample", ROWS * readouts * sizeof(double));
     for (size_t row = 0; row < ROWS; row++) {
-        MV_TRY(mv_model_currents(exam, data.model, &data.batch, row, 1, &one, error));
+        MV_TRY(mv_model_currents(test, data.model, &data.batch, row, 1, &one, error));
         memcpy(alone + row * readouts, one, readouts * sizeof *one);
         const mv_batch table = mv_row_as_batch(&data.batch, row);
-        MV_TRY(mv_model_currents(exam, data.model, &table, 0, 1, &one, error));
+        MV_TRY(mv_model_currents(test, data.model, &table, 0, 1, &one, error));
         memcpy(plain + row * readouts, one, readouts * sizeof *one);
     }
     MV_TRY(compare(&data, alone, 0,
@@ -136,17 +137,17 @@ static void *evaluate_repeatedly(void *context) {
     return NULL;
 }
 
-static mv_status check_threads(mv_exam *exam, mv_error *error) {
+static mv_status check_threads(mv_plugin_test *test, mv_error *error) {
     sample data;
-    MV_TRY(new_sample(exam, &data, error));
+    MV_TRY(new_sample(test, &data, error));
     worker workers[THREADS];
     for (size_t i = 0; i < THREADS; i++) {
         workers[i] = (worker){
             .data = &data,
-            .workspace = mv_new_workspace(exam, data.model),
+            .workspace = mv_new_workspace(test, data.model),
             .currents = mv_fenced_new("currents", ROWS * data.info.readouts * sizeof(double))};
     }
-    mv_exam_enter(exam, "`evaluate` (on %d threads at once)", THREADS);
+    mv_plugin_test_enter(test, "`evaluate` (on %d threads at once)", THREADS);
     GThread *threads[THREADS];
     for (size_t i = 0; i < THREADS; i++) {
         threads[i] = g_thread_new("conformance", evaluate_repeatedly, &workers[i]);
@@ -172,24 +173,24 @@ static mv_status weighted_sum(void *context, double *sum, mv_error *error) {
     return MV_OK;
 }
 
-static mv_status check_gradient(mv_exam *exam, mv_error *error) {
+static mv_status check_gradient(mv_plugin_test *test, mv_error *error) {
     const mv_model_gradient_extension *extension =
-        mv_plugin_extension(exam->plugin, MV_MODEL_GRADIENT_EXTENSION);
+        mv_plugin_extension(test->plugin, MV_MODEL_GRADIENT_EXTENSION);
     if (!extension) {
-        return mv_exam_skip(exam, error, "it offers none");
+        return mv_plugin_test_skip(test, error, "it offers none");
     }
     sample data;
-    MV_TRY(open_model(exam, &data, error));
-    data.batch = mv_random_batch(exam, &data.info, INPUTS, 2, 3);
+    MV_TRY(open_model(test, &data, error));
+    data.batch = mv_random_batch(test, &data.info, INPUTS, 2, 3);
     const size_t currents = mv_batch_rows(&data.batch) * data.info.readouts;
     const size_t count = data.batch.genomes * data.batch.layout.control_count;
-    data.weights = mv_fenced_seal("weights", mv_random_array(exam, currents, -1, 1),
+    data.weights = mv_fenced_seal("weights", mv_random_array(test, currents, -1, 1),
                                   currents * sizeof(double));
     double *gradients = mv_fenced_new("gradients", count * sizeof(double));
-    mv_exam_enter(exam, "`pull_back`");
+    mv_plugin_test_enter(test, "`pull_back`");
     const mv_status status =
         extension->pull_back(data.model->self, &data.batch, data.weights, gradients, error);
-    MV_TRY(mv_exam_expect_ok(exam, status, error));
+    MV_TRY(mv_plugin_test_expect_ok(test, status, error));
     MV_TRY(mv_fenced_check_written("gradients", gradients, count, error));
 
     double *controls = mv_fenced_new("controls", count * sizeof(double));
@@ -209,14 +210,14 @@ static bool layers_fit(const mv_dense_network *network, const mv_device_info *in
     return network->depth > 0 && width == info->readouts;
 }
 
-static mv_status check_dense(mv_exam *exam, mv_error *error) {
-    const mv_dense_extension *extension = mv_plugin_extension(exam->plugin, MV_DENSE_EXTENSION);
+static mv_status check_dense(mv_plugin_test *test, mv_error *error) {
+    const mv_dense_extension *extension = mv_plugin_extension(test->plugin, MV_DENSE_EXTENSION);
     if (!extension) {
-        return mv_exam_skip(exam, error, "it shows no layers");
+        return mv_plugin_test_skip(test, error, "it shows no layers");
     }
     sample data;
-    MV_TRY(new_sample(exam, &data, error));
-    mv_exam_enter(exam, "`network`, or the layers that it gives");
+    MV_TRY(new_sample(test, &data, error));
+    mv_plugin_test_enter(test, "`network`, or the layers that it gives");
     const mv_dense_network *network = extension->network(data.model->self);
     if (!layers_fit(network, &data.info)) {
         return mv_fail(error, MV_FAILED, "its layers do not lead from electrodes to read-outs");

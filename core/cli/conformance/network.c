@@ -94,10 +94,10 @@ static const mv_dense_network *network_of(void *self) {
     return &((const stand_in *)self)->network;
 }
 
-static const float *random_floats(mv_exam *exam, const char *name, size_t count) {
+static const float *random_floats(mv_plugin_test *test, const char *name, size_t count) {
     float values[HIDDEN * HIDDEN];
     for (size_t i = 0; i < count; i++) {
-        values[i] = (float)mv_random_between(&exam->random, -1, 1);
+        values[i] = (float)mv_random_between(&test->random, -1, 1);
     }
     return mv_fenced_seal(name, values, count * sizeof *values);
 }
@@ -114,7 +114,7 @@ static const mv_extension extensions[] = {{MV_DENSE_EXTENSION, &dense_layers}, {
 static const mv_plugin opaque_plugin = {STAND_IN};
 static const mv_plugin dense_plugin = {STAND_IN, .extensions = extensions};
 
-const mv_instance *mv_stand_in_model(mv_exam *exam, bool dense) {
+const mv_instance *mv_stand_in_model(mv_plugin_test *test, bool dense) {
     static const size_t widths[] = {ELECTRODES, HIDDEN, HIDDEN, READOUTS};
     static const double amplification[READOUTS] = {3, 5};
     stand_in *model = mv_fenced_new("model", sizeof *model);
@@ -123,8 +123,8 @@ const mv_instance *mv_stand_in_model(mv_exam *exam, bool dense) {
                    .network = {G_N_ELEMENTS(model->layers), model->layers, MV_ELU, amplification}};
     for (size_t i = 0; i < G_N_ELEMENTS(model->layers); i++) {
         model->layers[i] = (mv_dense_layer){.inputs = widths[i], .outputs = widths[i + 1]};
-        model->layers[i].weight = random_floats(exam, "weight", widths[i] * widths[i + 1]);
-        model->layers[i].bias = random_floats(exam, "bias", widths[i + 1]);
+        model->layers[i].weight = random_floats(test, "weight", widths[i] * widths[i + 1]);
+        model->layers[i].bias = random_floats(test, "bias", widths[i + 1]);
     }
     for (size_t i = 0; i < ELECTRODES; i++) {
         model->ranges[i] = (mv_range){-1.2, 0.6};

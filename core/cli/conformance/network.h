@@ -1,8 +1,8 @@
 /* Dense networks in plain arithmetic, as the measure for models and backends that run them. */
-#ifndef MV_CLI_CONFORMANCE_NETWORK_H
-#define MV_CLI_CONFORMANCE_NETWORK_H
+#ifndef MV_CONFORMANCE_NETWORK_H
+#define MV_CONFORMANCE_NETWORK_H
 
-#include "core/cli/conformance/exam.h"
+#include "core/cli/conformance/plugin_test.h"
 #include <matevo/dense.h>
 
 /* Single precision, summed in any order, stays within this share of the largest current. */
@@ -14,7 +14,7 @@ void mv_network_currents(const mv_dense_network *network, const mv_batch *batch,
 
 /* A small random network with two read-outs, as a model that lasts as long as the check. It fails
  * a caller that misuses the workspace. Only if `dense` does it show its layers. */
-const mv_instance *mv_stand_in_model(mv_exam *exam, bool dense);
+const mv_instance *mv_stand_in_model(mv_plugin_test *test, bool dense);
 /* From now on its `evaluate` fails. */
 void mv_stand_in_break(const mv_instance *model);
 

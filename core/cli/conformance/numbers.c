@@ -3,10 +3,10 @@
 #include "common/system/text.h"
 #include "core/cli/conformance/fenced.h"
 
-double *mv_random_array(mv_exam *exam, size_t count, double low, double high) {
+double *mv_random_array(mv_plugin_test *test, size_t count, double low, double high) {
     double *values = mv_fenced_new("sample", count * sizeof *values);
     for (size_t i = 0; i < count; i++) {
-        values[i] = mv_random_between(&exam->random, low, high);
+        values[i] = mv_random_between(&test->random, low, high);
     }
     return values;
 }

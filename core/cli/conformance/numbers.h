@@ -1,15 +1,15 @@
 /* Test data and comparisons that several suites need. */
-#ifndef MV_CLI_CONFORMANCE_NUMBERS_H
-#define MV_CLI_CONFORMANCE_NUMBERS_H
+#ifndef MV_CONFORMANCE_NUMBERS_H
+#define MV_CONFORMANCE_NUMBERS_H
 
-#include "core/cli/conformance/exam.h"
+#include "core/cli/conformance/plugin_test.h"
 
 #define MV_DETERMINISM_ADVICE                                                                      \
     "Keep nothing in static variables, set all memory before reading it, and draw random numbers " \
     "only from mv_random_stream"
 
 /* Uniform numbers, in an array that lasts as long as the check. */
-double *mv_random_array(mv_exam *exam, size_t count, double low, double high);
+double *mv_random_array(mv_plugin_test *test, size_t count, double low, double high);
 
 /* Fails with "NAME[i] was A, then B CIRCUMSTANCE" unless the arrays agree within `tolerance` times
  * the largest magnitude in `first`. NaN agrees with NaN. */

@@ -1,6 +1,6 @@
 /* Runs a plugin's conformance suite in a child process, so that a crash or a hang is a finding. */
-#ifndef MV_CLI_CONFORMANCE_SUPERVISOR_H
-#define MV_CLI_CONFORMANCE_SUPERVISOR_H
+#ifndef MV_CONFORMANCE_SUPERVISOR_H
+#define MV_CONFORMANCE_SUPERVISOR_H
 
 #include <matevo/runtime.h>
 

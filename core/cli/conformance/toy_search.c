@@ -17,7 +17,7 @@ static const mv_range *uneven_ranges(size_t controls) {
     return mv_fenced_seal("ranges", ranges, controls * sizeof *ranges);
 }
 
-mv_status mv_toy_search_open(mv_exam *exam, mv_toy_plan plan, mv_toy_search *search,
+mv_status mv_toy_search_open(mv_plugin_test *test, mv_toy_plan plan, mv_toy_search *search,
                              mv_error *error) {
     mv_problem problem = {
         .size = sizeof problem,
@@ -29,11 +29,11 @@ mv_status mv_toy_search_open(mv_exam *exam, mv_toy_plan plan, mv_toy_search *sea
         .two_classes = true,
         .labelling_gap = plan.labellings ? 1 : 0,
         .gradients = !plan.without_gradients && !plan.labellings};
-    MV_TRY(mv_exam_open(exam, MV_HASHER, NULL, &problem.hasher, error));
+    MV_TRY(mv_plugin_test_open(test, MV_HASHER, NULL, &problem.hasher, error));
     *search = (mv_toy_search){
-        .exam = exam, .plan = plan, .problem = mv_fenced_seal("problem", &problem, sizeof problem)};
+        .test = test, .plan = plan, .problem = mv_fenced_seal("problem", &problem, sizeof problem)};
     const mv_setup setup = {.size = sizeof setup, .seed = plan.seed, .problem = search->problem};
-    return mv_exam_open(exam, MV_OPTIMIZER, &setup, &search->optimizer, error);
+    return mv_plugin_test_open(test, MV_OPTIMIZER, &setup, &search->optimizer, error);
 }
 
 mv_status mv_toy_check_genome(const mv_toy_search *search, const double *genome, mv_error *error) {
@@ -123,7 +123,7 @@ static mv_status answer(mv_toy_search *search, const mv_ask *ask, mv_error *erro
     g_autofree double *outputs = g_new(double, genomes *points + 1);
     g_autofree double *gradients = g_new(double, genomes *controls + 1);
     mv_random luck =
-        mv_random_stream(mv_runtime_host(search->exam->runtime), search->iterations, "unusable");
+        mv_random_stream(mv_runtime_host(search->test->runtime), search->iterations, "unusable");
     search->mean_score = 0;
     for (size_t g = 0; g < genomes; g++) {
         const double *genome = ask->controls + g * controls;
@@ -147,18 +147,18 @@ static mv_status answer(mv_toy_search *search, const mv_ask *ask, mv_error *erro
         tell.gradients =
             mv_fenced_seal("gradients", gradients, genomes * controls * sizeof(double));
     }
-    mv_exam_enter(search->exam, "`tell` (iteration %zu)", search->iterations + 1);
+    mv_plugin_test_enter(search->test, "`tell` (iteration %zu)", search->iterations + 1);
     const mv_status status =
         mv_optimizer_of(search->optimizer)->tell(search->optimizer->self, &tell, error);
-    return mv_exam_expect_ok(search->exam, status, error);
+    return mv_plugin_test_expect_ok(search->test, status, error);
 }
 
 static mv_status step(mv_toy_search *search, mv_error *error) {
     mv_ask ask = {.size = sizeof ask};
-    mv_exam_enter(search->exam, "`ask` (iteration %zu)", search->iterations + 1);
+    mv_plugin_test_enter(search->test, "`ask` (iteration %zu)", search->iterations + 1);
     const mv_status status =
         mv_optimizer_of(search->optimizer)->ask(search->optimizer->self, &ask, error);
-    MV_TRY(mv_exam_expect_ok(search->exam, status, error));
+    MV_TRY(mv_plugin_test_expect_ok(search->test, status, error));
     if (ask.genomes == 0) {
         search->exhausted = true;
         return MV_OK;

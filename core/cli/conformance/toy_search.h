@@ -1,8 +1,8 @@
 /* A small made-up problem, and a host that takes an optimizer through it and checks each `ask`. */
-#ifndef MV_CLI_CONFORMANCE_TOY_SEARCH_H
-#define MV_CLI_CONFORMANCE_TOY_SEARCH_H
+#ifndef MV_CONFORMANCE_TOY_SEARCH_H
+#define MV_CONFORMANCE_TOY_SEARCH_H
 
-#include "core/cli/conformance/exam.h"
+#include "core/cli/conformance/plugin_test.h"
 #include <matevo/optimizer.h>
 
 typedef struct mv_toy_plan {
@@ -15,7 +15,7 @@ typedef struct mv_toy_plan {
 } mv_toy_plan;
 
 typedef struct mv_toy_search {
-    mv_exam *exam;
+    mv_plugin_test *test;
     mv_toy_plan plan;
     const mv_problem *problem;
     const mv_instance *optimizer;
@@ -25,7 +25,7 @@ typedef struct mv_toy_search {
     double mean_score; /* of the last iteration */
 } mv_toy_search;
 
-mv_status mv_toy_search_open(mv_exam *exam, mv_toy_plan plan, mv_toy_search *search,
+mv_status mv_toy_search_open(mv_plugin_test *test, mv_toy_plan plan, mv_toy_search *search,
                              mv_error *error);
 mv_status mv_toy_search_advance(mv_toy_search *search, size_t iterations, mv_error *error);
 

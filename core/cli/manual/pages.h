@@ -1,6 +1,6 @@
 /* The pages of the manual that are made from the code. Each goes to standard output. */
-#ifndef MV_CLI_MANUAL_PAGES_H
-#define MV_CLI_MANUAL_PAGES_H
+#ifndef MV_MANUAL_PAGES_H
+#define MV_MANUAL_PAGES_H
 
 #include <matevo/runtime.h>
 

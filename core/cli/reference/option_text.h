@@ -1,6 +1,6 @@
 /* An option's declaration in words, for `matevo plugins`, the schema and the reference pages. */
-#ifndef MV_CLI_REFERENCE_OPTION_TEXT_H
-#define MV_CLI_REFERENCE_OPTION_TEXT_H
+#ifndef MV_REFERENCE_OPTION_TEXT_H
+#define MV_REFERENCE_OPTION_TEXT_H
 
 #include "common/system/option_limits.h"
 #include <glib.h>

@@ -1,6 +1,6 @@
 /* A JSON Schema (draft 7) for configs, made from the option tables. */
-#ifndef MV_CLI_REFERENCE_SCHEMA_H
-#define MV_CLI_REFERENCE_SCHEMA_H
+#ifndef MV_REFERENCE_SCHEMA_H
+#define MV_REFERENCE_SCHEMA_H
 
 #include <matevo/runtime.h>
 

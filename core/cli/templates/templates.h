@@ -1,6 +1,6 @@
 /* The files in this folder, which the build embeds in the runner. */
-#ifndef MV_CLI_TEMPLATES_TEMPLATES_H
-#define MV_CLI_TEMPLATES_TEMPLATES_H
+#ifndef MV_TEMPLATES_TEMPLATES_H
+#define MV_TEMPLATES_TEMPLATES_H
 
 typedef struct mv_template {
     const char *file, *text;

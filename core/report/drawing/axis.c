@@ -37,8 +37,8 @@ static void widen(mv_axis *axis) {
     const double size = MAX(fabs(range->low), fabs(range->high)), span = range->high - range->low;
     const double least =
         MAX(axis->whole || size < 1e-100, size * (span > 0 ? narrowest_share : 0.1));
-    const double room = MAX(span * margin, (least - span) / 2);
-    *range = (mv_range){range->low - room, range->high + room};
+    const double padding = MAX(span * margin, (least - span) / 2);
+    *range = (mv_range){range->low - padding, range->high + padding};
 }
 
 static double round_step(double least) {

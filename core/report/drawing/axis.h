@@ -1,6 +1,6 @@
 /* An axis of a chart: where values fall, and its ticks. */
-#ifndef MV_REPORT_AXIS_H
-#define MV_REPORT_AXIS_H
+#ifndef MV_DRAWING_AXIS_H
+#define MV_DRAWING_AXIS_H
 
 #include "core/report/drawing/series.h"
 #include "core/report/drawing/wording.h"

@@ -1,6 +1,6 @@
 /* A chart: two axes, layers of marks, and perhaps a field of colour behind them. */
-#ifndef MV_REPORT_CHART_H
-#define MV_REPORT_CHART_H
+#ifndef MV_DRAWING_CHART_H
+#define MV_DRAWING_CHART_H
 
 #include "core/report/drawing/field.h"
 

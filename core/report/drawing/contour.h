@@ -1,6 +1,6 @@
 /* Contours of values on a grid, by marching squares, as SVG paths. */
-#ifndef MV_REPORT_CONTOUR_H
-#define MV_REPORT_CONTOUR_H
+#ifndef MV_DRAWING_CONTOUR_H
+#define MV_DRAWING_CONTOUR_H
 
 #include "core/report/drawing/series.h"
 

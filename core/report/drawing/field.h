@@ -1,6 +1,6 @@
 /* Values on an even grid, drawn in colour behind a chart. */
-#ifndef MV_REPORT_FIELD_H
-#define MV_REPORT_FIELD_H
+#ifndef MV_DRAWING_FIELD_H
+#define MV_DRAWING_FIELD_H
 
 #include "core/report/drawing/axis.h"
 

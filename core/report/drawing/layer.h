@@ -1,6 +1,6 @@
 /* One layer of a chart, and how its marks are drawn. */
-#ifndef MV_REPORT_LAYER_H
-#define MV_REPORT_LAYER_H
+#ifndef MV_DRAWING_LAYER_H
+#define MV_DRAWING_LAYER_H
 
 #include "core/report/drawing/chart.h"
 

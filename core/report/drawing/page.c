@@ -77,7 +77,7 @@ void mv_page_free(mv_page *page) {
     }
 }
 
-void mv_page_verdict(mv_page *page, mv_mood mood, const char *headline, const char *detail) {
+void mv_page_overview(mv_page *page, mv_mood mood, const char *headline, const char *detail) {
     static const char *const moods[] = {[MV_PLAIN] = "plain",
                                         [MV_GOOD] = "good",
                                         [MV_POOR] = "poor",

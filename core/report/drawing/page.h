@@ -1,6 +1,6 @@
 /* A report's page, written from top to bottom. It escapes all text: callers never write markup. */
-#ifndef MV_REPORT_PAGE_H
-#define MV_REPORT_PAGE_H
+#ifndef MV_DRAWING_PAGE_H
+#define MV_DRAWING_PAGE_H
 
 #include "core/report/drawing/chart.h"
 
@@ -12,7 +12,7 @@ mv_page *mv_page_new(const char *title, const char *subtitle);
 void mv_page_free(mv_page *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_page, mv_page_free)
 
-void mv_page_verdict(mv_page *page, mv_mood mood, const char *headline, const char *detail);
+void mv_page_overview(mv_page *page, mv_mood mood, const char *headline, const char *detail);
 /* One of a row of key numbers. */
 void mv_page_tile(mv_page *page, const char *label, const char *value);
 

@@ -1,6 +1,6 @@
 /* A series of points in bounded memory, however many are added. */
-#ifndef MV_REPORT_SERIES_H
-#define MV_REPORT_SERIES_H
+#ifndef MV_DRAWING_SERIES_H
+#define MV_DRAWING_SERIES_H
 
 #include <glib.h>
 #include <matevo/model.h>

@@ -2,8 +2,8 @@
  *
  * Looks are plain attributes, which every drawing program reads; ink is currentColor, which a page
  * can change. */
-#ifndef MV_REPORT_SVG_H
-#define MV_REPORT_SVG_H
+#ifndef MV_DRAWING_SVG_H
+#define MV_DRAWING_SVG_H
 
 #include <glib.h>
 #include <matevo/api.h>

@@ -1,6 +1,6 @@
 /* Numbers as a reader wants them, whatever the locale, and text made safe for a page. */
-#ifndef MV_REPORT_WORDING_H
-#define MV_REPORT_WORDING_H
+#ifndef MV_DRAWING_WORDING_H
+#define MV_DRAWING_WORDING_H
 
 #include <glib.h>
 #include <matevo/api.h>

@@ -5,86 +5,89 @@
 
 enum { MOST_CONTROLS_LISTED = 64, LONGEST_CRITERION = 20 };
 
-size_t mv_control_electrode(const mv_subject *subject, size_t control) {
-    return mv_size_in(mv_json_at(subject->result, "device.controls"), control);
+size_t mv_control_electrode(const mv_saved_job *saved, size_t control) {
+    return mv_size_in(mv_json_at(saved->result, "device.controls"), control);
 }
 
-bool mv_lower_is_better(const mv_subject *subject) {
-    return strcmp(mv_text_at(subject->result, "criterion.direction"), "lower") == 0;
+bool mv_lower_is_better(const mv_saved_job *saved) {
+    return strcmp(mv_text_at(saved->result, "criterion.direction"), "lower") == 0;
 }
 
-mv_phrase mv_fitness_title(const mv_subject *subject) {
-    const char *name = mv_text_at(subject->result, "criterion.name");
+mv_phrase mv_fitness_title(const mv_saved_job *saved) {
+    const char *name = mv_text_at(saved->result, "criterion.name");
     return mv_say("Fitness (%s)", mv_say_shortened(name, LONGEST_CRITERION).text);
 }
 
-static void explain_classes(const json_t *best, const mv_outputs *outputs, mv_verdict *verdict) {
+static void explain_classes(const json_t *best, const mv_outputs *outputs, mv_overview *overview) {
     const mv_range gap = mv_outputs_gap(outputs);
     const bool split = mv_json_at(best, "validation_accuracy") || mv_json_at(best, "test_accuracy");
     const mv_phrase points =
         mv_say_counted((double)outputs->points, split ? "training point" : "point");
     if (mv_real_at(best, "accuracy") == 1 && outputs->readouts == 1) {
-        mv_verdict_explain(verdict,
-                           "All %s are classified correctly, with %s between the classes%s.",
-                           points.text, mv_say_current(gap.high - gap.low).text,
-                           json_is_true(mv_json_at(best, "inverted")) ? ", but inverted" : "");
+        mv_overview_explain(overview,
+                            "All %s are classified correctly, with %s between the classes%s.",
+                            points.text, mv_say_current(gap.high - gap.low).text,
+                            json_is_true(mv_json_at(best, "inverted")) ? ", but inverted" : "");
     } else {
-        mv_verdict_explain(verdict, "%s of the %s are classified correctly%s.",
-                           mv_say_percent(mv_real_at(best, "accuracy")).text, points.text,
-                           outputs->readouts > 1 ? ", as a mean over the read-outs" : "");
+        mv_overview_explain(overview, "%s of the %s are classified correctly%s.",
+                            mv_say_percent(mv_real_at(best, "accuracy")).text, points.text,
+                            outputs->readouts > 1 ? ", as a mean over the read-outs" : "");
     }
     if (mv_json_at(best, "test_accuracy")) {
-        mv_verdict_explain(verdict, "On the test points, which the search never saw, %s are.",
-                           mv_say_percent(mv_real_at(best, "test_accuracy")).text);
+        mv_overview_explain(overview, "On the test points, which the search never saw, %s are.",
+                            mv_say_percent(mv_real_at(best, "test_accuracy")).text);
     }
 }
 
-bool mv_judge_best(const mv_subject *subject, mv_verdict *verdict) {
-    const json_t *best = mv_json_at(subject->result, "best");
-    const mv_outputs outputs = mv_outputs_of(mv_json_at(subject->result, "targets"), best);
+bool mv_judge_best(const mv_saved_job *saved, mv_overview *overview) {
+    const json_t *best = mv_json_at(saved->result, "best");
+    const mv_outputs outputs = mv_outputs_of(mv_json_at(saved->result, "targets"), best);
     if (!best) {
-        mv_verdict_state(verdict, MV_POOR, "No usable result");
-        if (mv_real_at(subject->result, "evaluations") > 0) {
-            mv_verdict_explain(verdict, "Every set of voltages gave outputs that were clipped, all "
-                                        "equal or not finite.");
+        mv_overview_state(overview, MV_POOR, "No usable result");
+        if (mv_real_at(saved->result, "evaluations") > 0) {
+            mv_overview_explain(overview,
+                                "Every set of voltages gave outputs that were clipped, all "
+                                "equal or not finite.");
         }
         return false;
     }
     if (outputs.two_classes && mv_json_at(best, "accuracy")) {
-        explain_classes(best, &outputs, verdict);
+        explain_classes(best, &outputs, overview);
     } else {
-        mv_verdict_explain(verdict, "The outputs follow the targets with a correlation of %s.",
-                           mv_say_real(mv_real_at(best, "correlation")).text);
+        mv_overview_explain(overview, "The outputs follow the targets with a correlation of %s.",
+                            mv_say_real(mv_real_at(best, "correlation")).text);
     }
-    mv_verdict_tile(verdict, "Accuracy", mv_say_percent, mv_real_at(best, "accuracy"));
-    mv_verdict_tile(verdict, "Validation", mv_say_percent, mv_real_at(best, "validation_accuracy"));
-    mv_verdict_tile(verdict, "Test", mv_say_percent, mv_real_at(best, "test_accuracy"));
-    mv_verdict_tile(verdict, "Gap", mv_say_current, mv_real_at(best, "gap"));
-    mv_verdict_tile(verdict, "Correlation", mv_say_real, mv_real_at(best, "correlation"));
-    mv_verdict_tile(verdict, "Fitness", mv_say_real, mv_real_at(best, "fitness"));
-    mv_verdict_tile(verdict, "Fitness SD", mv_say_real, mv_real_at(best, "remeasured.fitness_std"));
+    mv_overview_tile(overview, "Accuracy", mv_say_percent, mv_real_at(best, "accuracy"));
+    mv_overview_tile(overview, "Validation", mv_say_percent,
+                     mv_real_at(best, "validation_accuracy"));
+    mv_overview_tile(overview, "Test", mv_say_percent, mv_real_at(best, "test_accuracy"));
+    mv_overview_tile(overview, "Gap", mv_say_current, mv_real_at(best, "gap"));
+    mv_overview_tile(overview, "Correlation", mv_say_real, mv_real_at(best, "correlation"));
+    mv_overview_tile(overview, "Fitness", mv_say_real, mv_real_at(best, "fitness"));
+    mv_overview_tile(overview, "Fitness SD", mv_say_real,
+                     mv_real_at(best, "remeasured.fitness_std"));
     return true;
 }
 
-void mv_judge_cost(const mv_subject *subject, mv_verdict *verdict) {
-    mv_verdict_tile(verdict, "Evaluations", mv_say_count,
-                    mv_real_at(subject->result, "evaluations"));
-    mv_verdict_tile(verdict, "Measurements", mv_say_count,
-                    mv_real_at(subject->result, "measurements"));
+void mv_judge_cost(const mv_saved_job *saved, mv_overview *overview) {
+    mv_overview_tile(overview, "Evaluations", mv_say_count,
+                     mv_real_at(saved->result, "evaluations"));
+    mv_overview_tile(overview, "Measurements", mv_say_count,
+                     mv_real_at(saved->result, "measurements"));
 }
 
-static void add_voltages(const mv_subject *subject, mv_series *series, double shift) {
-    const json_t *controls = mv_json_at(subject->result, "best.controls");
+static void add_voltages(const mv_saved_job *saved, mv_series *series, double shift) {
+    const json_t *controls = mv_json_at(saved->result, "best.controls");
     for (size_t i = 0; i < json_array_size(controls); i++) {
-        mv_series_add(series, (double)mv_control_electrode(subject, i) + shift,
+        mv_series_add(series, (double)mv_control_electrode(saved, i) + shift,
                       mv_real_in(controls, i));
     }
 }
 
-static void add_ranges(const mv_subject *subject, mv_chart *chart, const char *key,
+static void add_ranges(const mv_saved_job *saved, mv_chart *chart, const char *key,
                        mv_colour colour, const char *legend) {
-    const json_t *electrodes = mv_json_at(subject->result, key);
-    const json_t *ranges = mv_json_at(subject->result, "device.ranges");
+    const json_t *electrodes = mv_json_at(saved->result, key);
+    const json_t *ranges = mv_json_at(saved->result, "device.ranges");
     mv_series *bars = mv_chart_add(chart, MV_BARS, colour, legend);
     for (size_t i = 0; i < json_array_size(electrodes); i++) {
         const size_t electrode = mv_size_in(electrodes, i);
@@ -96,40 +99,40 @@ static void add_ranges(const mv_subject *subject, mv_chart *chart, const char *k
     }
 }
 
-static void draw_voltages(const mv_subject *subject, mv_page *page) {
-    const json_t *controls = mv_json_at(subject->result, "best.controls");
+static void draw_voltages(const mv_saved_job *saved, mv_page *page) {
+    const json_t *controls = mv_json_at(saved->result, "best.controls");
     g_autoptr(mv_chart) chart = mv_chart_new("Electrode", "Voltage (V)");
     g_autoptr(GString) list = g_string_new(NULL);
-    const double electrodes = (double)json_array_size(mv_json_at(subject->result, "device.ranges"));
+    const double electrodes = (double)json_array_size(mv_json_at(saved->result, "device.ranges"));
     chart->x.whole = true;
     chart->x.range = (mv_range){-0.15, electrodes - 0.85};
-    add_ranges(subject, chart, "device.controls", MV_BLUE, "Control range");
-    add_ranges(subject, chart, "device.inputs", MV_GREY, "Input range");
-    add_voltages(subject, mv_chart_add(chart, MV_CIRCLES, MV_INK, "Best"), 0);
+    add_ranges(saved, chart, "device.controls", MV_BLUE, "Control range");
+    add_ranges(saved, chart, "device.inputs", MV_GREY, "Input range");
+    add_voltages(saved, mv_chart_add(chart, MV_CIRCLES, MV_INK, "Best"), 0);
     for (size_t i = 0; i < MIN(json_array_size(controls), MOST_CONTROLS_LISTED); i++) {
         g_string_append_printf(list, "%s%zu\u00A0at\u00A0%s", i ? ", " : "Electrode ",
-                               mv_control_electrode(subject, i),
+                               mv_control_electrode(saved, i),
                                mv_say_volts(mv_real_in(controls, i)).text);
     }
     mv_page_figure(page, chart, "voltages", "Control voltages", "%s%s", list->str,
                    json_array_size(controls) > MOST_CONTROLS_LISTED ? "…" : ".");
 }
 
-void mv_draw_best(const mv_subject *subject, mv_page *page) {
-    if (!mv_json_at(subject->result, "best")) {
+void mv_draw_best(const mv_saved_job *saved, mv_page *page) {
+    if (!mv_json_at(saved->result, "best")) {
         return;
     }
-    mv_draw_outputs(subject, page);
-    mv_draw_decision_map(subject, page);
-    draw_voltages(subject, page);
+    mv_draw_outputs(saved, page);
+    mv_draw_decision_map(saved, page);
+    draw_voltages(saved, page);
 }
 
-void mv_compare_best(const mv_subject *subject, mv_overlay *overlay) {
+void mv_compare_best(const mv_saved_job *saved, mv_overlay *overlay) {
     const double spread = 0.6;
     mv_chart *chart = mv_overlay_chart(overlay, "Best control voltages", "Electrode", "Voltage (V)",
                                        "Where each folder's best result holds its controls.");
     const mv_shape shape = overlay->index / MV_GREY % 2 ? MV_SQUARES : MV_CIRCLES;
     chart->x.whole = true;
-    add_voltages(subject, mv_chart_add(chart, shape, overlay->index % MV_GREY, overlay->legend),
+    add_voltages(saved, mv_chart_add(chart, shape, overlay->index % MV_GREY, overlay->legend),
                  spread * (((double)overlay->index + 0.5) / (double)overlay->count - 0.5));
 }

@@ -3,7 +3,7 @@
 #include "common/numeric/statistics.h"
 #include "core/device/device.h"
 #include "core/report/figures/outputs.h"
-#include "core/task/task.h"
+#include "core/search/task/task.h"
 
 enum {
     FINEST_SIDE = 27,
@@ -27,9 +27,9 @@ typedef struct replica {
     mv_task *task;
 } replica;
 
-static mv_status open_replica(const mv_subject *subject, replica *self, mv_error *error) {
+static mv_status open_replica(const mv_saved_job *saved, replica *self, mv_error *error) {
     self->runtime = mv_runtime_new(NULL);
-    MV_TRY(mv_folder_read_config(self->runtime, subject->folder, NULL, &self->config, error));
+    MV_TRY(mv_folder_read_config(self->runtime, saved->folder, NULL, &self->config, error));
     MV_TRY(mv_device_open_for(self->runtime, self->config, MV_DEVICE_MODEL_ONLY, &self->device,
                               error));
     MV_TRY(mv_device_layout(self->device, &self->layout, error));
@@ -38,7 +38,7 @@ static mv_status open_replica(const mv_subject *subject, replica *self, mv_error
                        self->layout.input_count);
     }
     const mv_value *task = mv_config_get(self->config, "task");
-    const size_t stage = mv_size_at(subject->result, "stage");
+    const size_t stage = mv_size_at(saved->result, "stage");
     if (!task || stage >= mv_task_stages(task)) {
         return mv_fail(error, MV_FAILED, "the task in config.yaml has changed.");
     }
@@ -70,8 +70,8 @@ static mv_status simulate(const replica *self, const json_t *best, size_t points
     }
     const mv_batch batch = {sizeof batch, self->layout, 1, points, controls, volts, 0};
     g_autofree double *currents = g_new(double, points * info->readouts);
-    const size_t room = ops->workspace_size ? ops->workspace_size(model->self) : 0;
-    void *workspace = g_aligned_alloc0(1, room + ALIGNMENT, ALIGNMENT);
+    const size_t workspace_size = ops->workspace_size ? ops->workspace_size(model->self) : 0;
+    void *workspace = g_aligned_alloc0(1, workspace_size + ALIGNMENT, ALIGNMENT);
     const mv_status status =
         ops->evaluate(model->self, &batch, 0, points, workspace, currents, error);
     g_aligned_free(workspace);
@@ -84,9 +84,9 @@ static mv_status simulate(const replica *self, const json_t *best, size_t points
 }
 
 /* A changed model, plugin or table would give a map of something else. */
-static mv_status check_unchanged(const mv_subject *subject, const replica *self, mv_error *error) {
-    const json_t *best = mv_json_at(subject->result, "best");
-    const mv_outputs recorded = mv_outputs_of(mv_json_at(subject->result, "targets"), best);
+static mv_status check_unchanged(const mv_saved_job *saved, const replica *self, mv_error *error) {
+    const json_t *best = mv_json_at(saved->result, "best");
+    const mv_outputs recorded = mv_outputs_of(mv_json_at(saved->result, "targets"), best);
     const mv_device_info *info = mv_device_describe(self->device);
     const mv_points *train = &self->task->train;
     const size_t count = MIN(train->count, POINTS_CHECKED);
@@ -128,9 +128,9 @@ static mv_status fill_field(const replica *self, const json_t *best, mv_field *f
     return simulate(self, best, count, volts, field->values, error);
 }
 
-static void add_task_points(mv_chart *chart, const mv_subject *subject, const mv_task *task) {
+static void add_task_points(mv_chart *chart, const mv_saved_job *saved, const mv_task *task) {
     mv_series *classes[2];
-    mv_add_classes(chart, subject, task->two_classes, classes);
+    mv_add_classes(chart, saved, task->two_classes, classes);
     classes[0]->sample_size = classes[1]->sample_size = MOST_MARKS;
     for (size_t i = 0; i < task->train.count; i++) {
         const double *volts = task->train.volts + 2 * i;
@@ -146,9 +146,9 @@ static mv_phrase input_title(const replica *self, size_t input) {
                   self->layout.inputs[input]);
 }
 
-static mv_status draw(const mv_subject *subject, const replica *self, size_t side, mv_page *page,
+static mv_status draw(const mv_saved_job *saved, const replica *self, size_t side, mv_page *page,
                       mv_error *error) {
-    const json_t *best = mv_json_at(subject->result, "best");
+    const json_t *best = mv_json_at(saved->result, "best");
     const mv_device_info *info = mv_device_describe(self->device);
     const size_t *inputs = self->layout.inputs;
     const bool classes = self->task->two_classes;
@@ -159,7 +159,7 @@ static mv_status draw(const mv_subject *subject, const replica *self, size_t sid
     chart->field->threshold = classes ? mv_real_at(best, "threshold") : NAN;
     chart->field->reversed = classes && json_is_true(mv_json_at(best, "inverted"));
     MV_TRY(fill_field(self, best, chart->field, error));
-    add_task_points(chart, subject, self->task);
+    add_task_points(chart, saved, self->task);
     mv_page_figure(page, chart, "decision-map", "Decision map",
                    "The model's %s at the best control voltages, without noise.%s",
                    info->readouts > 1 ? "read-out 0" : "output",
@@ -167,9 +167,9 @@ static mv_status draw(const mv_subject *subject, const replica *self, size_t sid
     return MV_OK;
 }
 
-static mv_status try_to_draw(const mv_subject *subject, mv_page *page, mv_error *error) {
-    const size_t side = affordable_side(subject->result);
-    if (!json_is_false(mv_json_at(subject->result, "device.hardware"))) {
+static mv_status try_to_draw(const mv_saved_job *saved, mv_page *page, mv_error *error) {
+    const size_t side = affordable_side(saved->result);
+    if (!json_is_false(mv_json_at(saved->result, "device.hardware"))) {
         return mv_fail(error, MV_FAILED, "a report never measures hardware.");
     }
     if (side < COARSEST_SIDE) {
@@ -177,14 +177,14 @@ static mv_status try_to_draw(const mv_subject *subject, mv_page *page, mv_error 
                        MOST_SECONDS);
     }
     g_auto(replica) self = {0};
-    MV_TRY(open_replica(subject, &self, error));
-    MV_TRY(check_unchanged(subject, &self, error));
-    return draw(subject, &self, side, page, error);
+    MV_TRY(open_replica(saved, &self, error));
+    MV_TRY(check_unchanged(saved, &self, error));
+    return draw(saved, &self, side, page, error);
 }
 
-void mv_draw_decision_map(const mv_subject *subject, mv_page *page) {
+void mv_draw_decision_map(const mv_saved_job *saved, mv_page *page) {
     mv_error why_not;
-    if (try_to_draw(subject, page, &why_not) != MV_OK) {
+    if (try_to_draw(saved, page, &why_not) != MV_OK) {
         mv_page_footnote(page, "There is no decision map: %s", why_not.message);
     }
 }

@@ -9,7 +9,7 @@ typedef struct line {
 
 /* Reads the history of one repeat. */
 typedef struct reader {
-    const mv_subject *subject;
+    const mv_saved_job *saved;
     const mv_history *history;
     size_t curves;
     const char *stage_column, *stage_name; /* NULL where there are no stages */
@@ -43,7 +43,7 @@ static const line *line_of(reader *self, double stage) {
     }
     const mv_history *history = self->history;
     line *added = &self->lines[self->line_count];
-    *added = (line){stage, history->factor ? history->factor(self->subject, stage) : 1, {0}};
+    *added = (line){stage, history->factor ? history->factor(self->saved, stage) : 1, {0}};
     for (size_t i = 0; i < self->curves; i++) {
         added->series[i] = add_series(self, &history->curves[i], stage);
     }
@@ -74,15 +74,15 @@ static void plot_repeat(reader self, size_t repeat, mv_page *page) {
         columns[1 + self.curves] = self.history->curves[self.curves].column;
     }
     columns[1 + self.curves] = self.stage_column;
-    const bool several = mv_json_at(self.subject->result, "repeats") != NULL;
-    mv_subject_scan(self.subject, page,
-                    several ? mv_say("repeats/%zu/history.csv", repeat).text : "history.csv",
-                    columns, take_row, &self);
+    const bool several = mv_json_at(self.saved->result, "repeats") != NULL;
+    mv_saved_job_scan(self.saved, page,
+                      several ? mv_say("repeats/%zu/history.csv", repeat).text : "history.csv",
+                      columns, take_row, &self);
 }
 
-void mv_history_plot(const mv_subject *subject, const mv_history *history, mv_page *page) {
-    const json_t *result = subject->result;
-    reader self = {.subject = subject, .history = history, .only_stage = NAN};
+void mv_history_plot(const mv_saved_job *saved, const mv_history *history, mv_page *page) {
+    const json_t *result = saved->result;
+    reader self = {.saved = saved, .history = history, .only_stage = NAN};
     if (mv_json_at(result, "gaps")) {
         self.stage_column = "gap_tried";
         self.stage_name = "Ring gap";

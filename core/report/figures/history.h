@@ -1,8 +1,8 @@
 /* Lines from history.csv, read in one pass and in fixed memory. */
-#ifndef MV_REPORT_HISTORY_H
-#define MV_REPORT_HISTORY_H
+#ifndef MV_FIGURES_HISTORY_H
+#define MV_FIGURES_HISTORY_H
 
-#include "core/report/subject.h"
+#include "core/report/saved_job.h"
 
 enum { MV_MOST_CURVES = 3 };
 
@@ -21,9 +21,9 @@ typedef struct mv_history {
     bool alone;
     double stage; /* a ring gap, or an N */
     /* NULL, or what to multiply the values of a stage by. */
-    double (*factor)(const mv_subject *subject, double stage);
+    double (*factor)(const mv_saved_job *saved, double stage);
 } mv_history;
 
-void mv_history_plot(const mv_subject *subject, const mv_history *history, mv_page *page);
+void mv_history_plot(const mv_saved_job *saved, const mv_history *history, mv_page *page);
 
 #endif

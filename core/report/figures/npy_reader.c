@@ -4,9 +4,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-mv_status mv_npy_reader_open(const mv_subject *subject, const char *name, mv_npy_reader **file,
+mv_status mv_npy_reader_open(const mv_saved_job *saved, const char *name, mv_npy_reader **file,
                              mv_error *error) {
-    g_autofree char *path = mv_subject_file(subject, name);
+    g_autofree char *path = mv_saved_job_file(saved, name);
     g_autofree uint8_t *start = g_malloc(MV_NPY_MAX_HEADER);
     g_autoptr(mv_npy_reader) self = g_new(mv_npy_reader, 1);
     self->descriptor = open(path, O_RDONLY | O_CLOEXEC);

@@ -1,16 +1,16 @@
 /* A few elements of a job's .npy file, which may be larger than memory and may still be growing. */
-#ifndef MV_REPORT_NPY_READER_H
-#define MV_REPORT_NPY_READER_H
+#ifndef MV_FIGURES_NPY_READER_H
+#define MV_FIGURES_NPY_READER_H
 
 #include "common/formats/npy.h"
-#include "core/report/subject.h"
+#include "core/report/saved_job.h"
 
 typedef struct mv_npy_reader {
     mv_npy npy;
     int descriptor;
 } mv_npy_reader;
 
-mv_status mv_npy_reader_open(const mv_subject *subject, const char *name, mv_npy_reader **file,
+mv_status mv_npy_reader_open(const mv_saved_job *saved, const char *name, mv_npy_reader **file,
                              mv_error *error);
 void mv_npy_reader_free(mv_npy_reader *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_npy_reader, mv_npy_reader_free)

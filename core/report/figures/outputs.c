@@ -37,13 +37,13 @@ mv_range mv_outputs_gap(const mv_outputs *outputs) {
     return gap.low < gap.high && isfinite(gap.high - gap.low) ? gap : MV_EMPTY_RANGE;
 }
 
-static mv_phrase class_name(const mv_subject *subject, size_t target) {
+static mv_phrase class_name(const mv_saved_job *saved, size_t target) {
     const char *word =
-        json_string_value(json_array_get(mv_json_at(subject->result, "classes"), target));
+        json_string_value(json_array_get(mv_json_at(saved->result, "classes"), target));
     return word ? mv_say_shortened(word, LONGEST_CLASS) : mv_say("Target %zu", target);
 }
 
-void mv_add_classes(mv_chart *chart, const mv_subject *subject, bool two_classes,
+void mv_add_classes(mv_chart *chart, const mv_saved_job *saved, bool two_classes,
                     mv_series *classes[2]) {
     if (!two_classes) {
         classes[0] = classes[1] =
@@ -51,8 +51,8 @@ void mv_add_classes(mv_chart *chart, const mv_subject *subject, bool two_classes
         return;
     }
 
-    classes[0] = mv_chart_add(chart, MV_CIRCLES, MV_BLUE, class_name(subject, 0).text);
-    classes[1] = mv_chart_add(chart, MV_SQUARES, MV_ORANGE, class_name(subject, 1).text);
+    classes[0] = mv_chart_add(chart, MV_CIRCLES, MV_BLUE, class_name(saved, 0).text);
+    classes[1] = mv_chart_add(chart, MV_SQUARES, MV_ORANGE, class_name(saved, 1).text);
 }
 
 void mv_add_deviations(mv_chart *chart, const mv_outputs *outputs, double shift) {
@@ -68,9 +68,9 @@ void mv_add_deviations(mv_chart *chart, const mv_outputs *outputs, double shift)
     }
 }
 
-mv_chart *mv_chart_of_points(const mv_subject *subject, size_t points) {
+mv_chart *mv_chart_of_points(const mv_saved_job *saved, size_t points) {
     static const char *const corners[] = {"(−1, −1)", "(−1, 1)", "(1, −1)", "(1, 1)"};
-    const bool gate = *mv_subject_setting(subject, "task.gate");
+    const bool gate = *mv_saved_job_setting(saved, "task.gate");
     const bool sorted = points > MV_MOST_POINTS_IN_ORDER;
     mv_chart *chart = mv_chart_new(gate     ? "Inputs"
                                    : sorted ? "Training point, ordered by target"
@@ -84,9 +84,9 @@ mv_chart *mv_chart_of_points(const mv_subject *subject, size_t points) {
     return chart;
 }
 
-static void add_points(mv_chart *chart, const mv_outputs *outputs, const mv_subject *subject) {
+static void add_points(mv_chart *chart, const mv_outputs *outputs, const mv_saved_job *saved) {
     mv_series *classes[2];
-    mv_add_classes(chart, subject, true, classes);
+    mv_add_classes(chart, saved, true, classes);
     const bool sorted = outputs->points > MV_MOST_POINTS_IN_ORDER;
     size_t placed = 0;
     for (size_t target = 0; target < 2; target++) {
@@ -100,15 +100,15 @@ static void add_points(mv_chart *chart, const mv_outputs *outputs, const mv_subj
     mv_add_deviations(chart, outputs, 0);
 }
 
-static mv_chart *chart_of_classes(const mv_outputs *outputs, const mv_subject *subject,
+static mv_chart *chart_of_classes(const mv_outputs *outputs, const mv_saved_job *saved,
                                   double threshold) {
-    mv_chart *chart = mv_chart_of_points(subject, outputs->points);
+    mv_chart *chart = mv_chart_of_points(saved, outputs->points);
     const mv_range gap = mv_outputs_gap(outputs);
     mv_series *band = mv_chart_add(chart, MV_BAND, MV_GREEN, "Gap");
     mv_series_add(band, 0, gap.low);
     mv_series_add(band, 0, gap.high);
     mv_series_add(mv_chart_add(chart, MV_LEVELS, MV_INK, "Threshold"), 0, threshold);
-    add_points(chart, outputs, subject);
+    add_points(chart, outputs, saved);
     return chart;
 }
 
@@ -121,9 +121,9 @@ static mv_chart *chart_of_values(const mv_outputs *outputs) {
     return chart;
 }
 
-static mv_phrase describe_threshold(const mv_subject *subject) {
-    const json_t *best = mv_json_at(subject->result, "best");
-    return mv_say(" %s is read %s %s.", class_name(subject, 1).text,
+static mv_phrase describe_threshold(const mv_saved_job *saved) {
+    const json_t *best = mv_json_at(saved->result, "best");
+    return mv_say(" %s is read %s %s.", class_name(saved, 1).text,
                   json_is_true(mv_json_at(best, "inverted")) ? "below" : "above",
                   mv_say_current(mv_real_at(best, "threshold")).text);
 }
@@ -135,9 +135,9 @@ static mv_phrase describe_gap(const mv_outputs *outputs) {
                : mv_say("The classes overlap.");
 }
 
-void mv_draw_outputs(const mv_subject *subject, mv_page *page) {
-    const json_t *best = mv_json_at(subject->result, "best");
-    mv_outputs outputs = mv_outputs_of(mv_json_at(subject->result, "targets"), best);
+void mv_draw_outputs(const mv_saved_job *saved, mv_page *page) {
+    const json_t *best = mv_json_at(saved->result, "best");
+    mv_outputs outputs = mv_outputs_of(mv_json_at(saved->result, "targets"), best);
     const size_t drawn = mv_page_limit(page, outputs.readouts, MV_MOST_READOUTS_DRAWN, "read-outs");
     for (; outputs.readout < drawn; outputs.readout++) {
         const double threshold = outputs.readout == 0 ? mv_real_at(best, "threshold") : NAN;
@@ -147,11 +147,11 @@ void mv_draw_outputs(const mv_subject *subject, mv_page *page) {
                                     ? mv_say("Read-out %zu against targets", outputs.readout)
                                     : mv_say("Outputs against targets");
         g_autoptr(mv_chart) chart = outputs.two_classes
-                                        ? chart_of_classes(&outputs, subject, threshold)
+                                        ? chart_of_classes(&outputs, saved, threshold)
                                         : chart_of_values(&outputs);
         mv_page_figure(page, chart, name.text, title.text, "%s%s",
                        outputs.two_classes ? describe_gap(&outputs).text : "Each training point.",
-                       outputs.two_classes && isfinite(threshold) ? describe_threshold(subject).text
+                       outputs.two_classes && isfinite(threshold) ? describe_threshold(saved).text
                                                                   : "");
     }
 }

@@ -1,8 +1,8 @@
 /* Outputs against targets. */
-#ifndef MV_REPORT_OUTPUTS_H
-#define MV_REPORT_OUTPUTS_H
+#ifndef MV_FIGURES_OUTPUTS_H
+#define MV_FIGURES_OUTPUTS_H
 
-#include "core/report/subject.h"
+#include "core/report/saved_job.h"
 
 enum { MV_MOST_READOUTS_DRAWN = 4, MV_MOST_POINTS_IN_ORDER = 40 };
 
@@ -20,14 +20,14 @@ double mv_output(const mv_outputs *outputs, size_t point);
 mv_range mv_outputs_gap(const mv_outputs *outputs);
 
 /* An empty chart of the current at each point, which lies at x = point. */
-mv_chart *mv_chart_of_points(const mv_subject *subject, size_t points);
+mv_chart *mv_chart_of_points(const mv_saved_job *saved, size_t points);
 /* Adds a layer of markers for each class, or one that stands for both. */
-void mv_add_classes(mv_chart *chart, const mv_subject *subject, bool two_classes,
+void mv_add_classes(mv_chart *chart, const mv_saved_job *saved, bool two_classes,
                     mv_series *classes[2]);
 /* Adds one standard deviation either way to each point, which lies at x = point + shift. */
 void mv_add_deviations(mv_chart *chart, const mv_outputs *outputs, double shift);
 
 /* The figures of the result's `best`.  */
-void mv_draw_outputs(const mv_subject *subject, mv_page *page);
+void mv_draw_outputs(const mv_saved_job *saved, mv_page *page);
 
 #endif

@@ -2,15 +2,15 @@
 
 enum { MOST_LISTED = 100 };
 
-void mv_judge_repeats(const mv_subject *subject, mv_verdict *verdict) {
-    const json_t *repeats = mv_json_at(subject->result, "repeats");
+void mv_judge_repeats(const mv_saved_job *saved, mv_overview *overview) {
+    const json_t *repeats = mv_json_at(saved->result, "repeats");
     const size_t count = json_array_size(repeats), begun = mv_count_begun(repeats);
     if (begun < count) {
-        mv_verdict_explain(verdict, "Only %zu of the %zu repeats began.", begun, count);
+        mv_overview_explain(overview, "Only %zu of the %zu repeats began.", begun, count);
     } else if (count > 0) {
-        mv_verdict_explain(verdict, "This is the best of %zu repeats.", count);
-        mv_verdict_tile(verdict, "Success rate", mv_say_percent,
-                        mv_real_at(subject->result, "success_rate"));
+        mv_overview_explain(overview, "This is the best of %zu repeats.", count);
+        mv_overview_tile(overview, "Success rate", mv_say_percent,
+                         mv_real_at(saved->result, "success_rate"));
     }
 }
 
@@ -36,8 +36,8 @@ static void list_repeat(const json_t *repeat, bool capacity, mv_page *page) {
     }
 }
 
-void mv_draw_repeats(const mv_subject *subject, mv_page *page) {
-    const json_t *result = subject->result, *repeats = mv_json_at(result, "repeats");
+void mv_draw_repeats(const mv_saved_job *saved, mv_page *page) {
+    const json_t *result = saved->result, *repeats = mv_json_at(result, "repeats");
     const bool capacity = mv_json_at(result, "capacity") != NULL;
     if (!repeats) {
         return;

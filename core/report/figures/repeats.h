@@ -1,12 +1,12 @@
 /* What a report says of a run that was repeated with several seeds. */
-#ifndef MV_REPORT_REPEATS_H
-#define MV_REPORT_REPEATS_H
+#ifndef MV_FIGURES_REPEATS_H
+#define MV_FIGURES_REPEATS_H
 
-#include "core/report/subject.h"
-#include "core/report/verdict.h"
+#include "core/report/overview.h"
+#include "core/report/saved_job.h"
 
 /* Both do nothing for a single run. */
-void mv_judge_repeats(const mv_subject *subject, mv_verdict *verdict);
-void mv_draw_repeats(const mv_subject *subject, mv_page *page);
+void mv_judge_repeats(const mv_saved_job *saved, mv_overview *overview);
+void mv_draw_repeats(const mv_saved_job *saved, mv_page *page);
 
 #endif

@@ -6,7 +6,7 @@
 enum { MOST_CELLS_ACROSS = 51, MOST_CELLS_ALONE = 1001, MOST_MAPS = 10, PEAKS = 2 };
 
 typedef struct landscape {
-    const mv_subject *subject;
+    const mv_saved_job *saved;
     const mv_npy_reader *file;
     size_t cells_done;
     size_t swept[MV_NPY_MAX_DIMENSIONS], swept_count; /* the controls with more than one step */
@@ -21,7 +21,7 @@ typedef struct cut {
 } cut;
 
 static double volts_at(const landscape *self, size_t control, size_t step) {
-    const mv_range range = mv_range_in(mv_json_at(self->subject->result, "sweep.ranges"), control);
+    const mv_range range = mv_range_in(mv_json_at(self->saved->result, "sweep.ranges"), control);
     const double share = (double)step / (double)(self->file->npy.shape[control] - 1);
     return range.low + share * (range.high - range.low);
 }
@@ -59,7 +59,7 @@ static double fitness_at(const landscape *self, size_t cell) {
 }
 
 static mv_phrase axis_title(const landscape *self, size_t control) {
-    return mv_say("Electrode %zu (V)", mv_control_electrode(self->subject, control));
+    return mv_say("Electrode %zu (V)", mv_control_electrode(self->saved, control));
 }
 
 static mv_chart *map_of(const landscape *self, const json_t *index, size_t a, size_t b) {
@@ -68,9 +68,9 @@ static mv_chart *map_of(const landscape *self, const json_t *index, size_t a, si
     const size_t corner = corner_cell(self, index, a, b);
     mv_chart *chart = mv_chart_new(axis_title(self, a).text, axis_title(self, b).text);
     chart->field =
-        mv_field_new(x.count, y.count, x.volts, y.volts, mv_fitness_title(self->subject).text);
+        mv_field_new(x.count, y.count, x.volts, y.volts, mv_fitness_title(self->saved).text);
     chart->field->scale.skewed = true;
-    chart->field->reversed = mv_lower_is_better(self->subject);
+    chart->field->reversed = mv_lower_is_better(self->saved);
     for (size_t i = 0; i < x.count * y.count; i++) {
         chart->field->values[i] = fitness_at(self, corner + offset_along(self, &x, i % x.count) +
                                                        offset_along(self, &y, i / x.count));
@@ -129,8 +129,8 @@ static void draw_maps(const landscape *self, const json_t *const indices[PEAKS],
         mv_page_note(page, "The other controls stay at the peak. Brighter is "
                            "better, and a blank cell is unusable or not yet measured.");
         for (size_t i = 0; i < count; i++) {
-            const size_t a = mv_control_electrode(self->subject, pairs[i].a);
-            const size_t b = mv_control_electrode(self->subject, pairs[i].b);
+            const size_t a = mv_control_electrode(self->saved, pairs[i].a);
+            const size_t b = mv_control_electrode(self->saved, pairs[i].b);
             const size_t *shape = self->file->npy.shape;
             const bool thinned = MAX(shape[pairs[i].a], shape[pairs[i].b]) > MOST_CELLS_ACROSS;
             mv_page_figure(page, maps[peak]->pdata[i], mv_say("%s-%zu-%zu", names[peak], a, b).text,
@@ -144,10 +144,10 @@ static void draw_maps(const landscape *self, const json_t *const indices[PEAKS],
 }
 
 static void draw_profile(const landscape *self, const json_t *const indices[PEAKS], mv_page *page) {
-    const mv_subject *subject = self->subject;
+    const mv_saved_job *saved = self->saved;
     const cut x = cut_through(self, indices[0], self->swept[0], MOST_CELLS_ALONE);
     g_autoptr(mv_chart) chart =
-        mv_chart_new(axis_title(self, x.control).text, mv_fitness_title(subject).text);
+        mv_chart_new(axis_title(self, x.control).text, mv_fitness_title(saved).text);
     mv_series *line = mv_chart_add_line(chart, 0, NULL);
     chart->y.skewed = true;
     for (size_t i = 0; i < x.count; i++) {
@@ -165,7 +165,7 @@ static void draw_profile(const landscape *self, const json_t *const indices[PEAK
                    "Unusable cells are passed over.");
 }
 
-static void survey(landscape *self) {
+static void scan(landscape *self) {
     const mv_npy *npy = &self->file->npy;
     for (size_t k = npy->dimensions, stride = 1; k-- > 0; stride *= npy->shape[k]) {
         self->strides[k] = stride;
@@ -177,22 +177,22 @@ static void survey(landscape *self) {
     }
 }
 
-void mv_draw_slices(const mv_subject *subject, mv_page *page) {
-    const json_t *best = mv_json_at(subject->result, "best.index");
-    const json_t *robust = mv_json_at(subject->result, "most_robust.index");
+void mv_draw_slices(const mv_saved_job *saved, mv_page *page) {
+    const json_t *best = mv_json_at(saved->result, "best.index");
+    const json_t *robust = mv_json_at(saved->result, "most_robust.index");
     const json_t *const indices[PEAKS] = {best, json_equal(best, robust) ? NULL : robust};
     g_autoptr(mv_npy_reader) file = NULL;
     mv_error error;
     if (!best) {
         return;
     }
-    if (mv_npy_reader_open(subject, "fitness.part", &file, &error) != MV_OK &&
-        mv_npy_reader_open(subject, "fitness.npy", &file, &error) != MV_OK) {
+    if (mv_npy_reader_open(saved, "fitness.part", &file, &error) != MV_OK &&
+        mv_npy_reader_open(saved, "fitness.npy", &file, &error) != MV_OK) {
         mv_page_note(page, "There are no heat maps. %s", error.message);
         return;
     }
-    landscape self = {subject, file, .cells_done = mv_size_at(subject->result, "evaluations")};
-    survey(&self);
+    landscape self = {saved, file, .cells_done = mv_size_at(saved->result, "evaluations")};
+    scan(&self);
     if (self.swept_count > 0) {
         (self.swept_count == 1 ? draw_profile : draw_maps)(&self, indices, page);
     }

@@ -9,26 +9,26 @@ enum { LONGEST_LABELLING = 64, LONGEST_NAMED = 4 };
 static const char gate_names[] =
     " AND is 0001, XOR 0110, OR 0111, NOR 1000, XNOR 1001 and NAND 1110.";
 
-static const json_t *stages_of(const mv_subject *subject) {
-    return mv_json_at(subject->result, "capacity");
+static const json_t *stages_of(const mv_saved_job *saved) {
+    return mv_json_at(saved->result, "capacity");
 }
 
-static const json_t *stage_of(const mv_subject *subject, double points) {
-    for (size_t i = 0; i < json_array_size(stages_of(subject)); i++) {
-        if (mv_real_at(json_array_get(stages_of(subject), i), "points") == points) {
-            return json_array_get(stages_of(subject), i);
+static const json_t *stage_of(const mv_saved_job *saved, double points) {
+    for (size_t i = 0; i < json_array_size(stages_of(saved)); i++) {
+        if (mv_real_at(json_array_get(stages_of(saved), i), "points") == points) {
+            return json_array_get(stages_of(saved), i);
         }
     }
     return NULL;
 }
 
-static const json_t *last_stage(const mv_subject *subject) {
-    return json_array_get(stages_of(subject), mv_count_begun(stages_of(subject)) - 1);
+static const json_t *last_stage(const mv_saved_job *saved) {
+    return json_array_get(stages_of(saved), mv_count_begun(stages_of(saved)) - 1);
 }
 
-static void judge(const mv_subject *subject, mv_verdict *verdict) {
-    const json_t *stages = stages_of(subject);
-    const json_t *last = last_stage(subject);
+static void judge(const mv_saved_job *saved, mv_overview *overview) {
+    const json_t *stages = stages_of(saved);
+    const json_t *last = last_stage(saved);
     double shattered = NAN;
     for (size_t i = 0; i < json_array_size(stages); i++) {
         const json_t *stage = json_array_get(stages, i);
@@ -36,27 +36,27 @@ static void judge(const mv_subject *subject, mv_verdict *verdict) {
                                                     : shattered;
     }
     if (isnan(shattered)) {
-        mv_verdict_state(verdict, MV_PLAIN,
-                         mv_say("%s of %s labellings solved",
-                                mv_say_count(mv_real_at(last, "solved")).text,
-                                mv_say_count(mv_real_at(last, "labellings")).text)
-                             .text);
+        mv_overview_state(overview, MV_PLAIN,
+                          mv_say("%s of %s labellings solved",
+                                 mv_say_count(mv_real_at(last, "solved")).text,
+                                 mv_say_count(mv_real_at(last, "labellings")).text)
+                              .text);
     } else {
-        mv_verdict_state(
-            verdict, MV_GOOD,
+        mv_overview_state(
+            overview, MV_GOOD,
             mv_say("Every labelling of %s points solved", mv_say_count(shattered).text).text);
     }
     if (last) {
-        mv_verdict_explain(verdict, "%s of the labellings of %s points reach a gap of %s.",
-                           mv_say_percent(mv_real_at(last, "share")).text,
-                           mv_say_count(mv_real_at(last, "points")).text,
-                           mv_say_current(mv_real_at(last, "gap")).text);
+        mv_overview_explain(overview, "%s of the labellings of %s points reach a gap of %s.",
+                            mv_say_percent(mv_real_at(last, "share")).text,
+                            mv_say_count(mv_real_at(last, "points")).text,
+                            mv_say_current(mv_real_at(last, "gap")).text);
     }
-    mv_verdict_tile(verdict, "Largest N solved in full", mv_say_count, shattered);
-    mv_verdict_tile(verdict, "Last N", mv_say_count, mv_real_at(last, "points"));
-    mv_verdict_tile(verdict, "Solved at last N", mv_say_percent, mv_real_at(last, "share"));
-    mv_judge_repeats(subject, verdict);
-    mv_judge_cost(subject, verdict);
+    mv_overview_tile(overview, "Largest N solved in full", mv_say_count, shattered);
+    mv_overview_tile(overview, "Last N", mv_say_count, mv_real_at(last, "points"));
+    mv_overview_tile(overview, "Solved at last N", mv_say_percent, mv_real_at(last, "share"));
+    mv_judge_repeats(saved, overview);
+    mv_judge_cost(saved, overview);
 }
 
 static void scale_to_all(mv_chart *chart) {
@@ -64,22 +64,22 @@ static void scale_to_all(mv_chart *chart) {
     chart->y.range = (mv_range){0, 100};
 }
 
-static void add_shares(const mv_subject *subject, mv_series *series) {
-    for (size_t i = 0, begun = mv_count_begun(stages_of(subject)); i < begun; i++) {
-        const json_t *stage = json_array_get(stages_of(subject), i);
+static void add_shares(const mv_saved_job *saved, mv_series *series) {
+    for (size_t i = 0, begun = mv_count_begun(stages_of(saved)); i < begun; i++) {
+        const json_t *stage = json_array_get(stages_of(saved), i);
         mv_series_add(series, mv_real_at(stage, "points"), 100 * mv_real_at(stage, "share"));
     }
 }
 
-static double percent_per_labelling(const mv_subject *subject, double points) {
-    return 100 / mv_real_at(stage_of(subject, points), "labellings");
+static double percent_per_labelling(const mv_saved_job *saved, double points) {
+    return 100 / mv_real_at(stage_of(saved, points), "labellings");
 }
 
-static void draw_shares(const mv_subject *subject, mv_page *page) {
+static void draw_shares(const mv_saved_job *saved, mv_page *page) {
     g_autoptr(mv_chart) by_size = mv_chart_new("Points, N", "Labellings solved (%)");
     scale_to_all(by_size);
-    add_shares(subject, mv_chart_add_line(by_size, 0, NULL));
-    add_shares(subject, mv_chart_add(by_size, MV_CIRCLES, MV_BLUE, NULL));
+    add_shares(saved, mv_chart_add_line(by_size, 0, NULL));
+    add_shares(saved, mv_chart_add(by_size, MV_CIRCLES, MV_BLUE, NULL));
     mv_page_figure(page, by_size, "capacity", "Capacity against N",
                    "The share of the labellings of N points that the device separates.");
 
@@ -88,7 +88,7 @@ static void draw_shares(const mv_subject *subject, mv_page *page) {
     by_cost->x.logarithmic = true;
     const mv_history history = {
         "evaluations", {{"solved", .chart = by_cost}}, .factor = percent_per_labelling};
-    mv_history_plot(subject, &history, page);
+    mv_history_plot(saved, &history, page);
     mv_page_figure(page, by_cost, "capacity-evaluations", "Capacity against evaluations",
                    "Evaluations are counted afresh for each N.");
 }
@@ -143,13 +143,13 @@ static mv_status take_labelling(void *charts, const mv_table *row, mv_error *err
     return MV_OK;
 }
 
-static void draw_gaps(const mv_subject *subject, mv_page *page) {
+static void draw_gaps(const mv_saved_job *saved, mv_page *page) {
     gap_chart charts[LONGEST_LABELLING] = {0};
-    mv_subject_scan(subject, page, "atlas.csv",
-                    (const char *[]){"labelling", "solved", "gap", NULL}, take_labelling, charts);
+    mv_saved_job_scan(saved, page, "atlas.csv",
+                      (const char *[]){"labelling", "solved", "gap", NULL}, take_labelling, charts);
     for (size_t points = 0; points < LONGEST_LABELLING; points++) {
         g_autoptr(mv_chart) chart = charts[points].chart;
-        const json_t *stage = stage_of(subject, (double)points);
+        const json_t *stage = stage_of(saved, (double)points);
         if (chart && stage) {
             const size_t unseen = charts[points].unseen;
             mv_series_add(mv_chart_add(chart, MV_LEVELS, MV_INK, "Required"), 0,
@@ -161,26 +161,26 @@ static void draw_gaps(const mv_subject *subject, mv_page *page) {
                            mv_say_count(mv_real_at(stage, "solved")).text,
                            mv_say_count(mv_real_at(stage, "labellings")).text,
                            unseen ? missing.text : "",
-                           *mv_subject_setting(subject, "task.gate") ? gate_names : "");
+                           *mv_saved_job_setting(saved, "task.gate") ? gate_names : "");
         }
     }
 }
 
-static void draw(const mv_subject *subject, mv_page *page) {
+static void draw(const mv_saved_job *saved, mv_page *page) {
     mv_page_section(page, "Capacity");
-    draw_shares(subject, page);
-    list_stages(stages_of(subject), page);
+    draw_shares(saved, page);
+    list_stages(stages_of(saved), page);
     mv_page_section(page, "The gap of each labelling");
-    draw_gaps(subject, page);
-    mv_draw_repeats(subject, page);
+    draw_gaps(saved, page);
+    mv_draw_repeats(saved, page);
 }
 
-static void compare(const mv_subject *subject, mv_overlay *overlay) {
+static void compare(const mv_saved_job *saved, mv_overlay *overlay) {
     mv_chart *shares =
         mv_overlay_chart(overlay, "Capacity against N", "Points, N", "Labellings solved (%)",
                          "The share of the labellings of N points that were solved.");
     scale_to_all(shares);
-    add_shares(subject, mv_overlay_line(overlay, shares));
+    add_shares(saved, mv_overlay_line(overlay, shares));
 
     mv_chart *costs = mv_overlay_chart(overlay, "Capacity against evaluations", "Evaluations",
                                        "Labellings solved (%)", "Each folder at its own last N.");
@@ -189,9 +189,9 @@ static void compare(const mv_subject *subject, mv_overlay *overlay) {
     const mv_history history = {"evaluations",
                                 {{"solved", costs, overlay->index, overlay->legend}},
                                 .alone = true,
-                                .stage = mv_real_at(last_stage(subject), "points"),
+                                .stage = mv_real_at(last_stage(saved), "points"),
                                 .factor = percent_per_labelling};
-    mv_history_plot(subject, &history, overlay->page);
+    mv_history_plot(saved, &history, overlay->page);
 }
 
 const mv_report_kind mv_capacity_report = {"run", "A capacity search", judge, draw, compare};

@@ -6,85 +6,86 @@
 
 static const char gap_caption[] = "The lowest output of target 1 minus the highest of target 0.";
 
-static double goal_of(const mv_subject *subject, const char *key) {
-    const mv_value *goal = mv_get(mv_get(subject->config, "stop"), key);
+static double goal_of(const mv_saved_job *saved, const char *key) {
+    const mv_value *goal = mv_get(mv_get(saved->config, "stop"), key);
     return goal ? goal->real : NAN;
 }
 
 /* False if there are none. */
-static bool explain_goals(const mv_subject *subject, mv_verdict *verdict) {
+static bool explain_goals(const mv_saved_job *saved, mv_overview *overview) {
     static const struct {
         const char *key;
         mv_phrase (*say)(double value);
     } goals[] = {{"correlation", mv_say_real}, {"gap", mv_say_current}, {"fitness", mv_say_real}};
     g_autoptr(GString) list = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(goals); i++) {
-        const double goal = goal_of(subject, goals[i].key);
+        const double goal = goal_of(saved, goals[i].key);
         if (!isnan(goal)) {
             g_string_append_printf(list, "%sa %s of %s", list->len ? " and " : "", goals[i].key,
                                    goals[i].say(goal).text);
         }
     }
     if (list->len > 0) {
-        mv_verdict_explain(verdict, "The goal was %s.", list->str);
+        mv_overview_explain(overview, "The goal was %s.", list->str);
     }
     return list->len > 0;
 }
 
-static void judge_search(const mv_subject *subject, mv_verdict *verdict) {
-    const double accuracy = mv_real_at(subject->result, "best.accuracy");
-    const bool met = strcmp(mv_text_at(subject->result, "stop_reason"), "goal") == 0;
-    if (explain_goals(subject, verdict)) {
-        mv_verdict_state(verdict, met ? MV_GOOD : MV_POOR, met ? "Goal met" : "Goal not met");
+static void judge_search(const mv_saved_job *saved, mv_overview *overview) {
+    const double accuracy = mv_real_at(saved->result, "best.accuracy");
+    const bool met = strcmp(mv_text_at(saved->result, "stop_reason"), "goal") == 0;
+    if (explain_goals(saved, overview)) {
+        mv_overview_state(overview, met ? MV_GOOD : MV_POOR, met ? "Goal met" : "Goal not met");
     } else if (isnan(accuracy)) {
-        mv_verdict_state(verdict, MV_PLAIN, "Finished");
+        mv_overview_state(overview, MV_PLAIN, "Finished");
     } else {
-        mv_verdict_state(verdict, accuracy == 1 ? MV_GOOD : MV_POOR,
-                         accuracy == 1 ? "Classes separated" : "Classes not separated");
+        mv_overview_state(overview, accuracy == 1 ? MV_GOOD : MV_POOR,
+                          accuracy == 1 ? "Classes separated" : "Classes not separated");
     }
 }
 
-static void judge_ladder(const mv_subject *subject, mv_verdict *verdict) {
-    const double narrowest = mv_real_at(subject->result, "narrowest_gap");
-    const mv_value *required = mv_tree_find(subject->config, "task.accuracy");
+static void judge_ladder(const mv_saved_job *saved, mv_overview *overview) {
+    const double narrowest = mv_real_at(saved->result, "narrowest_gap");
+    const mv_value *required = mv_tree_find(saved->config, "task.accuracy");
     if (required) {
-        mv_verdict_explain(verdict, "A ring counts as separated from %s on its validation points.",
-                           mv_say_percent(required->real).text);
+        mv_overview_explain(overview,
+                            "A ring counts as separated from %s on its validation points.",
+                            mv_say_percent(required->real).text);
     }
     if (isnan(narrowest)) {
-        mv_verdict_state(verdict, MV_POOR, "No ring separated");
+        mv_overview_state(overview, MV_POOR, "No ring separated");
     } else {
-        mv_verdict_state(
-            verdict, MV_GOOD,
+        mv_overview_state(
+            overview, MV_GOOD,
             mv_say("Separated down to a ring gap of %s", mv_say_real(narrowest).text).text);
     }
 }
 
-static void judge(const mv_subject *subject, mv_verdict *verdict) {
-    if (mv_judge_best(subject, verdict)) {
-        (mv_json_at(subject->result, "gaps") ? judge_ladder : judge_search)(subject, verdict);
+static void judge(const mv_saved_job *saved, mv_overview *overview) {
+    if (mv_judge_best(saved, overview)) {
+        (mv_json_at(saved->result, "gaps") ? judge_ladder : judge_search)(saved, overview);
     }
-    mv_judge_repeats(subject, verdict);
-    mv_verdict_tile(verdict, "Behaviours", mv_say_count, mv_real_at(subject->result, "behaviours"));
-    mv_verdict_tile(verdict, "Iterations", mv_say_count, mv_real_at(subject->result, "iterations"));
-    mv_judge_cost(subject, verdict);
+    mv_judge_repeats(saved, overview);
+    mv_overview_tile(overview, "Behaviours", mv_say_count, mv_real_at(saved->result, "behaviours"));
+    mv_overview_tile(overview, "Iterations", mv_say_count, mv_real_at(saved->result, "iterations"));
+    mv_judge_cost(saved, overview);
 }
 
-static void draw_history(const mv_subject *subject, mv_page *page) {
-    g_autoptr(mv_chart) fitness = mv_chart_new("Iteration", mv_fitness_title(subject).text);
+static void draw_history(const mv_saved_job *saved, mv_page *page) {
+    g_autoptr(mv_chart) fitness = mv_chart_new("Iteration", mv_fitness_title(saved).text);
     g_autoptr(mv_chart) gap = mv_chart_new("Iteration", "Gap (nA)");
     g_autoptr(mv_chart) correlation = mv_chart_new("Iteration", "Correlation");
     const mv_history history = {"iteration", .curves = {{"fitness", .chart = fitness},
                                                         {"gap", .chart = gap},
                                                         {"correlation", .chart = correlation}}};
     fitness->y.skewed = true;
-    mv_history_plot(subject, &history, page);
+    mv_history_plot(saved, &history, page);
     for (size_t i = 0; i < G_N_ELEMENTS(history.curves); i++) {
         mv_series_add(mv_chart_add(history.curves[i].chart, MV_LEVELS, MV_INK, "Goal"), 0,
-                      goal_of(subject, history.curves[i].column));
+                      goal_of(saved, history.curves[i].column));
     }
     mv_page_figure(page, fitness, "fitness", "Fitness over time", "The best so far; %s is better.",
-                   mv_lower_is_better(subject) ? "lower" : "higher");
+                   mv_lower_is_better(saved) ? "lower" : "higher");
     mv_page_figure(page, gap, "gap", "Gap over time", "%s", gap_caption);
     mv_page_figure(page, correlation, "correlation", "Correlation over time",
                    "Of the best outputs with the targets.");
@@ -130,25 +131,25 @@ static void list_ladder(const json_t *gaps, mv_page *page) {
     }
 }
 
-static void draw(const mv_subject *subject, mv_page *page) {
-    const json_t *gaps = mv_json_at(subject->result, "gaps");
+static void draw(const mv_saved_job *saved, mv_page *page) {
+    const json_t *gaps = mv_json_at(saved->result, "gaps");
     mv_page_section(page, "The best result, and the search for it");
-    mv_draw_best(subject, page);
+    mv_draw_best(saved, page);
 
-    if (mv_json_at(subject->result, "mode")) {
-        draw_history(subject, page);
+    if (mv_json_at(saved->result, "mode")) {
+        draw_history(saved, page);
     }
     if (json_array_size(gaps) > 0) {
         mv_page_section(page, "Ring gaps");
         draw_ladder(gaps, page);
         list_ladder(gaps, page);
     }
-    mv_draw_repeats(subject, page);
+    mv_draw_repeats(saved, page);
 }
 
-static void compare(const mv_subject *subject, mv_overlay *overlay) {
-    const json_t *gaps = mv_json_at(subject->result, "gaps");
-    const mv_phrase title = mv_fitness_title(subject);
+static void compare(const mv_saved_job *saved, mv_overlay *overlay) {
+    const json_t *gaps = mv_json_at(saved->result, "gaps");
+    const mv_phrase title = mv_fitness_title(saved);
     mv_chart *fitness =
         mv_overlay_chart(overlay, title.text, "Evaluations", title.text, "The best so far.");
     mv_chart *gap = mv_overlay_chart(overlay, "Gap between the classes", "Evaluations", "Gap (nA)",
@@ -158,10 +159,10 @@ static void compare(const mv_subject *subject, mv_overlay *overlay) {
         {{"fitness", fitness, overlay->index, overlay->legend},
          {"gap", gap, overlay->index, overlay->legend}},
         .alone = true,
-        .stage = mv_real_at(json_array_get(gaps, mv_size_at(subject->result, "stage")), "gap")};
+        .stage = mv_real_at(json_array_get(gaps, mv_size_at(saved->result, "stage")), "gap")};
     fitness->x.logarithmic = gap->x.logarithmic = fitness->y.skewed = true;
-    mv_history_plot(subject, &history, overlay->page);
-    mv_compare_best(subject, overlay);
+    mv_history_plot(saved, &history, overlay->page);
+    mv_compare_best(saved, overlay);
 }
 
 const mv_report_kind mv_run_report = {"run", "A run", judge, draw, compare};

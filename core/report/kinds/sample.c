@@ -21,30 +21,31 @@ typedef struct samples {
     double *row; /* voltages, then currents */
 } samples;
 
-static void judge(const mv_subject *subject, mv_verdict *verdict) {
-    const json_t *result = subject->result, *drift = mv_json_at(result, "drift");
+static void judge(const mv_saved_job *saved, mv_overview *overview) {
+    const json_t *result = saved->result, *drift = mv_json_at(result, "drift");
     const bool drifted = json_is_true(mv_json_at(drift, "exceeded"));
-    mv_verdict_state(verdict, drifted ? MV_POOR : MV_GOOD,
-                     mv_say("%s sampled%s",
-                            mv_say_counted(mv_real_at(result, "points"), "point").text,
-                            drifted ? ", but the device drifted" : "")
-                         .text);
-    mv_verdict_explain(verdict, "The pattern is %s.", mv_text_at(result, "pattern"));
+    mv_overview_state(overview, drifted ? MV_POOR : MV_GOOD,
+                      mv_say("%s sampled%s",
+                             mv_say_counted(mv_real_at(result, "points"), "point").text,
+                             drifted ? ", but the device drifted" : "")
+                          .text);
+    mv_overview_explain(overview, "The pattern is %s.", mv_text_at(result, "pattern"));
     if (mv_json_at(drift, "largest")) {
-        mv_verdict_explain(verdict, "The reference batch changed by up to %s, and %s is tolerated.",
-                           mv_say_current(mv_real_at(drift, "largest")).text,
-                           mv_say_current(mv_real_at(drift, "tolerance")).text);
+        mv_overview_explain(overview,
+                            "The reference batch changed by up to %s, and %s is tolerated.",
+                            mv_say_current(mv_real_at(drift, "largest")).text,
+                            mv_say_current(mv_real_at(drift, "tolerance")).text);
     }
     if (mv_size_at(result, "device.readouts") > 1) {
-        mv_verdict_explain(verdict, "The currents below are those of read-out 0.");
+        mv_overview_explain(overview, "The currents below are those of read-out 0.");
     }
     const json_t *currents = json_array_get(mv_json_at(result, "currents"), 0);
-    mv_verdict_tile(verdict, "Points", mv_say_count, mv_real_at(result, "points"));
-    mv_verdict_tile(verdict, "Clipped", mv_say_count, mv_real_at(result, "clipped"));
-    mv_verdict_tile(verdict, "Lowest current", mv_say_current, mv_real_at(currents, "min"));
-    mv_verdict_tile(verdict, "Highest current", mv_say_current, mv_real_at(currents, "max"));
-    mv_verdict_tile(verdict, "Standard deviation", mv_say_current, mv_real_at(currents, "std"));
-    mv_verdict_tile(verdict, "Largest drift", mv_say_current, mv_real_at(drift, "largest"));
+    mv_overview_tile(overview, "Points", mv_say_count, mv_real_at(result, "points"));
+    mv_overview_tile(overview, "Clipped", mv_say_count, mv_real_at(result, "clipped"));
+    mv_overview_tile(overview, "Lowest current", mv_say_current, mv_real_at(currents, "min"));
+    mv_overview_tile(overview, "Highest current", mv_say_current, mv_real_at(currents, "max"));
+    mv_overview_tile(overview, "Standard deviation", mv_say_current, mv_real_at(currents, "std"));
+    mv_overview_tile(overview, "Largest drift", mv_say_current, mv_real_at(drift, "largest"));
 }
 
 static void read_row(const samples *self, size_t row) {
@@ -162,8 +163,8 @@ static void draw_summaries(const samples *self, mv_page *page) {
     draw_histograms(self, &sums, page);
 }
 
-static void draw_samples(const mv_subject *subject, mv_page *page) {
-    const json_t *result = subject->result;
+static void draw_samples(const mv_saved_job *saved, mv_page *page) {
+    const json_t *result = saved->result;
     g_autoptr(mv_npy_reader) file = NULL;
     mv_error error;
     samples self = {.result = result,
@@ -173,7 +174,7 @@ static void draw_samples(const mv_subject *subject, mv_page *page) {
     if (self.rows == 0 || self.readouts == 0) {
         return;
     }
-    if (mv_npy_reader_open(subject, "samples.npy", &file, &error) != MV_OK) {
+    if (mv_npy_reader_open(saved, "samples.npy", &file, &error) != MV_OK) {
         mv_page_note(page, "The readings are left out. %s", error.message);
         return;
     }
@@ -194,31 +195,29 @@ static mv_status take_drift(void *context, const mv_table *row, mv_error *error)
 }
 
 /* `series` ends with NULL, and gets the RMS change and then the mean one. */
-static void read_drift(const mv_subject *subject, mv_chart *chart, mv_series **series,
+static void read_drift(const mv_saved_job *saved, mv_chart *chart, mv_series **series,
                        mv_page *page) {
     chart->x.whole = true;
-    mv_subject_scan(subject, page, "drift.csv",
-                    (const char *[]){"points", "rms_change", "mean_change", NULL}, take_drift,
-                    series);
+    mv_saved_job_scan(saved, page, "drift.csv",
+                      (const char *[]){"points", "rms_change", "mean_change", NULL}, take_drift,
+                      series);
 }
 
-static void draw(const mv_subject *subject, mv_page *page) {
+static void draw(const mv_saved_job *saved, mv_page *page) {
     g_autoptr(mv_chart) chart = mv_chart_new("Points sampled", "Change in current (nA)");
     mv_series *rms = mv_chart_add_line(chart, 0, "RMS");
     mv_page_section(page, "The readings");
-    draw_samples(subject, page);
-    read_drift(subject, chart, (mv_series *[]){rms, mv_chart_add_line(chart, 1, "Mean"), NULL},
-               page);
+    draw_samples(saved, page);
+    read_drift(saved, chart, (mv_series *[]){rms, mv_chart_add_line(chart, 1, "Mean"), NULL}, page);
     mv_series_add(mv_chart_add(chart, MV_LEVELS, MV_INK, "Tolerance"), 0,
-                  mv_real_at(subject->result, "drift.tolerance"));
+                  mv_real_at(saved->result, "drift.tolerance"));
     mv_page_figure(page, chart, "drift", "Drift", "%s", drift_caption);
 }
 
-static void compare(const mv_subject *subject, mv_overlay *overlay) {
+static void compare(const mv_saved_job *saved, mv_overlay *overlay) {
     mv_chart *chart =
         mv_overlay_chart(overlay, "Drift", "Points sampled", "RMS change (nA)", drift_caption);
-    read_drift(subject, chart, (mv_series *[]){mv_overlay_line(overlay, chart), NULL},
-               overlay->page);
+    read_drift(saved, chart, (mv_series *[]){mv_overlay_line(overlay, chart), NULL}, overlay->page);
 }
 
 const mv_report_kind mv_sample_report = {"sample", "A sampling", judge, draw, compare};

@@ -3,38 +3,38 @@
 #include "core/report/figures/outputs.h"
 #include "core/report/kind.h"
 
-static void judge_labellings(const json_t *result, mv_verdict *verdict) {
+static void judge_labellings(const json_t *result, mv_overview *overview) {
     const double count = (double)json_array_size(mv_json_at(result, "labellings"));
-    mv_verdict_explain(verdict, "%s of the %s solved labellings hold.",
-                       mv_say_count(mv_real_at(result, "held")).text, mv_say_count(count).text);
-    mv_verdict_tile(verdict, "Labellings", mv_say_count, count);
-    mv_verdict_tile(verdict, "Held", mv_say_count, mv_real_at(result, "held"));
+    mv_overview_explain(overview, "%s of the %s solved labellings hold.",
+                        mv_say_count(mv_real_at(result, "held")).text, mv_say_count(count).text);
+    mv_overview_tile(overview, "Labellings", mv_say_count, count);
+    mv_overview_tile(overview, "Held", mv_say_count, mv_real_at(result, "held"));
 }
 
-static void judge(const mv_subject *subject, mv_verdict *verdict) {
-    const json_t *result = subject->result, *holds = mv_json_at(result, "holds");
-    mv_verdict_state(verdict,
-                     !holds                ? MV_PLAIN
-                     : json_is_true(holds) ? MV_GOOD
-                                           : MV_POOR,
-                     !holds                ? "Measured"
-                     : json_is_true(holds) ? "The result holds"
-                                           : "The result does not hold");
-    mv_verdict_explain(verdict, "The result in %s, found on the backend %s, was measured on %s.",
-                       mv_say_file(mv_text_at(result, "source.folder")).text,
-                       mv_text_at(result, "source.backend"), mv_text_at(result, "backend"));
+static void judge(const mv_saved_job *saved, mv_overview *overview) {
+    const json_t *result = saved->result, *holds = mv_json_at(result, "holds");
+    mv_overview_state(overview,
+                      !holds                ? MV_PLAIN
+                      : json_is_true(holds) ? MV_GOOD
+                                            : MV_POOR,
+                      !holds                ? "Measured"
+                      : json_is_true(holds) ? "The result holds"
+                                            : "The result does not hold");
+    mv_overview_explain(overview, "The result in %s, found on the backend %s, was measured on %s.",
+                        mv_say_file(mv_text_at(result, "source.folder")).text,
+                        mv_text_at(result, "source.backend"), mv_text_at(result, "backend"));
     if (mv_json_at(result, "labellings")) {
-        judge_labellings(result, verdict);
+        judge_labellings(result, overview);
     } else if (mv_json_at(result, "rmse")) {
-        mv_verdict_explain(verdict, "The outputs differ by %s (RMS).",
-                           mv_say_current(mv_real_at(result, "rmse")).text);
+        mv_overview_explain(overview, "The outputs differ by %s (RMS).",
+                            mv_say_current(mv_real_at(result, "rmse")).text);
     }
-    mv_verdict_tile(verdict, "Accuracy", mv_say_percent, mv_real_at(result, "measured.accuracy"));
-    mv_verdict_tile(verdict, "At the expected threshold", mv_say_percent,
-                    mv_real_at(result, "accuracy_at_expected_threshold"));
-    mv_verdict_tile(verdict, "Gap", mv_say_current, mv_real_at(result, "measured.gap"));
-    mv_verdict_tile(verdict, "RMS difference", mv_say_current, mv_real_at(result, "rmse"));
-    mv_verdict_tile(verdict, "Times measured", mv_say_count, mv_real_at(result, "times"));
+    mv_overview_tile(overview, "Accuracy", mv_say_percent, mv_real_at(result, "measured.accuracy"));
+    mv_overview_tile(overview, "At the expected threshold", mv_say_percent,
+                     mv_real_at(result, "accuracy_at_expected_threshold"));
+    mv_overview_tile(overview, "Gap", mv_say_current, mv_real_at(result, "measured.gap"));
+    mv_overview_tile(overview, "RMS difference", mv_say_current, mv_real_at(result, "rmse"));
+    mv_overview_tile(overview, "Times measured", mv_say_count, mv_real_at(result, "times"));
 }
 
 typedef struct sides {
@@ -42,10 +42,10 @@ typedef struct sides {
     mv_phrase expected_name, measured_name, which;
 } sides;
 
-static void draw_side_by_side(const mv_subject *subject, const sides *both, mv_page *page) {
+static void draw_side_by_side(const mv_saved_job *saved, const sides *both, mv_page *page) {
     const double shift = 0.12;
     const size_t points = both->measured.points, readout = both->measured.readout;
-    g_autoptr(mv_chart) chart = mv_chart_of_points(subject, points);
+    g_autoptr(mv_chart) chart = mv_chart_of_points(saved, points);
     mv_series *expected = mv_chart_add(chart, MV_CIRCLES, MV_GREY, both->expected_name.text);
     mv_series *measured = mv_chart_add(chart, MV_SQUARES, MV_GREEN, both->measured_name.text);
 
@@ -55,17 +55,17 @@ static void draw_side_by_side(const mv_subject *subject, const sides *both, mv_p
     }
     mv_add_deviations(chart, &both->measured, shift);
     mv_series_add(mv_chart_add(chart, MV_LEVELS, MV_INK, "Threshold"), 0,
-                  readout == 0 ? mv_real_at(subject->result, "expected.threshold") : NAN);
+                  readout == 0 ? mv_real_at(saved->result, "expected.threshold") : NAN);
     mv_page_figure(page, chart, mv_say("outputs-%zu", readout).text,
                    mv_say("Expected beside measured%s", both->which.text).text,
                    "The same control voltages on both. The threshold is the expected one.");
 }
 
-static void draw_agreement(const mv_subject *subject, const sides *both, mv_page *page) {
+static void draw_agreement(const mv_saved_job *saved, const sides *both, mv_page *page) {
     const mv_outputs *measured = &both->measured;
     g_autoptr(mv_chart) chart = mv_chart_new("Expected current (nA)", "Measured current (nA)");
     mv_series *classes[2];
-    mv_add_classes(chart, subject, measured->two_classes, classes);
+    mv_add_classes(chart, saved, measured->two_classes, classes);
     for (size_t i = 0; i < measured->points; i++) {
         mv_series_add(classes[mv_class(mv_real_in(measured->targets, i))],
                       mv_output(&both->expected, i), mv_output(measured, i));
@@ -96,8 +96,8 @@ static void list_scores(const json_t *result, const sides *both, mv_page *page) 
     }
 }
 
-static void draw_outputs(const mv_subject *subject, mv_page *page) {
-    const json_t *result = subject->result, *targets = mv_json_at(result, "targets");
+static void draw_outputs(const mv_saved_job *saved, mv_page *page) {
+    const json_t *result = saved->result, *targets = mv_json_at(result, "targets");
     sides both = {mv_outputs_of(targets, mv_json_at(result, "expected")),
                   mv_outputs_of(targets, mv_json_at(result, "measured")),
                   mv_say("Expected (%s)", mv_text_at(result, "source.backend")),
@@ -109,9 +109,9 @@ static void draw_outputs(const mv_subject *subject, mv_page *page) {
         both.expected.readout = both.measured.readout = k;
         both.which = both.measured.readouts > 1 ? mv_say(", read-out %zu", k) : both.which;
         if (both.measured.points <= MV_MOST_POINTS_IN_ORDER) {
-            draw_side_by_side(subject, &both, page);
+            draw_side_by_side(saved, &both, page);
         }
-        draw_agreement(subject, &both, page);
+        draw_agreement(saved, &both, page);
     }
     list_scores(result, &both, page);
 }
@@ -130,12 +130,12 @@ static void draw_labellings(const json_t *labellings, mv_page *page) {
                    "One mark for each labelling.");
 }
 
-static void draw(const mv_subject *subject, mv_page *page) {
+static void draw(const mv_saved_job *saved, mv_page *page) {
     mv_page_section(page, "Expected and measured");
-    if (mv_json_at(subject->result, "expected")) {
-        draw_outputs(subject, page);
+    if (mv_json_at(saved->result, "expected")) {
+        draw_outputs(saved, page);
     }
-    draw_labellings(mv_json_at(subject->result, "labellings"), page);
+    draw_labellings(mv_json_at(saved->result, "labellings"), page);
 }
 
 const mv_report_kind mv_validate_report = {"validate", "A validation", judge, draw, NULL};

@@ -1,6 +1,6 @@
 /* Dense networks on OpenBLAS, a matrix product a layer. */
-#include "common/kit/scheduler.h"
-#include "common/kit/volts.h"
+#include "common/plugin_support/scheduler.h"
+#include "common/plugin_support/volts.h"
 #include <cblas.h>
 #include <glib.h>
 #include <matevo/backend.h>

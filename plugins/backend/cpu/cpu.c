@@ -1,5 +1,5 @@
 /* The default backend: the model's own code, on this machine's cores. */
-#include "common/kit/scheduler.h"
+#include "common/plugin_support/scheduler.h"
 #include <matevo/backend.h>
 
 static mv_status create(const mv_setup *setup, void **self, mv_error *error) {

@@ -1,14 +1,14 @@
 /* The backend for clusters: another backend on every rank. Without a launcher it is only that other
  * backend, and MPI is not started. */
-#include "common/kit/scheduler.h"
+#include "common/plugin_support/scheduler.h"
 #include "common/system/launch.h"
 #include "common/system/pool.h"
-#include "plugins/backend/mpi/crew.h"
+#include "plugins/backend/mpi/workers.h"
 #include <matevo/cluster.h>
 #include <unistd.h>
 
 typedef struct cluster {
-    mv_crew crew;
+    mv_workers workers;
     mv_instance *local;
     bool leading;
     /* The `local` option with a default for its `threads`. */
@@ -25,10 +25,10 @@ static const mv_option options[] = {{.name = "local",
 
 /* Ranks that the launcher has not bound to cores of their own would each take all of them. */
 static const mv_value *share_cores(cluster *self, const mv_value *local) {
-    if (!self->crew.group || mv_get(local, "threads")) {
+    if (!self->workers.group || mv_get(local, "threads")) {
         return local;
     }
-    const size_t share = (size_t)(sysconf(_SC_NPROCESSORS_ONLN) / self->crew.group->node->size);
+    const size_t share = (size_t)(sysconf(_SC_NPROCESSORS_ONLN) / self->workers.group->node->size);
     const size_t threads = MIN(MAX(share, 1), mv_usable_cores());
     self->threads = (mv_value){
         .type = MV_INT, .key = "threads", .integer = (int64_t)threads, .real = (double)threads};
@@ -65,20 +65,20 @@ static mv_status open_local(cluster *self, const mv_setup *setup, mv_error *erro
     mv_device_info info = {.size = sizeof info};
     mv_model_of(setup->model)->describe(setup->model->self, &info);
     describe(self, &info);
-    self->crew.local = self->local;
-    self->crew.readouts = info.readouts;
-    self->crew.whole_genomes = info.noisy;
+    self->workers.local = self->local;
+    self->workers.readouts = info.readouts;
+    self->workers.whole_genomes = info.noisy;
     return MV_OK;
 }
 
 static mv_status create(const mv_setup *setup, void **made, mv_error *error) {
     cluster *self = *made = g_new0(cluster, 1);
-    self->crew.host = setup->host;
-    MV_TRY(mv_setup_readouts(setup, &self->crew.readouts, error));
+    self->workers.host = setup->host;
+    MV_TRY(mv_setup_readouts(setup, &self->workers.readouts, error));
     if (mv_launch_read().size > 1) {
         void *group;
         MV_TRY(mv_group_open(&group, error));
-        self->crew.group = group;
+        self->workers.group = group;
     }
     return open_local(self, setup, error);
 }
@@ -86,10 +86,10 @@ static mv_status create(const mv_setup *setup, void **made, mv_error *error) {
 static void destroy(void *made) {
     cluster *self = made;
     if (self->leading) {
-        mv_crew_dismiss(&self->crew);
+        mv_workers_dismiss(&self->workers);
     }
-    self->crew.host->close(self->local);
-    g_clear_pointer(&self->crew.group, mv_group_close);
+    self->workers.host->close(self->local);
+    g_clear_pointer(&self->workers.group, mv_group_close);
     g_clear_pointer(&self->entries, g_ptr_array_unref);
     g_free(self);
 }
@@ -97,16 +97,16 @@ static void destroy(void *made) {
 static mv_status evaluate(void *made, const mv_batch *batch, double *currents, mv_error *error) {
     const cluster *self = made;
     return self->leading
-               ? mv_crew_evaluate(&self->crew, batch, currents, error)
+               ? mv_workers_evaluate(&self->workers, batch, currents, error)
                : mv_backend_of(self->local)->evaluate(self->local->self, batch, currents, error);
 }
 
 static mv_status share(void *made, mv_error *error) {
     cluster *self = made;
-    if (self->crew.group && self->crew.group->rank > 0) {
-        return mv_crew_serve(&self->crew, error);
+    if (self->workers.group && self->workers.group->rank > 0) {
+        return mv_workers_serve(&self->workers, error);
     }
-    self->leading = self->crew.group != NULL;
+    self->leading = self->workers.group != NULL;
     return MV_OK;
 }
 

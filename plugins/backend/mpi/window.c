@@ -18,9 +18,9 @@ typedef struct shared_window {
 typedef enum shortage { NO_SHORTAGE, OF_MEMORY, OF_SHARED_MEMORY } shortage;
 
 static bool fits_shared_memory(uint64_t bytes) {
-    struct statvfs room;
-    return statvfs(SHARED_MEMORY_FOLDER, &room) != 0 ||
-           bytes + bytes / 16 <= (uint64_t)room.f_bavail * room.f_frsize;
+    struct statvfs disk;
+    return statvfs(SHARED_MEMORY_FOLDER, &disk) != 0 ||
+           bytes + bytes / 16 <= (uint64_t)disk.f_bavail * disk.f_frsize;
 }
 
 /* MPI finds a shortage on one rank and leaves the others waiting, so all ranks look first. */

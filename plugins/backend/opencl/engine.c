@@ -32,18 +32,18 @@ struct opencl_engine {
 
 /* Of each stream's buffers, in bytes. */
 typedef struct stream_sizes {
-    size_t upload, outputs, room;
+    size_t upload, outputs, scratch;
 } stream_sizes;
 
 static mv_status check_memory(const opencl_engine *engine, stream_sizes sizes, mv_error *error) {
     const opencl_device *device = engine->device;
     const size_t weights = engine->network->weights_size;
-    const size_t buffers[] = {weights, sizes.upload, sizes.outputs, sizes.room};
+    const size_t buffers[] = {weights, sizes.upload, sizes.outputs, sizes.scratch};
     size_t largest = 0;
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) {
         largest = buffers[i] > largest ? buffers[i] : largest;
     }
-    const size_t total = weights + STREAMS * (sizes.upload + sizes.outputs + sizes.room);
+    const size_t total = weights + STREAMS * (sizes.upload + sizes.outputs + sizes.scratch);
     if (total <= device->memory && largest <= device->largest_buffer) {
         return MV_OK;
     }
@@ -81,8 +81,9 @@ static mv_status open_stream(const opencl_engine *engine, stream_sizes sizes, st
     MV_TRY(opencl_check(engine->device, code, "open a queue", error));
     opencl_arguments *memory = &made->memory;
     *memory = (opencl_arguments){.weights = engine->weights, .widths = engine->widths};
-    if (sizes.room > 0) {
-        MV_TRY(make_buffer(engine, CL_MEM_READ_WRITE, sizes.room, NULL, &memory->room, error));
+    if (sizes.scratch > 0) {
+        MV_TRY(
+            make_buffer(engine, CL_MEM_READ_WRITE, sizes.scratch, NULL, &memory->scratch, error));
     }
     MV_TRY(make_buffer(engine, CL_MEM_READ_ONLY, sizes.upload, NULL, &memory->upload, error));
     MV_TRY(make_buffer(engine, CL_MEM_WRITE_ONLY, sizes.outputs, NULL, &memory->outputs, error));
@@ -107,7 +108,7 @@ mv_status opencl_engine_new(const opencl_device *device, const opencl_network *n
     const stream_sizes sizes = {
         .upload = opencl_upload_size(network, max_batch_size),
         .outputs = max_batch_size * network->readouts * sizeof(float),
-        .room = program->in_local_memory ? 0 : program->max_groups * program->room_size};
+        .scratch = program->in_local_memory ? 0 : program->max_groups * program->scratch_size};
     MV_TRY(check_memory(self, sizes, error));
     MV_TRY(make_buffer(self, CL_MEM_READ_ONLY, network->weights_size, network->weights,
                        &self->weights, error));
@@ -136,7 +137,7 @@ static void release_staging(cl_command_queue queue, staging *used) {
 static void close_stream(stream *used) {
     release_staging(used->queue, &used->upload);
     release_staging(used->queue, &used->outputs);
-    release_buffer(used->memory.room);
+    release_buffer(used->memory.scratch);
     release_buffer(used->memory.upload);
     release_buffer(used->memory.outputs);
     clReleaseCommandQueue(used->queue);

@@ -87,25 +87,25 @@ void store_tile(SPACE const float *results, uint readouts, uint first, uint coun
     }
 }
 
-/* `room` holds two tiles of `width` units: one pair in local memory, or a pair for each group. */
+/* `scratch` holds two tiles of `width` units: one pair in local memory, or a pair for each group. */
 kernel void network(global const float *restrict weights, global const uint *restrict widths,
-                    uint depth, uint activation, uint width, SPACE lanes *room,
+                    uint depth, uint activation, uint width, SPACE lanes *scratch,
                     global const float *restrict upload, global float *restrict outputs,
                     opencl_rows rows) {
     const uint tile_rows = get_local_size(0) * LANES, tile_size = width * get_local_size(0);
-    room += IN_LOCAL_MEMORY ? 0 : get_group_id(0) * 2 * tile_size;
+    scratch += IN_LOCAL_MEMORY ? 0 : get_group_id(0) * 2 * tile_size;
     for (uint first = get_group_id(0) * tile_rows; first < rows.count;
          first += get_num_groups(0) * tile_rows) {
-        load_tile(upload, rows, first, tile_rows, (SPACE float *)room);
+        load_tile(upload, rows, first, tile_rows, (SPACE float *)scratch);
         barrier(FENCE);
         global const float *layer = weights;
         for (uint i = 0; i < depth; i++) {
             apply_layer(layer, widths[i], widths[i + 1], i + 1 < depth, activation,
-                        room + i % 2 * tile_size, room + (i + 1) % 2 * tile_size);
+                        scratch + i % 2 * tile_size, scratch + (i + 1) % 2 * tile_size);
             layer += (size_t)(widths[i + 1] + BLOCK - 1) / BLOCK * BLOCK * (widths[i] + 1);
             barrier(FENCE);
         }
-        store_tile((SPACE const float *)(room + depth % 2 * tile_size), widths[depth], first,
+        store_tile((SPACE const float *)(scratch + depth % 2 * tile_size), widths[depth], first,
                    min(tile_rows, rows.count - first), tile_rows, outputs);
         barrier(FENCE);
     }

@@ -87,7 +87,7 @@ mv_status opencl_program_build(cl_context context, const opencl_device *device,
         MV_TRY(widen_group(device, network, vector_size, program, error));
     }
     program->tile_rows = program->group[0] * lanes;
-    program->room_size = program->group[0] * vector_size;
+    program->scratch_size = program->group[0] * vector_size;
     return MV_OK;
 }
 
@@ -109,15 +109,16 @@ cl_int opencl_program_launch(const opencl_program *program, const opencl_network
     const struct {
         size_t size;
         const void *value;
-    } arguments[] = {{sizeof(cl_mem), &memory->weights},
-                     {sizeof(cl_mem), &memory->widths},
-                     {sizeof depth, &depth},
-                     {sizeof activation, &activation},
-                     {sizeof width, &width},
-                     {local ? program->room_size : sizeof(cl_mem), local ? NULL : &memory->room},
-                     {sizeof(cl_mem), &memory->upload},
-                     {sizeof(cl_mem), &memory->outputs},
-                     {sizeof rows, &rows}};
+    } arguments[] = {
+        {sizeof(cl_mem), &memory->weights},
+        {sizeof(cl_mem), &memory->widths},
+        {sizeof depth, &depth},
+        {sizeof activation, &activation},
+        {sizeof width, &width},
+        {local ? program->scratch_size : sizeof(cl_mem), local ? NULL : &memory->scratch},
+        {sizeof(cl_mem), &memory->upload},
+        {sizeof(cl_mem), &memory->outputs},
+        {sizeof rows, &rows}};
     for (cl_uint i = 0; i < sizeof arguments / sizeof *arguments; i++) {
         const cl_int code =
             clSetKernelArg(program->kernel, i, arguments[i].size, arguments[i].value);

@@ -7,16 +7,16 @@
 typedef struct opencl_program {
     cl_program program;
     cl_kernel kernel;
-    size_t group[2];  /* vectors of rows, and blocks of outputs */
-    size_t tile_rows; /* that a group takes at once */
-    size_t room_size; /* bytes of activations for each group */
+    size_t group[2];     /* vectors of rows, and blocks of outputs */
+    size_t tile_rows;    /* that a group takes at once */
+    size_t scratch_size; /* bytes of activations for each group */
     bool in_local_memory;
     size_t max_groups;
 } opencl_program;
 
-/* The memory that one launch works on. `room` is NULL if activations are in local memory. */
+/* The memory that one launch works on. `scratch` is NULL if activations are in local memory. */
 typedef struct opencl_arguments {
-    cl_mem weights, widths, room, upload, outputs;
+    cl_mem weights, widths, scratch, upload, outputs;
 } opencl_arguments;
 
 /* With `for_cpu`, groups are single work-items with the device's widest vectors; otherwise many

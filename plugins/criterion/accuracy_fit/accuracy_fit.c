@@ -1,4 +1,4 @@
-#include "common/kit/formula.h"
+#include "common/plugin_support/formula.h"
 
 static double accuracy_fit(const mv_formula_input *input, double *slope) {
     (void)slope; /* a count has no useful derivative */

@@ -1,4 +1,4 @@
-#include "common/kit/formula.h"
+#include "common/plugin_support/formula.h"
 
 static double bce(const mv_formula_input *input, double *slope) {
     double sum = 0.0;

@@ -1,4 +1,4 @@
-#include "common/kit/formula.h"
+#include "common/plugin_support/formula.h"
 
 static double corr_fit(const mv_formula_input *input, double *slope) {
     return mv_correlation_with_slope(input->outputs, input->targets, input->points, slope);

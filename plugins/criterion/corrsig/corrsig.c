@@ -1,4 +1,4 @@
-#include "common/kit/formula.h"
+#include "common/plugin_support/formula.h"
 
 /* Past this exponent the sigmoid's inverse goes on along its tangent, so that classes that overlap
  * by hundreds of nA still get finite scores, in the right order. */

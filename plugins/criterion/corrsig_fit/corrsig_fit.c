@@ -1,4 +1,4 @@
-#include "common/kit/formula.h"
+#include "common/plugin_support/formula.h"
 
 static const mv_option options[] = {
     {"center", MV_OPTION_REAL, "distance between the class means that halves the score",

@@ -1,4 +1,4 @@
-#include "common/kit/formula.h"
+#include "common/plugin_support/formula.h"
 
 static double fisher_fit(const mv_formula_input *input, double *slope) {
     return mv_fisher_ratio(input->outputs, input->targets, input->points, slope);

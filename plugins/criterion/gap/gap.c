@@ -1,4 +1,4 @@
-#include "common/kit/formula.h"
+#include "common/plugin_support/formula.h"
 
 static double gap(const mv_formula_input *input, double *slope) {
     return mv_gap_with_slope(input->outputs, input->targets, input->points, 1.0, slope);

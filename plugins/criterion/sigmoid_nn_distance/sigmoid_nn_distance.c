@@ -1,4 +1,4 @@
-#include "common/kit/formula.h"
+#include "common/plugin_support/formula.h"
 
 static const mv_option options[] = {
     {"bounds", MV_OPTION_RANGE, "the outputs are clamped to this range and spread over it",

@@ -1,4 +1,4 @@
-#include "common/kit/iterate.h"
+#include "common/plugin_support/iterate.h"
 
 static const mv_option options[] = {
     {.name = "keep",

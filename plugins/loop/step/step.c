@@ -1,4 +1,4 @@
-#include "common/kit/iterate.h"
+#include "common/plugin_support/iterate.h"
 
 static mv_status run(void *self, const mv_loop_work *work, int64_t *iterations, mv_error *error) {
     (void)self;

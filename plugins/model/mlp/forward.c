@@ -1,6 +1,6 @@
 #include "plugins/model/mlp/forward.h"
 
-#include "common/kit/volts.h"
+#include "common/plugin_support/volts.h"
 #include <glib.h>
 
 void mlp_load_block(const mv_batch *batch, size_t first, mlp_block block, float *volts) {

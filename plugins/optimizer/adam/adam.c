@@ -4,7 +4,7 @@
  * gradients or by simultaneous perturbation, and now and then *review*: score each
  * start on all training and validation points. An exact step on all points is a review too. */
 #include "climber.h"
-#include "common/kit/genomes.h"
+#include "common/plugin_support/genomes.h"
 #include "minibatch.h"
 #include <glib.h>
 

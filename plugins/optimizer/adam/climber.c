@@ -1,6 +1,6 @@
 #include "climber.h"
 
-#include "common/kit/genomes.h"
+#include "common/plugin_support/genomes.h"
 #include <glib.h>
 
 #define TOLERANCE 1e-3 /* the relative gain that counts as improvement */

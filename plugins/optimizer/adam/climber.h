@@ -1,4 +1,4 @@
-/* One start of Adam, among positions (common/kit/genomes.h). */
+/* One start of Adam, among positions (common/plugin_support/genomes.h). */
 #ifndef MV_ADAM_CLIMBER_H
 #define MV_ADAM_CLIMBER_H
 

@@ -1,4 +1,5 @@
-/* The best genome found for each key. Genomes are held as positions (common/kit/genomes.h). */
+/* The best genome found for each key. Genomes are held as positions
+ * (common/plugin_support/genomes.h). */
 #ifndef MV_ATLAS_ARCHIVE_H
 #define MV_ATLAS_ARCHIVE_H
 

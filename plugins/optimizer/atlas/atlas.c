@@ -1,5 +1,5 @@
 /* One search, many answers: the plugin around the archive and its two strategies. */
-#include "common/kit/genomes.h"
+#include "common/plugin_support/genomes.h"
 #include "strategy.h"
 
 typedef struct atlas {
@@ -8,7 +8,7 @@ typedef struct atlas {
     void *search;
     double *positions, *controls; /* of the batch */
     double *entry_controls;       /* of every entry read since the last `ask` */
-    size_t entry_room;
+    size_t entries_allocated;
     mv_value hasher_choice, resolution; /* see choose_hasher */
     const mv_value **hasher_options;
 } atlas;
@@ -115,10 +115,10 @@ static size_t count_solved(void *self) {
 static void read_entry(void *self, size_t index, mv_archive_entry *entry) {
     atlas *map = self;
     const atlas_archive *archive = &map->context.archive;
-    if (map->entry_room < archive->entries->len) {
-        map->entry_room = 2 * (size_t)archive->entries->len;
+    if (map->entries_allocated < archive->entries->len) {
+        map->entries_allocated = 2 * (size_t)archive->entries->len;
         map->entry_controls =
-            g_renew(double, map->entry_controls, map->entry_room * archive->controls);
+            g_renew(double, map->entry_controls, map->entries_allocated * archive->controls);
     }
     const atlas_entry *kept = archive_at(archive, index);
     double *controls = map->entry_controls + index * archive->controls;

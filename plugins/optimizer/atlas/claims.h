@@ -4,7 +4,7 @@
 #ifndef MV_ATLAS_CLAIMS_H
 #define MV_ATLAS_CLAIMS_H
 
-#include "survey.h"
+#include "knowledge.h"
 
 enum { MAX_CLAIMS = 128, READINGS_A_ROUND = 2 };
 
@@ -16,7 +16,7 @@ typedef struct atlas_claim {
 } atlas_claim;
 
 typedef struct atlas_claims {
-    atlas_survey *survey;
+    atlas_knowledge *knowledge;
     size_t most_readings;
     double squares, freedom; /* pooled over every claim so far, to estimate the noise */
     size_t count;
@@ -24,7 +24,7 @@ typedef struct atlas_claims {
     double *storage;
 } atlas_claims;
 
-void claims_init(atlas_claims *claims, atlas_survey *survey, size_t most_readings);
+void claims_init(atlas_claims *claims, atlas_knowledge *knowledge, size_t most_readings);
 void claims_clear(atlas_claims *claims);
 
 /* Opens a claim if a first reading seems to solve one of the open labellings `near` it. */

@@ -4,15 +4,15 @@
 
 enum { FEWEST_KEPT = 256, REFRESH_PASSES = 3 };
 
-void leads_init(atlas_leads *leads, atlas_survey *survey, size_t largest_batch) {
+void leads_init(atlas_leads *leads, atlas_knowledge *knowledge, size_t largest_batch) {
     const size_t kept = MAX(FEWEST_KEPT, 2 * largest_batch);
-    *leads = (atlas_leads){.survey = survey,
+    *leads = (atlas_leads){.knowledge = knowledge,
                            .kept = kept,
                            .list = g_new(atlas_entry *, 2 * kept),
                            .sorted = g_new(atlas_entry *, 2 * kept),
                            .ranking = g_new(mv_keyed, (2 * kept)),
-                           .position = g_new(double, survey->problem->control_count)};
-    planner_init(&leads->planner, survey->problem);
+                           .position = g_new(double, knowledge->problem->control_count)};
+    planner_init(&leads->planner, knowledge->problem);
 }
 
 void leads_clear(atlas_leads *leads) {
@@ -37,7 +37,7 @@ static void rank_leads(atlas_leads *leads) {
     size_t count = 0;
     for (size_t i = 0; i < leads->count; i++) {
         atlas_entry *entry = leads->list[leads->ranking[i].index];
-        entry->listed = count < leads->kept && survey_is_open(leads->survey, entry);
+        entry->listed = count < leads->kept && knowledge_is_open(leads->knowledge, entry);
         if (entry->listed) {
             leads->sorted[count++] = entry;
         }
@@ -47,19 +47,20 @@ static void rank_leads(atlas_leads *leads) {
 }
 
 static bool fit_model(atlas_leads *leads, const double *center) {
-    atlas_survey *survey = leads->survey;
-    return local_model_fit(&leads->planner.model, &survey->samples, center, survey->aim,
-                           survey->noise);
+    atlas_knowledge *knowledge = leads->knowledge;
+    return local_model_fit(&leads->planner.model, &knowledge->samples, center, knowledge->aim,
+                           knowledge->noise);
 }
 
 /* Plans from the scout's position, and keeps the outcome if it is the target's best lead. */
 static void pursue(atlas_leads *leads, atlas_entry *target) {
     const double doubt =
-        planner_improve(&leads->planner, target->key, leads->survey->random, leads->position);
+        planner_improve(&leads->planner, target->key, leads->knowledge->random, leads->position);
     if (target->listed && doubt >= target->doubt) {
         return;
     }
-    memcpy(target->lead, leads->position, leads->survey->problem->control_count * sizeof(double));
+    memcpy(target->lead, leads->position,
+           leads->knowledge->problem->control_count * sizeof(double));
     target->doubt = doubt;
     target->planned = leads->round;
     if (!target->listed) {
@@ -72,9 +73,9 @@ static void pursue(atlas_leads *leads, atlas_entry *target) {
 }
 
 static void scout_for_target(atlas_leads *leads) {
-    atlas_entry *target = start_pick_target(leads->survey);
-    if (target && survey_is_open(leads->survey, target)) {
-        start_for_target(leads->survey, target, leads->position);
+    atlas_entry *target = start_pick_target(leads->knowledge);
+    if (target && knowledge_is_open(leads->knowledge, target)) {
+        start_for_target(leads->knowledge, target, leads->position);
         if (fit_model(leads, leads->position)) {
             pursue(leads, target);
         }
@@ -83,20 +84,20 @@ static void scout_for_target(atlas_leads *leads) {
 
 /* Goes somewhere first, and asks the model which unsolved labelling is within reach there. */
 static mv_status scout_by_place(atlas_leads *leads, mv_error *error) {
-    const atlas_survey *survey = leads->survey;
-    start_wandering(survey, leads->position);
+    const atlas_knowledge *knowledge = leads->knowledge;
+    start_wandering(knowledge, leads->position);
     if (!fit_model(leads, leads->position)) {
         return MV_OK;
     }
     local_model_predict(&leads->planner.model, leads->position);
     near_labellings near;
-    MV_TRY(labellings_near(survey->problem, survey->hasher, leads->planner.model.values, &near,
-                           error));
+    MV_TRY(labellings_near(knowledge->problem, knowledge->hasher, leads->planner.model.values,
+                           &near, error));
     atlas_entry *target = NULL;
     double lowest = INFINITY;
     for (size_t i = 0; i < near.count; i++) {
-        atlas_entry *entry = archive_find(survey->archive, near.keys[i]);
-        if (entry && survey_is_open(survey, entry)) {
+        atlas_entry *entry = archive_find(knowledge->archive, near.keys[i]);
+        if (entry && knowledge_is_open(knowledge, entry)) {
             const double rank = priority(entry, planner_doubt(&leads->planner, entry->key));
             target = rank < lowest ? entry : target;
             lowest = fmin(rank, lowest);
@@ -117,8 +118,8 @@ static bool refresh(atlas_leads *leads, size_t wanted) {
         if (entry->planned != leads->round) {
             entry->planned = leads->round;
             entry->doubt = fit_model(leads, entry->lead)
-                               ? planner_improve(&leads->planner, entry->key, leads->survey->random,
-                                                 entry->lead)
+                               ? planner_improve(&leads->planner, entry->key,
+                                                 leads->knowledge->random, entry->lead)
                                : INFINITY;
             changed = true;
         }
@@ -140,7 +141,7 @@ mv_status leads_choose(atlas_leads *leads, size_t scouts, size_t wanted, double 
     for (size_t pass = 0; pass < REFRESH_PASSES && refresh(leads, wanted); pass++) {
         rank_leads(leads);
     }
-    const size_t controls = leads->survey->problem->control_count;
+    const size_t controls = leads->knowledge->problem->control_count;
     *chosen = 0;
     for (size_t i = 0; i < leads->count && *chosen < wanted; i++) {
         atlas_entry *entry = leads->list[i];
@@ -154,11 +155,11 @@ mv_status leads_choose(atlas_leads *leads, size_t scouts, size_t wanted, double 
 
 void leads_transfer(atlas_leads *leads, mv_state *state) {
     MV_STATE_FIELD(state, leads->round);
-    MV_STATE_ARRAY(state, leads->planner.model.influence, leads->survey->problem->control_count);
+    MV_STATE_ARRAY(state, leads->planner.model.influence, leads->knowledge->problem->control_count);
     MV_STATE_FIELD(state, leads->count);
     state->failed = state->failed || leads->count > leads->kept;
     for (size_t i = 0; i < leads->count && !state->failed; i++) {
-        if (archive_transfer_pointer(leads->survey->archive, state, &leads->list[i])) {
+        if (archive_transfer_pointer(leads->knowledge->archive, state, &leads->list[i])) {
             leads->list[i]->listed = true;
         }
     }

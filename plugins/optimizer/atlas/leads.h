@@ -7,11 +7,11 @@
 #ifndef MV_ATLAS_LEADS_H
 #define MV_ATLAS_LEADS_H
 
+#include "knowledge.h"
 #include "planner.h"
-#include "survey.h"
 
 typedef struct atlas_leads {
-    atlas_survey *survey;
+    atlas_knowledge *knowledge;
     atlas_planner planner;
     uint64_t round;
     size_t count, kept; /* there is room for twice as many as are kept */
@@ -20,7 +20,7 @@ typedef struct atlas_leads {
     double *position;
 } atlas_leads;
 
-void leads_init(atlas_leads *leads, atlas_survey *survey, size_t largest_batch);
+void leads_init(atlas_leads *leads, atlas_knowledge *knowledge, size_t largest_batch);
 void leads_clear(atlas_leads *leads);
 
 /* Sends out `scouts`, then writes up to `wanted` positions, and their number to `chosen`. */

@@ -81,7 +81,7 @@ static void gather(local_model *model, const atlas_samples *samples, const mv_ke
         const size_t index = nearest[i].index;
         for (size_t control = 0; control < samples->controls; control++) {
             model->positions[control * count + i] =
-                samples->positions[control * samples->room + index];
+                samples->positions[control * samples->allocated + index];
         }
         const double *outputs = samples_outputs(samples, index);
         model->clipped = model->clipped || sample_is_clipped(model->problem, outputs);

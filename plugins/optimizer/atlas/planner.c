@@ -1,7 +1,7 @@
 #include "planner.h"
 
-#include "common/kit/genomes.h"
 #include "common/numeric/cholesky.h"
+#include "common/plugin_support/genomes.h"
 #include "outputs.h"
 #include <float.h>
 #include <glib.h>

@@ -5,14 +5,14 @@
 enum { MOST_SAMPLES = 8192, FEWEST_SAMPLES = 256, MOST_VALUES = 1 << 21 };
 
 void samples_init(atlas_samples *samples, size_t controls, size_t width) {
-    const size_t room = CLAMP(MOST_VALUES / (controls + width), FEWEST_SAMPLES, MOST_SAMPLES);
+    const size_t allocated = CLAMP(MOST_VALUES / (controls + width), FEWEST_SAMPLES, MOST_SAMPLES);
     *samples = (atlas_samples){.controls = controls,
                                .width = width,
-                               .room = room,
-                               .positions = g_new0(float, (controls * room)),
-                               .outputs = g_new0(double, (room * width)),
-                               .readings = g_new0(float, room),
-                               .distances = g_new0(float, room)};
+                               .allocated = allocated,
+                               .positions = g_new0(float, (controls * allocated)),
+                               .outputs = g_new0(double, (allocated * width)),
+                               .readings = g_new0(float, allocated),
+                               .distances = g_new0(float, allocated)};
 }
 
 void samples_clear(atlas_samples *samples) {
@@ -24,15 +24,15 @@ void samples_clear(atlas_samples *samples) {
 
 void samples_position(const atlas_samples *samples, size_t index, double *position) {
     for (size_t i = 0; i < samples->controls; i++) {
-        position[i] = samples->positions[i * samples->room + index];
+        position[i] = samples->positions[i * samples->allocated + index];
     }
 }
 
 void samples_add(atlas_samples *samples, const double *position, const double *sample,
                  size_t readings) {
-    const size_t index = (size_t)(samples->added++ % samples->room);
+    const size_t index = (size_t)(samples->added++ % samples->allocated);
     for (size_t i = 0; i < samples->controls; i++) {
-        samples->positions[i * samples->room + index] = (float)position[i];
+        samples->positions[i * samples->allocated + index] = (float)position[i];
     }
     memcpy(samples->outputs + index * samples->width, sample, samples->width * sizeof *sample);
     samples->readings[index] = (float)readings;
@@ -52,8 +52,8 @@ size_t samples_nearest(atlas_samples *samples, const double *position, const dou
     float *distances = samples->distances;
     memset(distances, 0, count * sizeof *distances);
     for (size_t i = 0; i < samples->controls; i++) {
-        add_squares(distances, samples->positions + i * samples->room, count, (float)position[i],
-                    (float)stretch[i]);
+        add_squares(distances, samples->positions + i * samples->allocated, count,
+                    (float)position[i], (float)stretch[i]);
     }
     size_t found = 0;
     float limit = INFINITY;
@@ -75,7 +75,7 @@ void samples_transfer(atlas_samples *samples, mv_state *state) {
     MV_STATE_FIELD(state, samples->added);
     const size_t count = samples_count(samples);
     for (size_t i = 0; i < samples->controls; i++) {
-        MV_STATE_ARRAY(state, samples->positions + i * samples->room, count);
+        MV_STATE_ARRAY(state, samples->positions + i * samples->allocated, count);
     }
     MV_STATE_ARRAY(state, samples->outputs, count * samples->width);
     MV_STATE_ARRAY(state, samples->readings, count);

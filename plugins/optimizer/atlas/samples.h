@@ -6,10 +6,10 @@
 #include <matevo/state.h>
 
 typedef struct atlas_samples {
-    size_t controls, width, room;
+    size_t controls, width, allocated;
     uint64_t added;
-    float *positions; /* controls x room: one control's values lie together */
-    double *outputs;  /* room x width; see sample_width */
+    float *positions; /* controls x allocated: one control's values lie together */
+    double *outputs;  /* allocated x width; see sample_width */
     float *readings;  /* how many each is the mean of */
     float *distances; /* scratch */
 } atlas_samples;
@@ -18,7 +18,7 @@ void samples_init(atlas_samples *samples, size_t controls, size_t width);
 void samples_clear(atlas_samples *samples);
 
 static inline size_t samples_count(const atlas_samples *samples) {
-    return samples->added < samples->room ? (size_t)samples->added : samples->room;
+    return samples->added < samples->allocated ? (size_t)samples->added : samples->allocated;
 }
 
 static inline const double *samples_outputs(const atlas_samples *samples, size_t index) {

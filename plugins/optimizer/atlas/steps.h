@@ -2,7 +2,7 @@
 #ifndef MV_ATLAS_STEPS_H
 #define MV_ATLAS_STEPS_H
 
-#include "common/kit/genomes.h"
+#include "common/plugin_support/genomes.h"
 
 /* Anywhere, and often at the end of a range, where a device does its most unusual things. */
 static inline void step_anywhere(mv_random *random, size_t controls, double *position) {

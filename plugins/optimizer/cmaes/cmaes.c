@@ -1,5 +1,5 @@
 /* CMA-ES, restarted with twice the population whenever it stops improving (IPOP). */
-#include "common/kit/genomes.h"
+#include "common/plugin_support/genomes.h"
 #include "distribution.h"
 #include <glib.h>
 

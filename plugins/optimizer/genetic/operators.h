@@ -2,7 +2,7 @@
 #ifndef MV_GENETIC_OPERATORS_H
 #define MV_GENETIC_OPERATORS_H
 
-#include "common/kit/genomes.h"
+#include "common/plugin_support/genomes.h"
 
 /* Linear ranking: the best genome is three times as likely a parent as the worst. */
 static inline double rank_probability(size_t rank, size_t pool_size) {

@@ -1,5 +1,5 @@
 /* Uniform random search: the baseline that any other optimizer should beat. */
-#include "common/kit/genomes.h"
+#include "common/plugin_support/genomes.h"
 #include <matevo/state.h>
 #include <stdlib.h>
 

@@ -193,7 +193,7 @@ static void faults_name_their_place_and_cause(void **state) {
 static void limits_are_refused(void **state) {
     mv_error error;
     mv_table *none;
-    g_autofree char *endless = g_strnfill(MV_LONGEST_LINE + 1, '1');
+    g_autofree char *endless = g_strnfill(MV_LONGEST_ROW + 1, '1');
     assert_refused(read_text(endless, NULL, &none, &error), "longer than the limit of 1 MiB");
     g_autoptr(GString) wide = g_string_new("1");
     for (size_t i = 0; i < MV_MOST_COLUMNS; i++) {

@@ -1,7 +1,7 @@
 /* Partitions against the vectors of mpi_array. */
 #include "tests/support/support.h"
 
-#include "core/sweep/grid.h"
+#include "core/jobs/sweep/grid.h"
 #include <matevo/partition.h>
 
 static uint64_t item(const json_t *list, size_t index) {

@@ -44,13 +44,13 @@ static void the_nearest_samples_are_those_of_a_full_sort_of_the_latest(void **st
     samples_init(&samples, CONTROLS, 1);
     const double stretch[CONTROLS] = {1, 0.5, 2};
     double position[CONTROLS], center[CONTROLS];
-    const size_t total = samples.room + 100;
+    const size_t total = samples.allocated + 100;
     for (size_t i = 0; i < total; i++) {
         draw(&random, CONTROLS, position);
         samples_add(&samples, position, &(double){(double)i}, 1);
     }
     draw(&random, CONTROLS, center);
-    g_autofree mv_keyed *all = g_new0(mv_keyed, samples.room);
+    g_autofree mv_keyed *all = g_new0(mv_keyed, samples.allocated);
     for (size_t i = 0; i < samples_count(&samples); i++) {
         assert_true(*samples_outputs(&samples, i) >= 100);
         samples_position(&samples, i, position);
@@ -59,7 +59,7 @@ static void the_nearest_samples_are_those_of_a_full_sort_of_the_latest(void **st
             all[i].key += pow(stretch[k] * (position[k] - center[k]), 2);
         }
     }
-    mv_sort_keyed(all, samples.room);
+    mv_sort_keyed(all, samples.allocated);
     mv_keyed nearest[30];
     assert_int_equal(samples_nearest(&samples, center, stretch, 30, nearest), 30);
     for (size_t i = 0; i < 30; i++) {

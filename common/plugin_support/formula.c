@@ -1,0 +1,65 @@
+#include "common/plugin_support/formula.h"
+#include <stdlib.h>
+
+typedef struct formula_criterion {
+    mv_formula *formula;
+    const mv_value *options;
+    void *scratch;
+    size_t scratch_points;
+} formula_criterion;
+
+mv_status mv_formula_create(mv_formula *formula, const mv_setup *setup, void **self,
+                            mv_error *error) {
+    formula_criterion *criterion = malloc(sizeof *criterion);
+    if (!criterion) {
+        return mv_fail_memory(error);
+    }
+    *criterion = (formula_criterion){.formula = formula, .options = setup->options};
+    *self = criterion;
+    return MV_OK;
+}
+
+void mv_formula_destroy(void *self) {
+    formula_criterion *criterion = self;
+    free(criterion->scratch);
+    free(criterion);
+}
+
+/* Either of `scores` and `slopes` may be NULL. */
+static mv_status apply(formula_criterion *criterion, const mv_score_batch *batch, double *scores,
+                       double *slopes, mv_error *error) {
+    if (batch->points > criterion->scratch_points) {
+        void *larger = reallocarray(criterion->scratch, batch->points, 2 * sizeof(double));
+        if (!larger) {
+            return mv_fail_memory(error);
+        }
+        criterion->scratch = larger;
+        criterion->scratch_points = batch->points;
+    }
+    for (size_t genome = 0; genome < batch->genomes; genome++) {
+        const size_t first = genome * batch->points;
+        const mv_formula_input input = {criterion->options, batch->outputs + first, batch->targets,
+                                        batch->points, criterion->scratch};
+        const double score = criterion->formula(&input, slopes ? slopes + first : NULL);
+        if (scores) {
+            scores[genome] = score;
+        }
+    }
+    return MV_OK;
+}
+
+mv_status mv_formula_score(void *self, const mv_score_batch *batch, double *scores,
+                           mv_error *error) {
+    return apply(self, batch, scores, NULL, error);
+}
+
+static mv_status gradient(void *self, const mv_score_batch *batch, double *by_outputs,
+                          double *by_controls, mv_error *error) {
+    (void)by_controls;
+    return apply(self, batch, NULL, by_outputs, error);
+}
+
+static const mv_criterion_gradient_extension gradient_table = {gradient};
+
+const mv_extension mv_formula_gradient[] = {{MV_CRITERION_GRADIENT_EXTENSION, &gradient_table},
+                                            {0}};

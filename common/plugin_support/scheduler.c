@@ -1,0 +1,184 @@
+#include "common/plugin_support/scheduler.h"
+
+#include "common/system/pool.h"
+#include <glib.h>
+#include <matevo/batch_plan.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum {
+    WORKSPACE_ALIGNMENT = 64,
+    ROW_MULTIPLE = 16,       /* shared batches fill a model's SIMD lanes */
+    BATCHES_PER_THREAD = 64, /* so that threads of unequal speed finish together */
+    /* Less work than this is not worth handing to another thread. */
+    SHARED_BATCH_NANOSECONDS = 15000,
+    /* Nor is a job shorter than this worth waking one for, unless more jobs follow at once. */
+    WAKING_JOB_NANOSECONDS = 300000
+};
+
+const mv_option mv_scheduler_options[] = {
+    {.name = "threads",
+     .type = MV_OPTION_INT,
+     .help = "The most threads to use; by default, the cores that the process may use",
+     .min = 1,
+     .max = 4096,
+     .resumable = true},
+    {.name = "max_batch_size",
+     .type = MV_OPTION_INT,
+     .help = "The most points that a thread evaluates in one go",
+     .fallback = "1024",
+     .min = 1,
+     .max = INFINITY,
+     .resumable = true},
+    {0}};
+
+struct mv_scheduler {
+    const mv_model_ops *ops;
+    void *model;
+    size_t readouts, threads, max_batch_size;
+    mv_pool *pool;
+    char *workspaces;
+    size_t workspace_size;
+    GMutex failure_lock;
+    /* Timings only decide who evaluates a row, which never changes its result. */
+    double row_nanoseconds; /* infinite until measured */
+    int64_t last_finish;
+};
+
+typedef struct job {
+    mv_scheduler *scheduler;
+    const mv_batch *batch;
+    mv_batch_plan plan;
+    double *currents;
+    atomic_size_t failed_task; /* the lowest so far; SIZE_MAX for none */
+    mv_status status;
+    mv_error *error;
+    size_t timed_rows; /* those of the calling thread */
+    int64_t timed_until;
+} job;
+
+mv_status mv_setup_readouts(const mv_setup *setup, size_t *readouts, mv_error *error) {
+    if (!setup->model) {
+        return mv_fail(error, MV_BAD_INPUT, "a simulation backend needs a model");
+    }
+    mv_device_info info = {.size = sizeof info};
+    mv_model_of(setup->model)->describe(setup->model->self, &info);
+    *readouts = info.readouts;
+    return MV_OK;
+}
+
+mv_status mv_scheduler_new(const mv_value *options, const mv_model_ops *ops, void *model,
+                           size_t readouts, mv_scheduler **scheduler, mv_error *error) {
+    const size_t threads =
+        mv_get(options, "threads") ? mv_get_size(options, "threads") : mv_usable_cores();
+    const size_t asked = ops->workspace_size ? ops->workspace_size(model) : 0;
+    const size_t lines = mv_divide_up(MAX(asked, 1), WORKSPACE_ALIGNMENT);
+    size_t bytes;
+    char *workspaces = g_size_checked_mul(&bytes, lines, threads * WORKSPACE_ALIGNMENT)
+                           ? aligned_alloc(WORKSPACE_ALIGNMENT, bytes)
+                           : NULL;
+    if (!workspaces) {
+        return mv_fail(error, MV_FAILED, "out of memory for %zu threads with %zu bytes each",
+                       threads, asked);
+    }
+    mv_scheduler *self = *scheduler = g_new(mv_scheduler, 1);
+    *self = (mv_scheduler){.ops = ops,
+                           .model = model,
+                           .readouts = readouts,
+                           .threads = threads,
+                           .max_batch_size = mv_get_size(options, "max_batch_size"),
+                           .pool = mv_pool_new(threads),
+                           .workspaces = workspaces,
+                           .workspace_size = lines * WORKSPACE_ALIGNMENT,
+                           .row_nanoseconds = INFINITY};
+    g_mutex_init(&self->failure_lock);
+    return MV_OK;
+}
+
+void mv_scheduler_free(mv_scheduler *scheduler) {
+    if (scheduler) {
+        mv_pool_free(scheduler->pool);
+        g_mutex_clear(&scheduler->failure_lock);
+        free(scheduler->workspaces);
+        g_free(scheduler);
+    }
+}
+
+static void record_failure(job *work, size_t task, mv_status status, const mv_error *error) {
+    g_mutex_lock(&work->scheduler->failure_lock);
+    if (task < work->failed_task) {
+        work->failed_task = task;
+        work->status = status;
+        *work->error = *error;
+    }
+    g_mutex_unlock(&work->scheduler->failure_lock);
+}
+
+static void evaluate_span(void *context, size_t task, size_t thread) {
+    job *work = context;
+    const mv_scheduler *self = work->scheduler;
+    if (task > work->failed_task) {
+        return;
+    }
+    const mv_row_span span =
+        mv_batch_plan_span(&work->plan, task / work->plan.batches, task % work->plan.batches);
+    mv_error error;
+    error.message[0] = '\0';
+    const mv_status status =
+        self->ops->evaluate(self->model, work->batch, span.first, span.count,
+                            self->workspaces + thread * self->workspace_size,
+                            work->currents + span.first * self->readouts, &error);
+    if (status != MV_OK) {
+        record_failure(work, task, status, &error);
+    }
+    if (thread == 0) {
+        work->timed_rows += span.count;
+        work->timed_until = mv_nanoseconds();
+    }
+}
+
+static bool is_worth_sharing(const mv_scheduler *self, size_t rows, int64_t now) {
+    const bool busy = now - self->last_finish < MV_POOL_LINGER_NANOSECONDS;
+    const double least = busy ? 2 * SHARED_BATCH_NANOSECONDS : WAKING_JOB_NANOSECONDS;
+    return self->threads > 1 && (double)rows * self->row_nanoseconds >= least;
+}
+
+static size_t shared_batch_size(const mv_scheduler *self, size_t rows) {
+    const size_t balanced = mv_divide_up(rows, self->threads * BATCHES_PER_THREAD);
+    const size_t worthwhile = (size_t)(SHARED_BATCH_NANOSECONDS / self->row_nanoseconds);
+    const size_t size = mv_divide_up(MAX(balanced, worthwhile), ROW_MULTIPLE) * ROW_MULTIPLE;
+    return MIN(size, self->max_batch_size);
+}
+
+mv_status mv_scheduler_evaluate(mv_scheduler *scheduler, const mv_batch *batch, double *currents,
+                                mv_error *error) {
+    const size_t rows = mv_batch_rows(batch);
+    if (rows == 0) {
+        return MV_OK;
+    }
+    const int64_t began = mv_nanoseconds();
+    const bool shared = is_worth_sharing(scheduler, rows, began);
+    job work = {.scheduler = scheduler,
+                .batch = batch,
+                .currents = currents,
+                .failed_task = SIZE_MAX,
+                .error = error};
+    MV_TRY(mv_batch_plan_make(
+        rows, shared ? shared_batch_size(scheduler, rows) : scheduler->max_batch_size,
+        shared ? scheduler->threads : 1, &work.plan, error));
+
+    const size_t tasks = mv_divide_up(rows, work.plan.batch_size);
+    if (shared) {
+        mv_pool_run(scheduler->pool, tasks, evaluate_span, &work);
+    } else {
+        for (size_t task = 0; task < tasks; task++) {
+            evaluate_span(&work, task, 0);
+        }
+    }
+    if (work.timed_rows > 0) {
+        const int64_t spent = MAX(work.timed_until - began, 1);
+        scheduler->row_nanoseconds = (double)spent / (double)work.timed_rows;
+    }
+    scheduler->last_finish = mv_nanoseconds();
+    return work.status;
+}

@@ -1,0 +1,35 @@
+/* The guard: turns points into slopes and plateaus, tries again after faults, and parks. */
+#ifndef MV_GUARD_GUARD_H
+#define MV_GUARD_GUARD_H
+
+#include "core/device/guard/playback.h"
+
+typedef struct mv_guard mv_guard;
+
+typedef enum mv_guard_role {
+    MV_GUARD_MEASURES,
+    MV_GUARD_TAKES_OVER, /* parks for this run's last guard, whose record can be believed */
+    MV_GUARD_CLEARS_UP   /* parks only if an earlier run left the outputs live */
+} mv_guard_role;
+
+typedef struct mv_guard_listener {
+    const mv_host *host; /* for warnings */
+    /* Receives each point as it completes: plateau_length x readouts currents, in nA. */
+    void (*measured)(void *context, const double *currents, size_t count);
+    void *context;
+} mv_guard_listener;
+
+/* Touches no instrument. */
+mv_guard *mv_guard_new(const mv_playback_setup *setup, const mv_guard_listener *listener,
+                       mv_guard_role role);
+void mv_guard_free(mv_guard *guard);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_guard, mv_guard_free)
+
+/* `volts` is count x electrodes. After a failure only parking is left to do. */
+mv_status mv_guard_measure(mv_guard *guard, size_t count, const double *volts, mv_error *error);
+
+/* Whether the outputs have become this guard's to park. */
+bool mv_guard_engaged(const mv_guard *guard);
+mv_status mv_guard_park(mv_guard *guard, mv_error *error);
+
+#endif

@@ -1,0 +1,218 @@
+#include "core/device/guard/rig.h"
+
+#include "core/device/guard/estimate.h"
+#include "core/device/guard/helper.h"
+#include "core/device/guard/journal.h"
+#include "core/device/guard/waveform.h"
+#include "core/runtime/config/yaml.h"
+#include "core/runtime/plugin/runtime.h"
+#include <matevo/hardware.h>
+
+/* A clocked backend needs many points at once to fill its bursts. Any other gets them singly, so
+ * that each is in the journal before the next is begun. */
+enum { CLOCKED_POINTS = 1024 };
+
+struct mv_rig {
+    mv_runtime *runtime;
+    mv_limits limits;
+    char *backend; /* as YAML */
+    double period;
+    mv_helper *helper; /* NULL while parked */
+    mv_journal *journal;
+    bool inherited;    /* the job is resumed, and no helper has yet seen how it left the outputs */
+    uint64_t position; /* the points of all the calls that succeeded */
+    double *points;    /* room for the voltages of one request */
+    double *plateau;   /* room for the readings of one point */
+    /* The call in hand. */
+    const mv_batch *batch;
+    size_t row;
+    double *currents, *samples;
+};
+
+static size_t points_at_once(const mv_rig *rig) {
+    return rig->period > 0 ? CLOCKED_POINTS : 1;
+}
+
+mv_status mv_rig_new(mv_runtime *runtime, const mv_config *config, const mv_instance *backend,
+                     const mv_device_info *info, mv_rig **rig, mv_error *error) {
+    const mv_value *choice = mv_config_get(config, "backend");
+    const mv_hardware_extension *hardware =
+        mv_plugin_extension(backend->plugin, MV_HARDWARE_EXTENSION);
+    if (!hardware || !hardware->play) {
+        return mv_fail_at(error, choice, "the backend '%s' has no `play` to drive hardware with",
+                          backend->plugin->name);
+    }
+    g_autofree mv_rig *made = g_new0(mv_rig, 1);
+    MV_TRY(mv_limits_read(config, info, &made->limits, error));
+    made->runtime = runtime;
+    made->backend = mv_yaml_emit(choice);
+    made->period = hardware->period ? fmax(hardware->period(backend->self), 0) : 0;
+    made->points = g_new(double, points_at_once(made) * info->electrodes);
+    made->plateau = g_new(double, made->limits.plateau_length * info->readouts);
+    *rig = g_steal_pointer(&made);
+    return MV_OK;
+}
+
+void mv_rig_free(mv_rig *rig) {
+    if (!rig) {
+        return;
+    }
+    mv_error error;
+    if (mv_rig_park(rig, &error) != MV_OK) {
+        mv_warn(rig->runtime, "%s", error.message);
+    }
+    mv_journal_close(rig->journal);
+    g_free(rig->backend);
+    g_free(rig->points);
+    g_free(rig->plateau);
+    g_free(rig);
+}
+
+size_t mv_rig_samples_per_point(const mv_rig *rig) {
+    return rig->limits.average_plateaus ? 1 : rig->limits.plateau_length;
+}
+
+static void note_incident(const mv_rig *rig, const char *text) {
+    if (rig->journal) {
+        mv_journal_note(rig->journal, text);
+    }
+}
+
+static void on_logged(void *context, mv_level level, const char *text) {
+    const mv_rig *rig = context;
+    if (level == MV_WARNING) {
+        note_incident(rig, text);
+    }
+    mv_log(mv_runtime_host(rig->runtime), level, "%s", text);
+}
+
+static void complete_row(mv_rig *rig, const double *readings) {
+    const size_t length = rig->limits.plateau_length, readouts = rig->limits.readouts;
+    mv_plateau_mean(readings, length, readouts, rig->currents + rig->row * readouts);
+    if (rig->samples && mv_rig_samples_per_point(rig) > 1) {
+        memcpy(rig->samples + rig->row * length * readouts, readings,
+               length * readouts * sizeof *readings);
+    }
+    rig->row++;
+}
+
+static mv_status on_measured(void *context, const double *readings, mv_error *error) {
+    mv_rig *rig = context;
+    double volts[MV_MAX_ELECTRODES];
+    mv_batch_row(rig->batch, rig->row, volts);
+    const uint64_t position = rig->position + rig->row;
+    complete_row(rig, readings);
+    return rig->journal ? mv_journal_add(rig->journal, position, volts, readings, error) : MV_OK;
+}
+
+/* Leaves the row's voltages in `volts`, and any readings in rig->plateau. */
+static bool recall(mv_rig *rig, size_t row, double *volts) {
+    mv_batch_row(rig->batch, row, volts);
+    return rig->journal && mv_journal_find(rig->journal, rig->position + row, volts, rig->plateau);
+}
+
+static mv_status start_helper(mv_rig *rig, mv_guard_role role, mv_error *error) {
+    const mv_helper_setup setup = {rig->runtime, &rig->limits, rig->backend,
+                                   on_measured,  on_logged,    rig};
+    rig->inherited = false;
+    return mv_helper_start(&setup, role, &rig->helper, error);
+}
+
+/* Completes one row from the journal, or else some from the instruments. */
+static mv_status advance(mv_rig *rig, mv_error *error) {
+    const size_t most = MIN(points_at_once(rig), mv_batch_rows(rig->batch) - rig->row);
+    size_t count = 0;
+    while (count < most &&
+           !recall(rig, rig->row + count, rig->points + count * rig->limits.electrodes)) {
+        count++;
+    }
+    if (count == 0) {
+        complete_row(rig, rig->plateau);
+        return MV_OK;
+    }
+    MV_TRY(mv_runtime_check_stop(rig->runtime, error));
+    MV_TRY(rig->helper ? MV_OK : start_helper(rig, MV_GUARD_MEASURES, error));
+    return mv_helper_measure(rig->helper, count, rig->points, error);
+}
+
+static mv_status measure_rows(mv_rig *rig, mv_error *error) {
+    const size_t rows = mv_batch_rows(rig->batch);
+    for (size_t row = 0; row < rows; row++) {
+        mv_batch_row(rig->batch, row, rig->points);
+        MV_TRY(mv_limits_admit(&rig->limits, rig->points, error));
+    }
+    while (rig->row < rows) {
+        MV_TRY(advance(rig, error));
+    }
+    return MV_OK;
+}
+
+static mv_parking finish_helper(mv_rig *rig, mv_error *error) {
+    if (!rig->helper) {
+        return MV_PARKING_NEEDLESS;
+    }
+    const mv_parking parking = mv_helper_finish(g_steal_pointer(&rig->helper), error);
+    for (size_t i = 0; parking != MV_PARKING_NEEDLESS && i < rig->limits.electrodes; i++) {
+        rig->limits.start[i] = NAN; /* the outputs have moved since */
+    }
+    if (parking == MV_PARKING_FAILED) {
+        mv_error_set(error, MV_NOT_PARKED "%s", error->message);
+        note_incident(rig, error->message);
+    }
+    return parking;
+}
+
+/* Parks, and adds how that went to the message of the failure or the stop. */
+static mv_status abandon(mv_rig *rig, mv_status status, mv_error *error) {
+    if (status != MV_STOPPED) {
+        note_incident(rig, error->message);
+    }
+    mv_error unparked;
+    switch (finish_helper(rig, &unparked)) {
+    case MV_PARKING_DONE:
+        return mv_fail(error, status, "%s; the outputs are parked", error->message);
+    case MV_PARKING_FAILED:
+        return mv_fail(error, MV_FAILED, "%.900s\n%s", error->message, unparked.message);
+    default:
+        return status;
+    }
+}
+
+mv_status mv_rig_measure(mv_rig *rig, const mv_batch *batch, double *currents, double *samples,
+                         mv_error *error) {
+    rig->batch = batch;
+    rig->row = 0;
+    rig->currents = currents;
+    rig->samples = samples;
+    const mv_status status = measure_rows(rig, error);
+    if (status != MV_OK) {
+        return abandon(rig, status, error);
+    }
+    rig->position += rig->row;
+    return MV_OK;
+}
+
+mv_status mv_rig_park(mv_rig *rig, mv_error *error) {
+    MV_TRY(rig->inherited && !rig->helper ? start_helper(rig, MV_GUARD_CLEARS_UP, error) : MV_OK);
+    mv_error unparked;
+    if (finish_helper(rig, &unparked) == MV_PARKING_FAILED) {
+        return mv_fail(error, MV_FAILED, "%s", unparked.message);
+    }
+    return MV_OK;
+}
+
+mv_status mv_rig_keep_journal(mv_rig *rig, const char *folder, mv_error *error) {
+    g_autofree char *path = g_build_filename(folder, "measurements.sqlite", NULL);
+    g_clear_pointer(&rig->journal, mv_journal_close);
+    rig->inherited = g_file_test(path, G_FILE_TEST_EXISTS);
+    return mv_journal_open(path, &rig->limits, &rig->journal, error);
+}
+
+void mv_rig_transfer(mv_rig *rig, mv_state *state) {
+    mv_state_version(state, 1);
+    MV_STATE_FIELD(state, rig->position);
+}
+
+void mv_rig_explain(const mv_rig *rig, uint64_t points, GString *text) {
+    mv_estimate_append(&rig->limits, rig->period, points, text);
+}

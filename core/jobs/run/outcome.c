@@ -1,0 +1,178 @@
+/* What a run writes besides its history and checkpoint. */
+#include "common/numeric/moments.h"
+#include "common/numeric/sort.h"
+#include "common/system/file.h"
+#include "core/jobs/run/run.h"
+#include "core/search/describe.h"
+#include <errno.h>
+
+char *mv_run_study_file(const mv_run *run, size_t study, const char *name) {
+    return run->count == 1
+               ? mv_folder_file(run->folder, name)
+               : g_strdup_printf("%s/repeats/%zu/%s", mv_folder_path(run->folder), study, name);
+}
+
+static void set_count(json_t *object, const char *key, uint64_t count) {
+    json_object_set_new(object, key, json_integer((json_int_t)count));
+}
+
+static size_t chosen_study(const mv_run *run) {
+    size_t chosen = 0;
+    mv_standing top = run->rules.plan->standing(run->studies);
+    for (size_t i = 1; i < run->count; i++) {
+        const mv_standing next = run->rules.plan->standing(&run->studies[i]);
+        if (next.merit > top.merit ||
+            (next.merit == top.merit && next.best &&
+             mv_best_beats(next.best, top.best, run->experiment->direction))) {
+            top = next;
+            chosen = i;
+        }
+    }
+    return chosen;
+}
+
+static json_t *describe_spread(const char *measure, mv_keyed *values, size_t count) {
+    if (count == 0) {
+        return json_null();
+    }
+    mv_sort_keyed(values, count);
+    mv_moments moments = {0};
+    for (size_t i = 0; i < count; i++) {
+        mv_moments_add(&moments, values[i].key);
+    }
+    return json_pack("{ss so sf sf so}", "of", measure, "median",
+                     mv_json_real(values[(count - 1) / 2].key / 2 + values[count / 2].key / 2),
+                     "min", values[0].key, "max", values[count - 1].key, "std",
+                     mv_json_real(mv_moments_sample_std(&moments)));
+}
+
+static json_t *describe_repeat(const mv_study *study, bool success, const char *cut_short) {
+    const char *reason = mv_study_stop_reason(study);
+    json_t *entry =
+        json_pack("{so ss? sb}", "seed", json_sprintf("%" G_GUINT64_FORMAT, study->seed),
+                  "stop_reason", reason ? reason : cut_short, "success", success);
+    set_count(entry, "iterations", mv_study_iterations(study));
+    set_count(entry, "evaluations", mv_study_evaluations(study));
+    study->rules->plan->describe(study, entry);
+    json_object_del(entry, "targets");
+    return entry;
+}
+
+static void describe_repeats(const mv_run *run, const char *cut_short, json_t *result) {
+    json_t *repeats = json_array();
+    g_autofree mv_keyed *values = g_new0(mv_keyed, run->count);
+    size_t successes = 0, valued = 0;
+    for (const mv_study *study = run->studies; study < run->studies + run->count; study++) {
+        const mv_standing standing = run->rules.plan->standing(study);
+        json_array_append_new(repeats, describe_repeat(study, standing.success, cut_short));
+        successes += standing.success;
+        values[valued].key = standing.value;
+        valued += isnan(standing.value) ? 0 : 1;
+    }
+    set_count(result, "chosen", chosen_study(run));
+    json_object_set_new(result, "success_rate", json_real((double)successes / (double)run->count));
+    json_object_set_new(result, "spread",
+                        describe_spread(run->rules.plan->measure, values, valued));
+    json_object_set_new(result, "repeats", repeats);
+}
+
+static const char *stop_reason(const mv_run *run, const char *cut_short) {
+    const bool ran_its_course = cut_short && strcmp(cut_short, mv_stop_reason_of(MV_FAILED)) != 0;
+    for (size_t i = 0; i < run->count; i++) {
+        if (!ran_its_course || !mv_study_stop_reason(&run->studies[i])) {
+            return cut_short;
+        }
+    }
+    return mv_study_stop_reason(&run->studies[chosen_study(run)]);
+}
+
+static json_t *describe_run(const mv_run *run, const char *cut_short) {
+    const mv_experiment *experiment = run->experiment;
+    uint64_t iterations = 0, evaluations = 0;
+    for (size_t i = 0; i < run->count; i++) {
+        iterations += mv_study_iterations(&run->studies[i]);
+        evaluations += mv_study_evaluations(&run->studies[i]);
+    }
+    json_t *result = json_pack("{ss}", "mode", run->rules.plan->mode);
+    set_count(result, "iterations", iterations);
+    set_count(result, "evaluations", evaluations);
+    set_count(result, "measurements", mv_device_count(experiment->device).measurements);
+    set_count(result, "cache_hits", mv_device_count(experiment->device).cache_hits);
+    mv_describe_experiment(experiment, result);
+    run->rules.plan->describe(&run->studies[chosen_study(run)], result);
+    if (run->count > 1) {
+        describe_repeats(run, cut_short, result);
+    }
+    return result;
+}
+
+static mv_status copy_history(const mv_run *run, size_t study, mv_log_file *joined,
+                              mv_error *error) {
+    g_autofree char *path = mv_run_study_file(run, study, "history.csv"), *line = NULL;
+    g_autoptr(GString) row = g_string_new(NULL);
+    FILE *file = fopen(path, "re");
+    mv_status status = MV_OK;
+    for (size_t allocated = 0, i = 0;
+         file && status == MV_OK && getline(&line, &allocated, file) > 0; i++) {
+        if (i > 0) {
+            g_string_printf(row, "%zu,%s", study, line);
+        } else if (study == 0) {
+            g_string_printf(row, "repeat,%s", line);
+        }
+        status = mv_log_file_append(joined, row->str, row->len, error);
+    }
+    if (!file || ferror(file)) {
+        status = mv_fail(error, MV_FAILED, "cannot read %s: %s", path, g_strerror(errno));
+    }
+    if (file) {
+        fclose(file);
+    }
+    return status;
+}
+
+/* One repeat after the other, so that the file is the same whichever loop ran them. */
+static mv_status copy_histories(const mv_run *run, const char *path, mv_error *error) {
+    g_autoptr(mv_log_file) joined = mv_log_file_new(path);
+    for (size_t i = 0; i < run->count; i++) {
+        MV_TRY(copy_history(run, i, joined, error));
+    }
+    return mv_log_file_flush(joined, true, error);
+}
+
+static mv_status join_histories(const mv_run *run, mv_error *error) {
+    g_autofree char *path = mv_folder_file(run->folder, "history.csv");
+    g_autofree char *draft = mv_file_draft(path);
+    mv_status status = copy_histories(run, draft, error);
+    if (status == MV_OK && rename(draft, path) != 0) {
+        status = mv_file_fail_writing(path, error);
+    }
+    remove(draft);
+    return status;
+}
+
+static mv_status write_atlas(const mv_study *study, const char *path, mv_error *error) {
+    g_autoptr(GString) text = mv_study_atlas(study);
+    return text ? mv_file_write(path, text->str, text->len, false, error) : MV_OK;
+}
+
+mv_status mv_run_publish(const mv_run *run, const char *cut_short, const char *failure,
+                         mv_error *error) {
+    g_autofree char *atlas = mv_folder_file(run->folder, "atlas.csv");
+    MV_TRY(write_atlas(&run->studies[chosen_study(run)], atlas, error));
+    if (cut_short && run->count > 1) {
+        for (size_t i = 0; i < run->count; i++) {
+            g_autofree char *path = mv_run_study_file(run, i, "atlas.csv");
+            MV_TRY(write_atlas(&run->studies[i], path, error));
+        }
+        MV_TRY(join_histories(run, error));
+    }
+    g_autoptr(json_t) result = describe_run(run, cut_short);
+    if (failure) {
+        json_object_set_new(result, "error", mv_json_text(failure));
+    }
+    MV_TRY(mv_folder_write_result(run->folder, stop_reason(run, cut_short), result, error));
+    if (cut_short) {
+        mv_run_summarize(run, result);
+    }
+    return MV_OK;
+}

@@ -1,0 +1,24 @@
+/* What the files of the store share. */
+#ifndef MV_FOLDER_FOLDER_PRIVATE_H
+#define MV_FOLDER_FOLDER_PRIVATE_H
+
+#include "core/runtime/folder/folder.h"
+
+struct mv_folder {
+    mv_runtime *runtime;
+    const mv_config *config; /* once claimed */
+    char *job, *path;
+    bool resuming, ended, amended;
+    bool synced; /* the manifest and the config are known to be on the disk */
+    int lock;
+    int64_t claimed_at, saved_at; /* monotonic microseconds */
+    double earlier_seconds, checkpoint_seconds;
+};
+
+/* manifest.json names the job, and records what defines its experiment. */
+mv_status mv_manifest_write(const mv_folder *folder, const mv_config *config, const char *place,
+                            mv_error *error);
+
+bool mv_result_is_final(const char *path);
+
+#endif

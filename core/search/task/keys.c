@@ -1,0 +1,127 @@
+#include "core/search/task/task.h"
+
+#include <stddef.h>
+
+#define SOLVED_GAP                                                                                 \
+    {                                                                                              \
+        .name = "gap", .type = MV_OPTION_REAL, .unit = "nA", .above_min = true, .max = INFINITY,   \
+        .fallback = "1", .help = "When all labellings are sought, the gap that solves one."        \
+    }
+#define ATTEMPTS(text)                                                                             \
+    {                                                                                              \
+        .name = "attempts", .type = MV_OPTION_INT, .min = 1, .max = 1e6, .fallback = "5",          \
+        .help = (text)                                                                             \
+    }
+#define LABELLING_ATTEMPTS                                                                         \
+    ATTEMPTS("Searches for each labelling, with an optimizer that seeks one at a time.")
+#define INPUT_RANGE                                                                                \
+    {                                                                                              \
+        .name = "input_range", .type = MV_OPTION_RANGE, .list_depth = 1, .fallback = "[-1, 1]",    \
+        .help =                                                                                    \
+            "The span of the inputs that maps onto an electrode's range; one, or one an input."    \
+    }
+#define SPLIT(shares)                                                                              \
+    {                                                                                              \
+        .name = "split", .type = MV_OPTION_REAL, .list_depth = 1, .max = 1, .fallback = (shares),  \
+        .help = "The shares of the points for training, validation and test; they add up to 1."    \
+    }
+#define DATA_SEED                                                                                  \
+    {                                                                                              \
+        .name = "seed", .type = MV_OPTION_SEED, .fallback = "0",                                   \
+        .help = "Draws the points and the split, so that runs with other seeds share them."        \
+    }
+
+static const mv_option boolean_options[] = {
+    {.name = "gate",
+     .type = MV_OPTION_CHOICE,
+     .choices = "and|or|nand|nor|xor|xnor|all",
+     .required = true,
+     .help = "One of and, or, nand, nor, xor, xnor; or all, for the 14 truth tables that vary."},
+    SOLVED_GAP,
+    LABELLING_ATTEMPTS,
+    {0},
+};
+
+static const mv_option table_options[] = {
+    {.name = "file", .type = MV_OPTION_FILE, .required = true, .help = "A table with a header."},
+    {.name = "inputs",
+     .type = MV_OPTION_TEXT,
+     .list_depth = 1,
+     .fallback = "[x0, x1]",
+     .help = "The columns that hold the inputs, in the order of device.inputs."},
+    {.name = "target",
+     .type = MV_OPTION_TEXT,
+     .fallback = "target",
+     .help = "The column of targets: 0 and 1, -1 and 1, two words, or currents in nA."},
+    {.name = "positive",
+     .type = MV_OPTION_TEXT,
+     .help = "The word that is class 1, if the targets are words."},
+    INPUT_RANGE,
+    SPLIT(NULL),
+    DATA_SEED,
+    {0},
+};
+
+static const mv_option ring_options[] = {
+    {.name = "gap",
+     .type = MV_OPTION_REAL,
+     .list_depth = 1,
+     .max = 0.999,
+     .fallback = "0.5",
+     .help = "The room between disc and ring; a list is tried from wide to narrow."},
+    {.name = "samples",
+     .type = MV_OPTION_INT,
+     .min = 2,
+     .max = 1e7,
+     .fallback = "1000",
+     .help = "The number of points, half in each class."},
+    SPLIT("[0.6, 0.2, 0.2]"),
+    DATA_SEED,
+    {.name = "accuracy",
+     .type = MV_OPTION_REAL,
+     .max = 1,
+     .fallback = "0.99",
+     .help = "With a list of gaps, the validation accuracy at which one counts as separated."},
+    ATTEMPTS("With a list of gaps, the searches for each."),
+    {0},
+};
+
+static const mv_option capacity_options[] = {
+    {.name = "points",
+     .type = MV_OPTION_INT,
+     .list_depth = 1,
+     .min = 2,
+     .max = 16,
+     .help = "How many points, or a list of such counts; by default all of your own, or 4."},
+    SOLVED_GAP,
+    LABELLING_ATTEMPTS,
+    {.name = "coordinates",
+     .type = MV_OPTION_REAL,
+     .list_depth = 2,
+     .help = "Your own points, a list of inputs each, in place of the ten standard ones."},
+    {.name = "file",
+     .type = MV_OPTION_FILE,
+     .help = "The same as a table, with a column an input."},
+    INPUT_RANGE,
+    {0},
+};
+
+const mv_option mv_task_kinds[] = {
+    {.name = "boolean",
+     .type = MV_OPTION_GROUP,
+     .fields = boolean_options,
+     .help = "A logic gate on (-1,-1), (-1,1), (1,-1) and (1,1)."},
+    {.name = "table",
+     .type = MV_OPTION_GROUP,
+     .fields = table_options,
+     .help = "Your own rows of inputs and targets."},
+    {.name = "ring",
+     .type = MV_OPTION_GROUP,
+     .fields = ring_options,
+     .help = "A disc of class 0 inside a ring of class 1."},
+    {.name = "capacity",
+     .type = MV_OPTION_GROUP,
+     .fields = capacity_options,
+     .help = "Every labelling of N fixed points."},
+    {0},
+};

@@ -1,0 +1,114 @@
+#include "tests/support/support.h"
+
+#include "core/search/task/task.h"
+
+static mv_error error;
+static const mv_range ranges[] = {{-1, 1}, {-1.2, 0.6}, {-0.7, 0.3}};
+
+/* The table, if any, is saved as data.csv beside the config. */
+static mv_status make(const char *section, const char *table, mv_task **task) {
+    static const size_t inputs[] = {2, 1}, controls[] = {0};
+    test_file("data.csv", table ? table : "", -1);
+    g_autofree char *text = g_strconcat("task: ", section, "\n", NULL);
+    g_autoptr(mv_config) config = NULL;
+    assert_ok(mv_config_load(test_runtime(), test_file("a.yaml", text, -1), NULL, &config, &error));
+    return mv_task_new(test_runtime(), mv_config_get(config, "task"), 0,
+                       &(mv_layout){2, 1, inputs, controls}, ranges, task, &error);
+}
+
+static mv_task *accept_task(const char *section, const char *table) {
+    mv_task *task = NULL;
+    assert_ok(make(section, table, &task));
+    return task;
+}
+
+static void corners_land_exactly_on_the_ends_of_their_electrodes(void **state) {
+    g_autoptr(mv_task) task = accept_task("{kind: boolean, gate: nand}", NULL);
+    static const double volts[] = {-0.7, -1.2, -0.7, 0.6, 0.3, -1.2, 0.3, 0.6};
+    assert_memory_equal(task->train.volts, volts, sizeof volts);
+    assert_memory_equal(task->train.targets, ((double[]){1, 1, 1, 0}), 4 * sizeof(double));
+}
+
+static void check_ring_part(const mv_points *points, double gap, double expected_count) {
+    assert_close((double)points->count, expected_count, 2);
+    double outer = 0;
+    for (size_t i = 0; i < points->count; i++) {
+        const double radius = hypot(points->inputs[2 * i], points->inputs[2 * i + 1]);
+        assert_true(points->targets[i] ? radius >= (1 + gap) / 2 - 1e-12 && radius <= 1 + 1e-12
+                                       : radius <= (1 - gap) / 2 + 1e-12);
+        outer += points->targets[i];
+    }
+    assert_close(outer, (double)points->count / 2, 1);
+}
+
+static void rings_keep_their_gap_and_split_each_class_evenly(void **state) {
+    mv_random random = test_random("rings");
+    for (int i = 0; i < 40; i++) {
+        const double gap = mv_random_between(&random, 0, 0.9);
+        const size_t samples = 20 + mv_random_below(&random, 500);
+        g_autofree char *section =
+            g_strdup_printf("{kind: ring, gap: %.17g, samples: %zu, seed: %d}", gap, samples, i);
+        g_autoptr(mv_task) task = accept_task(section, NULL);
+        assert_int_equal(task->train.count + task->validation.count + task->test.count, samples);
+        check_ring_part(&task->train, gap, 0.6 * (double)samples);
+        check_ring_part(&task->validation, gap, 0.2 * (double)samples);
+        check_ring_part(&task->test, gap, 0.2 * (double)samples);
+    }
+}
+
+static void classes_may_be_digits_signs_or_words(void **state) {
+    static const char *const tables[] = {"x0,x1,target\n0,0,0\n5,10,1\n",
+                                         "x0,x1,target\n0,0,-1\n5,10,+1\n",
+                                         "Target;X1;X0\nno;0;0\nyes;10;5,0\n"};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        g_autoptr(mv_task) task =
+            accept_task("{kind: table, file: data.csv, input_range: [0, 10]}", tables[i]);
+        assert_true(task->two_classes);
+        assert_memory_equal(task->train.targets, ((double[]){0, 1}), 2 * sizeof(double));
+        assert_memory_equal(task->train.inputs, ((double[]){-1, -1, 0, 1}), 4 * sizeof(double));
+    }
+    g_autoptr(mv_task) task =
+        accept_task("{kind: table, file: data.csv}", "x0,x1,target\n0,0,-1\n0,1,0\n1,1,1\n");
+    assert_false(task->two_classes);
+    assert_true(task->train.targets[0] == -1);
+}
+
+static void impossible_tasks_are_refused(void **state) {
+    static const char *const cases[][3] = {
+        {"{kind: table, file: data.csv}", "x0,x1,target\n0,0,1\n1,1,1\n", "one class only"},
+        {"{kind: table, file: data.csv}", "x0,x1,target\n0,0,0\n\n1,2,1\n", "data.csv:4: input 1"},
+        {"{kind: table, file: data.csv, inputs: x0}", "x0,target\n0,0\n1,1\n", "1 input, but"},
+        {"{kind: table, file: data.csv, split: [0.5, 0.5]}", "x0,x1,target\n0,0,0\n1,1,1\n",
+         "no point for validation"},
+        {"{kind: ring, split: [0.6, 0.6]}", NULL, "add up to 1"},
+        {"{kind: ring, gap: []}", NULL, "must list"},
+        {"{kind: capacity, points: [4, 4]}", NULL, "lists 4 twice"},
+        {"{kind: capacity, points: 11}", NULL, "task.coordinates"},
+        {"{kind: capacity, coordinates: [[0, 1], [1, 0], [0, 1]]}", NULL, "points 0 and 2"},
+        {"{kind: capacity, file: data.csv}", "0,1,0\n1,0,0\n", "3 inputs, but"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        mv_task *task;
+        assert_refused(make(cases[i][0], cases[i][1], &task), cases[i][2]);
+    }
+}
+
+static void capacity_takes_the_first_of_the_points(void **state) {
+    g_autoptr(mv_task) standard = accept_task("{kind: capacity, points: 5, gap: 2}", NULL);
+    assert_true(standard->train.count == 5 && standard->labelling_gap == 2);
+    assert_true(standard->train.inputs[8] == -0.0625 && standard->train.inputs[9] == 0.375);
+    g_autoptr(mv_task) own = accept_task("{kind: capacity, file: data.csv}", "0 1\n1 0\n1 1\n");
+    assert_true(own->train.count == 3 && own->train.inputs[2] == 1);
+    assert_null(own->train.targets);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(corners_land_exactly_on_the_ends_of_their_electrodes),
+        cmocka_unit_test(rings_keep_their_gap_and_split_each_class_evenly),
+        cmocka_unit_test(classes_may_be_digits_signs_or_words),
+        cmocka_unit_test(impossible_tasks_are_refused),
+        cmocka_unit_test(capacity_takes_the_first_of_the_points),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
