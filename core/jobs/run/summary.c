@@ -130,14 +130,13 @@ static void append_controls(GString *text, const mv_experiment *experiment, cons
 static void append_point(GString *text, const mv_experiment *experiment, size_t point,
                          const json_t *best) {
     const mv_task *task = experiment->task;
-    const mv_value *section = mv_config_get(experiment->config, "task");
     const size_t readouts = experiment->info->readouts;
     const json_t *outputs = json_object_get(best, "outputs");
     const json_t *spreads = json_object_get(json_object_get(best, "remeasured"), "outputs_std");
     for (size_t i = 0; i < task->input_count; i++) {
         g_string_append_printf(
             text, "  %7.4g",
-            mv_task_unscale(section, i, task->train.inputs[point * task->input_count + i]));
+            mv_task_unscale(task, i, task->train.inputs[point * task->input_count + i]));
     }
     g_string_append_printf(text, "  %7.4g", task->train.targets[point]);
     if (task->two_classes) {

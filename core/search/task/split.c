@@ -73,6 +73,7 @@ mv_status mv_task_split(const mv_task_source *source, mv_task *task, mv_error *e
     for (size_t i = 0; i < all.count; i++) {
         mv_points *set = sets[parts[i]];
         memcpy(set->inputs + set->count * width, all.inputs + i * width, width * sizeof(double));
+        set->rows[set->count] = i;
         set->targets[set->count++] = all.targets[i];
     }
     mv_points_clear(&all);

@@ -57,6 +57,8 @@ mv_status mv_make_table(const mv_task_source *source, mv_task *task, mv_error *e
             mv_task_scale_row(section, place, row, width, task->train.inputs + i * width, error));
         task->train.targets[i] = row[width];
     }
+    g_strfreev(task->names);
+    task->names = g_steal_pointer(&table->names);
     task->words[0] = g_strdup(table->words[0]);
     task->words[1] = g_strdup(table->words[1]);
     return classify(section, task, error);

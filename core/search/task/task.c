@@ -8,13 +8,18 @@ static const double INPUT_SLACK = 1e-6;
 void mv_points_allocate(mv_points *points, size_t count, size_t input_count, bool targets) {
     *points = (mv_points){.count = count,
                           .inputs = g_new(double, count *input_count),
-                          .targets = targets ? g_new(double, count) : NULL};
+                          .targets = targets ? g_new(double, count) : NULL,
+                          .rows = g_new(size_t, count)};
+    for (size_t i = 0; i < count; i++) {
+        points->rows[i] = i;
+    }
 }
 
 void mv_points_clear(mv_points *points) {
     g_free(points->inputs);
     g_free(points->volts);
     g_free(points->targets);
+    g_free(points->rows);
     *points = (mv_points){0};
 }
 
@@ -23,6 +28,8 @@ void mv_task_free(mv_task *task) {
         mv_points_clear(&task->train);
         mv_points_clear(&task->validation);
         mv_points_clear(&task->test);
+        g_strfreev(task->names);
+        g_free(task->spans);
         g_free(task->words[0]);
         g_free(task->words[1]);
         g_free(task);
@@ -71,12 +78,11 @@ mv_status mv_task_scale_row(const mv_value *section, mv_place place, const doubl
     return MV_OK;
 }
 
-double mv_task_unscale(const mv_value *section, size_t input, double scaled) {
-    const mv_value *spans = mv_get(section, "input_range");
-    if (!spans) {
+double mv_task_unscale(const mv_task *task, size_t input, double scaled) {
+    const mv_range span = task->spans[input];
+    if (span.low == -1 && span.high == 1) {
         return scaled;
     }
-    const mv_range span = span_of(spans, input);
     const double value = stretch(scaled, span);
     /* The way there and back can leave a rounding error in place of a zero. */
     return fabs(value) < 4 * DBL_EPSILON * MAX(-span.low, span.high) ? 0 : value;
@@ -124,13 +130,26 @@ static mv_task_maker *maker_of(const char *kind) {
                                         : mv_make_capacity;
 }
 
+static mv_task *empty_task(const mv_value *section, size_t input_count) {
+    const mv_value *spans = mv_get(section, "input_range");
+    mv_task *task = g_new(mv_task, 1);
+    *task = (mv_task){.input_count = input_count,
+                      .names = g_new0(char *, input_count + 2),
+                      .spans = g_new(mv_range, input_count)};
+    for (size_t i = 0; i < input_count; i++) {
+        task->names[i] = g_strdup_printf("x%zu", i);
+        task->spans[i] = spans && spans->count > 0 ? span_of(spans, i) : (mv_range){-1, 1};
+    }
+    task->names[input_count] = g_strdup("target");
+    return task;
+}
+
 mv_status mv_task_new(mv_runtime *runtime, const mv_value *section, size_t stage,
                       const mv_layout *layout, const mv_range *ranges, mv_task **task,
                       mv_error *error) {
     MV_TRY(check_stages(stage_list(section), error));
     const mv_task_source source = {runtime, section, stage};
-    g_autoptr(mv_task) made = g_new0(mv_task, 1);
-    made->input_count = layout->input_count;
+    g_autoptr(mv_task) made = empty_task(section, layout->input_count);
     MV_TRY(maker_of(mv_get_text(section, "kind"))(&source, made, error));
     MV_TRY(mv_task_split(&source, made, error));
     map_to_volts(&made->train, layout, ranges);

@@ -10,10 +10,14 @@ typedef struct mv_points {
     double *inputs;  /* count x input_count, in [-1, 1] */
     double *volts;   /* the same, mapped onto the input electrodes' ranges */
     double *targets; /* NULL when all labellings are sought */
+    size_t *rows;    /* each point's number before the split, from 0 */
 } mv_points;
 
 typedef struct mv_task {
     size_t input_count;
+    char *
+        *names; /* of the inputs and then the target: a table's headings, or x0, x1... and target */
+    mv_range *spans; /* one an input: its values that `inputs` holds as -1 and 1 */
     mv_points train, validation, test; /* the last two may be empty */
     bool two_classes;                  /* targets are 0 and 1 */
     double labelling_gap;              /* above 0: all labellings are sought, with this gap in nA */
@@ -33,7 +37,7 @@ mv_status mv_task_new(mv_runtime *runtime, const mv_value *section, size_t stage
                       const mv_layout *layout, const mv_range *ranges, mv_task **task,
                       mv_error *error);
 /* One of a point's `inputs`, as the user's table gives it. */
-double mv_task_unscale(const mv_value *section, size_t input, double scaled);
+double mv_task_unscale(const mv_task *task, size_t input, double scaled);
 void mv_task_free(mv_task *task);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_task, mv_task_free)
 

@@ -36,6 +36,8 @@ static void check_ring_part(const mv_points *points, double gap, double expected
         const double radius = hypot(points->inputs[2 * i], points->inputs[2 * i + 1]);
         assert_true(points->targets[i] ? radius >= (1 + gap) / 2 - 1e-12 && radius <= 1 + 1e-12
                                        : radius <= (1 - gap) / 2 + 1e-12);
+        assert_true(points->targets[i] == points->rows[i] % 2);
+        assert_true(i == 0 || points->rows[i] > points->rows[i - 1]);
         outer += points->targets[i];
     }
     assert_close(outer, (double)points->count / 2, 1);
