@@ -3,6 +3,43 @@
 #include "core/runtime/plugin/runtime.h"
 #include "core/search/gradient.h"
 
+/* An mv_score_function. Where every reading of a plateau is scored, all are taken to be alike. */
+static mv_status score_outputs(void *context, size_t genomes, const double *controls,
+                               const double *outputs, double *scores, mv_error *error) {
+    mv_search *search = context;
+    mv_trial *trial = &search->aside;
+    MV_TRY(
+        mv_trial_prepare(trial, search->experiment, &search->points, genomes, controls, 0, error));
+    const size_t rows = genomes * search->points.count, readouts = search->problem.readouts;
+    const size_t repeats = mv_device_samples_per_point(search->experiment->device);
+    memcpy(trial->outputs, outputs, rows * readouts * sizeof *outputs);
+    for (size_t i = 0; trial->request.samples && i < rows * repeats; i++) {
+        memcpy(trial->request.samples + i * readouts, outputs + i / repeats * readouts,
+               readouts * sizeof *outputs);
+    }
+    MV_TRY(mv_trial_score(trial, search->experiment, error));
+    for (size_t i = 0; i < genomes; i++) {
+        scores[i] = search->experiment->direction * trial->fitness[i];
+    }
+    return MV_OK;
+}
+
+static void state_goal(mv_search *search) {
+    const mv_value *stop = mv_get(mv_config_root(search->experiment->config), "stop");
+    mv_problem *problem = &search->problem;
+    if (search->labelling) {
+        problem->goals = MV_GOAL_GAP;
+        problem->goal_gap = search->task->labelling_gap;
+        return;
+    }
+    problem->goals = (mv_get(stop, "correlation") ? MV_GOAL_CORRELATION : 0U) |
+                     (mv_get(stop, "gap") ? MV_GOAL_GAP : 0U) |
+                     (mv_get(stop, "fitness") ? MV_GOAL_FITNESS : 0U);
+    problem->goal_correlation = mv_get_real(stop, "correlation");
+    problem->goal_gap = mv_get_real(stop, "gap");
+    problem->goal_fitness = search->experiment->direction * mv_get_real(stop, "fitness");
+}
+
 mv_status mv_search_new(mv_experiment *experiment, const mv_task *task, const double *targets,
                         const mv_instance *hasher, uint64_t seed, mv_search **search,
                         mv_error *error) {
@@ -26,7 +63,13 @@ mv_status mv_search_new(mv_experiment *experiment, const mv_task *task, const do
                                  .gradients = scored && mv_has_gradients(experiment),
                                  .validation = task->validation.count > 0,
                                  .hasher = hasher,
-                                 .clipping = experiment->info->clipping};
+                                 .clipping = experiment->info->clipping,
+                                 .score = scored ? score_outputs : NULL,
+                                 .score_context = made,
+                                 .noise_std = experiment->info->noise_std};
+    if (scored) {
+        state_goal(made);
+    }
     mv_best_init(&made->best, experiment, task);
     mv_best_init(&made->challenger, experiment, task);
     const mv_setup setup = {.size = sizeof setup, .seed = seed, .problem = &made->problem};

@@ -7,11 +7,18 @@
 
 MV_BEGIN_DECLS
 
-/* Arrives in mv_setup.problem, and stays as it is. */
+enum { MV_GOAL_CORRELATION = 1, MV_GOAL_GAP = 2, MV_GOAL_FITNESS = 4, MV_GOAL_ACCURACY = 8 };
+
+/* Scores made-up outputs (genomes x points x readouts) as mv_tell.scores would: higher is better,
+ * and NaN is unusable. It measures nothing. Call it only within `ask` or `tell`. */
+typedef mv_status mv_score_function(void *context, size_t genomes, const double *controls,
+                                    const double *outputs, double *scores, mv_error *error);
+
+/* Arrives in mv_setup.problem, and stays as it is. A resumed search may have other goals. */
 typedef struct mv_problem {
     size_t size;
     size_t control_count;
-    const mv_range *ranges; /* one a control */
+    const mv_range *ranges; /* one a control; low == high pins it */
     size_t points, readouts;
     const double *targets; /* one a point; NULL when all labellings are sought */
     bool two_classes;      /* the targets are 0 and 1 */
@@ -23,6 +30,21 @@ typedef struct mv_problem {
     bool validation;           /* the task has validation points, for MV_ASK_VALIDATE */
     const mv_instance *hasher; /* never NULL: the experiment's, for finding equal genomes */
     const mv_range *clipping;  /* nA: where outputs saturate; NULL if they do not */
+
+    /* Check the rest with MV_HAS. It is advice: the core alone decides whether a goal is met. */
+    uint32_t goals;           /* MV_GOAL_*: those of the next four that are set; all must hold */
+    double goal_correlation;  /* with the targets, as a mean over the read-outs */
+    double goal_gap;          /* nA, in every read-out */
+    double goal_fitness;      /* in the sign of mv_tell.scores */
+    double goal_accuracy;     /* 0 to 1 */
+    mv_score_function *score; /* NULL if not offered */
+    void *score_context;
+    double noise_std; /* nA, of one reading, as far as it is known; 0 if it is not */
+    /* Above 0, the goal also needs 95% of draws to read right at one threshold when every electrode
+     * is off by a Gaussian error of this many volts. */
+    double robust_volts;
+    const double *start; /* NULL, or an earlier solution's controls, to begin at and search near */
+    double resolution;   /* above 0, what is asked is rounded to a multiple of this many volts */
 } mv_problem;
 
 enum {
@@ -56,6 +78,8 @@ typedef struct mv_tell {
     const double *outputs;   /* genomes x points x readouts, in nA */
     const double *gradients; /* of `scores`, genomes x control_count; NULL unless asked for */
     size_t skipped;          /* the genomes at the end that the budget did not reach */
+    /* Check with MV_HAS. The voltages applied, genomes x control_count; NULL if those asked for. */
+    const double *controls;
 } mv_tell;
 
 typedef struct mv_optimizer_ops {
@@ -67,6 +91,23 @@ typedef struct mv_optimizer_ops {
 static inline const mv_optimizer_ops *mv_optimizer_of(const mv_instance *optimizer) {
     return (const mv_optimizer_ops *)optimizer->plugin->ops;
 }
+
+/* For an optimizer that knows how long a search should be. */
+#define MV_BOUND_EXTENSION "bound/1"
+
+typedef struct mv_bound_extension {
+    uint64_t iterations; /* of a search that is given neither a bound nor a budget */
+} mv_bound_extension;
+
+/* For an optimizer that aims at the goal itself and models the noise. A genome that it claims is
+ * judged against the goal whatever its score, and under noise no other is worth measuring again. */
+#define MV_CLAIM_EXTENSION "claim/1"
+
+typedef struct mv_claim_extension {
+    /* Called after `tell`, and changes nothing. Whether a genome of that batch is believed to meet
+     * the goal, and which. Another `ask` tells the optimizer that the claim was refused. */
+    bool (*claim)(void *self, size_t *genome);
+} mv_claim_extension;
 
 /* For an optimizer that keeps many answers at once. The core writes them to atlas.csv. */
 #define MV_ARCHIVE_EXTENSION "archive/1"
