@@ -117,7 +117,15 @@ size_t mv_device_samples_per_point(const mv_device *device) {
 }
 
 mv_device_counts mv_device_count(const mv_device *device) {
-    return device->counts;
+    mv_device_counts counts = device->counts;
+    counts.measurements += device->unfinished;
+    return counts;
+}
+
+void mv_device_limit_time(mv_device *device, int64_t deadline) {
+    if (device->rig) {
+        mv_rig_limit_time(device->rig, deadline);
+    }
 }
 
 mv_status mv_device_keep_journal(mv_device *device, const char *folder, mv_error *error) {

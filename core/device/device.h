@@ -43,14 +43,19 @@ typedef struct mv_request {
 mv_status mv_device_evaluate(mv_device *device, const mv_request *requests, size_t count,
                              mv_error *error);
 
+/* Past `deadline`, a time of g_get_monotonic_time, hardware finishes the point in hand, parks and
+ * gives MV_STOPPED. INT64_MAX lifts the limit. A simulation takes no notice. */
+void mv_device_limit_time(mv_device *device, int64_t deadline);
+
 /* Empties the cache and gives it to requests whose `inputs` is this very pointer. It stays off on
  * a noisy device. */
 void mv_device_cache(mv_device *device, const mv_instance *hasher, const double *inputs,
                      size_t points);
 
 typedef struct mv_device_counts {
-    uint64_t measurements; /* points that reached the backend */
-    uint64_t cache_hits;   /* genomes that did not */
+    uint64_t
+        measurements;    /* points measured or recalled, on hardware also by a batch that failed */
+    uint64_t cache_hits; /* genomes that did not */
 } mv_device_counts;
 
 mv_device_counts mv_device_count(const mv_device *device);

@@ -25,6 +25,7 @@ struct mv_device {
     mv_buffer keys, misses, controls, currents;
 
     mv_device_counts counts;
+    uint64_t unfinished;    /* points of failed batches: never saved, as resuming recalls them */
     uint64_t rows_measured; /* by mv_device_measure, whose noise this keys */
 };
 

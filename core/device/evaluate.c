@@ -53,12 +53,15 @@ static mv_status call_backend(mv_device *device, const mv_batch *batch, double *
         return MV_OK;
     }
     if (device->rig) {
-        MV_TRY(mv_rig_measure(device->rig, batch, currents, samples, error));
-    } else {
-        MV_TRY_SLOT(device->backend, error,
-                    mv_backend_of(device->backend)
-                        ->evaluate(device->backend->self, batch, currents, error));
+        const uint64_t before = mv_rig_points_taken(device->rig);
+        const mv_status status = mv_rig_measure(device->rig, batch, currents, samples, error);
+        *(status == MV_OK ? &device->counts.measurements : &device->unfinished) +=
+            mv_rig_points_taken(device->rig) - before;
+        return status;
     }
+    MV_TRY_SLOT(
+        device->backend, error,
+        mv_backend_of(device->backend)->evaluate(device->backend->self, batch, currents, error));
     device->counts.measurements += mv_batch_rows(batch);
     return MV_OK;
 }

@@ -15,7 +15,7 @@ typedef enum mv_message_type {
     /* From the runner: the first two once, then points, each time that the last are done. */
     MV_MESSAGE_LIMITS,  /* an mv_limits; the code is an mv_guard_role */
     MV_MESSAGE_BACKEND, /* its YAML */
-    MV_MESSAGE_POINTS,  /* points x electrodes volts */
+    MV_MESSAGE_POINTS,  /* an mv_points_request */
     /* From the guard. */
     MV_MESSAGE_READINGS, /* the currents of one plateau */
     MV_MESSAGE_LOG,      /* text; the code is an mv_level */

@@ -125,9 +125,8 @@ static mv_status ramp(mv_guard *guard, mv_slope_kind kind, const double *target,
     return MV_OK;
 }
 
-static mv_status settle(mv_guard *guard, const double *point, mv_error *error) {
+static mv_status settle(mv_guard *guard, const double *point, double seconds, mv_error *error) {
     mv_playback *playback = &guard->playback;
-    const double seconds = guard->limits->settling;
     if (seconds > 0 && playback->period == 0) {
         MV_TRY(mv_playback_send(playback, point, false, error));
         return mv_playback_wait(playback, seconds, error);
@@ -138,9 +137,9 @@ static mv_status settle(mv_guard *guard, const double *point, mv_error *error) {
     return MV_OK;
 }
 
-static mv_status visit(mv_guard *guard, const double *point, mv_error *error) {
+static mv_status visit(mv_guard *guard, const double *point, double settling, mv_error *error) {
     MV_TRY(ramp(guard, guard->first_move ? MV_SLOPE_FIRST : MV_SLOPE_INNER, point, error));
-    MV_TRY(settle(guard, point, error));
+    MV_TRY(settle(guard, point, settling, error));
     for (size_t i = 0; i < guard->limits->plateau_length; i++) {
         MV_TRY(mv_playback_send(&guard->playback, point, true, error));
     }
@@ -159,14 +158,24 @@ static void deliver_whole_plateaus(mv_guard *guard) {
     g_array_remove_range(currents, 0, (guint)taken);
 }
 
-static mv_status visit_rest(mv_guard *guard, size_t count, const double *volts, mv_error *error) {
-    g_array_set_size(guard->playback.currents, 0);
+mv_status mv_deadline_check(int64_t deadline, mv_error *error) {
+    return g_get_monotonic_time() < deadline ? MV_OK : mv_fail(error, MV_STOPPED, "the time is up");
+}
+
+static mv_status visit_rest(mv_guard *guard, const mv_points_request *request, mv_error *error) {
+    mv_playback *playback = &guard->playback;
+    g_array_set_size(playback->currents, 0);
     MV_TRY(ensure_connected(guard, error));
-    for (size_t i = guard->delivered; i < count; i++) {
-        MV_TRY(visit(guard, volts + i * guard->limits->electrodes, error));
+    for (size_t i = guard->delivered; i < request->count; i++) {
+        if (mv_playback_queue_end(playback) >= request->deadline) {
+            MV_TRY(mv_playback_flush(playback, error));
+            MV_TRY(mv_deadline_check(request->deadline, error));
+        }
+        MV_TRY(
+            visit(guard, request->volts + i * guard->limits->electrodes, request->settling, error));
         deliver_whole_plateaus(guard);
     }
-    return mv_playback_flush(&guard->playback, error);
+    return mv_playback_flush(playback, error);
 }
 
 /* The first retry is immediate. Later ones give an instrument time to come back, and more of it if
@@ -177,15 +186,15 @@ static mv_status back_off(const mv_guard *guard, size_t failures, mv_error *erro
     return mv_playback_wait(&guard->playback, fmin(seconds, 4), error);
 }
 
-mv_status mv_guard_measure(mv_guard *guard, size_t count, const double *volts, mv_error *error) {
+mv_status mv_guard_measure(mv_guard *guard, const mv_points_request *request, mv_error *error) {
     const mv_limits *limits = guard->limits;
-    for (size_t i = 0; i < count; i++) {
-        MV_TRY(mv_limits_admit(limits, volts + i * limits->electrodes, error));
+    for (size_t i = 0; i < request->count; i++) {
+        MV_TRY(mv_limits_admit(limits, request->volts + i * limits->electrodes, error));
     }
     guard->delivered = 0;
     for (size_t failures = 0;;) {
         const size_t before = guard->delivered;
-        const mv_status status = visit_rest(guard, count, volts, error);
+        const mv_status status = visit_rest(guard, request, error);
         deliver_whole_plateaus(guard);
         if (status == MV_OK || guard->playback.tripped) {
             return status;

@@ -25,8 +25,18 @@ mv_guard *mv_guard_new(const mv_playback_setup *setup, const mv_guard_listener *
 void mv_guard_free(mv_guard *guard);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_guard, mv_guard_free)
 
-/* `volts` is count x electrodes. After a failure only parking is left to do. */
-mv_status mv_guard_measure(mv_guard *guard, size_t count, const double *volts, mv_error *error);
+typedef struct mv_points_request {
+    size_t count;
+    double settling;
+    int64_t deadline; /* on GLib's monotonic clock: no point is begun after it */
+    double volts[];   /* count x electrodes */
+} mv_points_request;
+
+/* MV_STOPPED once the deadline has passed. */
+mv_status mv_deadline_check(int64_t deadline, mv_error *error);
+
+/* After any status but MV_OK only parking is left to do. */
+mv_status mv_guard_measure(mv_guard *guard, const mv_points_request *request, mv_error *error);
 
 /* Whether the outputs have become this guard's to park. */
 bool mv_guard_engaged(const mv_guard *guard);

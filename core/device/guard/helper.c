@@ -78,11 +78,12 @@ static mv_status wait_for_message(const mv_helper *helper, mv_error *error) {
     return MV_OK;
 }
 
-mv_status mv_helper_measure(mv_helper *helper, size_t count, const double *volts, mv_error *error) {
-    mv_message_send(helper->channel, MV_MESSAGE_POINTS, 0, volts,
-                    count * helper->setup.limits->electrodes * sizeof *volts);
+mv_status mv_helper_measure(mv_helper *helper, const mv_points_request *request, mv_error *error) {
+    mv_message_send(helper->channel, MV_MESSAGE_POINTS, 0, request,
+                    sizeof *request +
+                        request->count * helper->setup.limits->electrodes * sizeof(double));
     g_auto(mv_message) message = {0};
-    for (helper->awaited = count; helper->awaited > 0;) {
+    for (helper->awaited = request->count; helper->awaited > 0;) {
         MV_TRY(wait_for_message(helper, error));
         const bool alive = mv_message_receive(helper->channel, &message);
         MV_TRY(alive ? handle(helper, &message, error) : MV_OK);
@@ -102,7 +103,7 @@ static mv_status dismiss(mv_helper *helper, mv_error *error) {
     mv_status status = MV_OK;
     while (!helper->ended && mv_message_receive(helper->channel, &message)) {
         const mv_status handled = handle(helper, &message, error);
-        status = handled != MV_OK ? handled : status;
+        status = handled != MV_OK && handled != MV_STOPPED ? handled : status;
     }
     close(helper->channel);
     g_subprocess_wait(helper->process, NULL, NULL);

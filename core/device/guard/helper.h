@@ -21,8 +21,8 @@ typedef struct mv_helper_setup {
 mv_status mv_helper_start(const mv_helper_setup *setup, mv_guard_role role, mv_helper **helper,
                           mv_error *error);
 
-/* `volts` is count x electrodes. After any status but MV_OK, the helper must be finished. */
-mv_status mv_helper_measure(mv_helper *helper, size_t count, const double *volts, mv_error *error);
+/* After any status but MV_OK, the helper must be finished. */
+mv_status mv_helper_measure(mv_helper *helper, const mv_points_request *request, mv_error *error);
 
 /* Has the outputs parked, by a new process if this one has died, and frees the helper. Points that
  * complete meanwhile are still passed on. Sets the message for MV_PARKING_FAILED. */

@@ -119,6 +119,10 @@ void mv_playback_discard(mv_playback *playback) {
     copy_volts(playback, playback->latest, playback->position);
 }
 
+int64_t mv_playback_queue_end(const mv_playback *playback) {
+    return (int64_t)((now() + playback->queued_reads->len * playback->period) * G_USEC_PER_SEC);
+}
+
 /* The slopes are planned to pass this; it is here so that no mistake in them can reach a chip. */
 static mv_status check_sample(const mv_playback *playback, const double *volts, mv_error *error) {
     const mv_limits *limits = playback->setup.limits;

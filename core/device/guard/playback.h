@@ -47,6 +47,8 @@ mv_status mv_playback_read_back(mv_playback *playback, double *volts, mv_error *
 /* Queues a sample, and plays the queue when it is due: at once, without a clock. */
 mv_status mv_playback_send(mv_playback *playback, const double *volts, bool read, mv_error *error);
 mv_status mv_playback_flush(mv_playback *playback, mv_error *error);
+/* When the queue would end if it were played now, on GLib's monotonic clock. */
+int64_t mv_playback_queue_end(const mv_playback *playback);
 /* Forgets the samples that have not been played. */
 void mv_playback_discard(mv_playback *playback);
 

@@ -21,8 +21,9 @@ struct mv_rig {
     mv_journal *journal;
     bool inherited;    /* the job is resumed, and no helper has yet seen how it left the outputs */
     uint64_t position; /* the points of all the calls that succeeded */
-    double *points;    /* room for the voltages of one request */
-    double *plateau;   /* room for the readings of one point */
+    uint64_t taken;    /* points measured or recalled since the rig was made */
+    mv_points_request *request;
+    double *plateau; /* room for the readings of one point */
     /* The call in hand. */
     const mv_batch *batch;
     size_t row;
@@ -47,7 +48,9 @@ mv_status mv_rig_new(mv_runtime *runtime, const mv_config *config, const mv_inst
     made->runtime = runtime;
     made->backend = mv_yaml_emit(choice);
     made->period = hardware->period ? fmax(hardware->period(backend->self), 0) : 0;
-    made->points = g_new(double, points_at_once(made) * info->electrodes);
+    made->request =
+        g_malloc(sizeof *made->request + points_at_once(made) * info->electrodes * sizeof(double));
+    *made->request = (mv_points_request){.settling = made->limits.settling, .deadline = INT64_MAX};
     made->plateau = g_new(double, made->limits.plateau_length * info->readouts);
     *rig = g_steal_pointer(&made);
     return MV_OK;
@@ -63,13 +66,25 @@ void mv_rig_free(mv_rig *rig) {
     }
     mv_journal_close(rig->journal);
     g_free(rig->backend);
-    g_free(rig->points);
+    g_free(rig->request);
     g_free(rig->plateau);
     g_free(rig);
 }
 
 size_t mv_rig_samples_per_point(const mv_rig *rig) {
     return rig->limits.average_plateaus ? 1 : rig->limits.plateau_length;
+}
+
+uint64_t mv_rig_points_taken(const mv_rig *rig) {
+    return rig->taken;
+}
+
+void mv_rig_set_settling(mv_rig *rig, double seconds) {
+    rig->request->settling = rig->limits.settling = seconds;
+}
+
+void mv_rig_limit_time(mv_rig *rig, int64_t deadline) {
+    rig->request->deadline = deadline;
 }
 
 static void note_incident(const mv_rig *rig, const char *text) {
@@ -94,6 +109,7 @@ static void complete_row(mv_rig *rig, const double *readings) {
                length * readouts * sizeof *readings);
     }
     rig->row++;
+    rig->taken++;
 }
 
 static mv_status on_measured(void *context, const double *readings, mv_error *error) {
@@ -123,7 +139,7 @@ static mv_status advance(mv_rig *rig, mv_error *error) {
     const size_t most = MIN(points_at_once(rig), mv_batch_rows(rig->batch) - rig->row);
     size_t count = 0;
     while (count < most &&
-           !recall(rig, rig->row + count, rig->points + count * rig->limits.electrodes)) {
+           !recall(rig, rig->row + count, rig->request->volts + count * rig->limits.electrodes)) {
         count++;
     }
     if (count == 0) {
@@ -131,15 +147,17 @@ static mv_status advance(mv_rig *rig, mv_error *error) {
         return MV_OK;
     }
     MV_TRY(mv_runtime_check_stop(rig->runtime, error));
+    MV_TRY(mv_deadline_check(rig->request->deadline, error));
     MV_TRY(rig->helper ? MV_OK : start_helper(rig, MV_GUARD_MEASURES, error));
-    return mv_helper_measure(rig->helper, count, rig->points, error);
+    rig->request->count = count;
+    return mv_helper_measure(rig->helper, rig->request, error);
 }
 
 static mv_status measure_rows(mv_rig *rig, mv_error *error) {
     const size_t rows = mv_batch_rows(rig->batch);
     for (size_t row = 0; row < rows; row++) {
-        mv_batch_row(rig->batch, row, rig->points);
-        MV_TRY(mv_limits_admit(&rig->limits, rig->points, error));
+        mv_batch_row(rig->batch, row, rig->request->volts);
+        MV_TRY(mv_limits_admit(&rig->limits, rig->request->volts, error));
     }
     while (rig->row < rows) {
         MV_TRY(advance(rig, error));

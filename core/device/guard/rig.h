@@ -17,6 +17,12 @@ void mv_rig_free(mv_rig *rig);
 
 size_t mv_rig_samples_per_point(const mv_rig *rig);
 
+/* The wait between reaching a point and reading it, from the next point on. */
+void mv_rig_set_settling(mv_rig *rig, double seconds);
+void mv_rig_limit_time(mv_rig *rig, int64_t deadline);
+/* Measured or recalled from the journal since the rig was made, also by calls that failed. */
+uint64_t mv_rig_points_taken(const mv_rig *rig);
+
 /* Connects if need be and measures the rows in order, giving what the journal already holds
  * without measuring it again. Returns MV_STOPPED soon after a stop is requested. `currents` and
  * `samples` are as in mv_request. */

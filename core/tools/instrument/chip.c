@@ -10,7 +10,8 @@
 struct mv_chip {
     mv_device *device;
     const mv_device_info *info;
-    double noise_std, drift, lag;
+    double noise_std, drift, lag, memory;
+    double previous[MV_MAX_READOUTS]; /* the true current at the last reading */
     mv_random noise;
     int64_t began; /* microseconds, as are the other times */
     FILE *log;
@@ -38,6 +39,7 @@ mv_status mv_chip_new(mv_runtime *runtime, const mv_config *config, const mv_val
     made->noise_std = mv_get_real(options, "noise_std");
     made->drift = mv_get_real(options, "drift");
     made->lag = mv_get_real(options, "lag");
+    made->memory = mv_get_real(options, "memory");
     made->noise = mv_random_stream(mv_runtime_host(runtime),
                                    (uint64_t)mv_config_get(config, "seed")->integer, "instrument");
     made->began = g_get_monotonic_time();
@@ -139,8 +141,11 @@ double mv_chip_read(mv_chip *chip, size_t readout) {
     mv_error ignored;
     const bool measured =
         mv_device_measure(chip->device, 1, chip->felt, currents, &ignored) == MV_OK;
-    const double current = (measured ? currents[readout] : NAN) + chip->drift * seconds_of(now) +
+    const double truth = measured ? currents[readout] : NAN;
+    const double current = truth + chip->memory * chip->previous[readout] +
+                           chip->drift * seconds_of(now) +
                            chip->noise_std * mv_random_normal(&chip->noise);
+    chip->previous[readout] = isfinite(truth) ? truth : 0;
     chip->readings++;
     log_value(chip, now, "read", chip->info->electrodes + readout, current);
     return current;

@@ -25,6 +25,8 @@ const mv_option mv_instrument_options[] = {
     {"drift", MV_OPTION_REAL, "An offset that grows with time", .unit = "nA/s", .fallback = "0"},
     {"lag", MV_OPTION_REAL, "The time constant with which the device follows the outputs",
      .unit = "s", .fallback = "0", .min = 0, .max = 3600},
+    {"memory", MV_OPTION_REAL,
+     "The share of the previous reading's true current that is added to each", .fallback = "0"},
     {"start", MV_OPTION_REAL, "The voltages at the start; one value for all channels, or one each",
      .unit = "V", .fallback = "0", .list_depth = 1},
     {"crlf", MV_OPTION_BOOL, "End replies with CR LF, and not LF alone", .fallback = "false"},

@@ -77,11 +77,14 @@ static mv_status prepare(bench *self, mv_error *error) {
 }
 
 static mv_status serve(bench *self, mv_error *error) {
-    const mv_limits *limits = self->limits.data;
     g_auto(mv_message) points = {0};
     while (mv_message_receive(MV_GUARD_DESCRIPTOR, &points)) {
-        const size_t count = points.size / sizeof(double) / limits->electrodes;
-        MV_TRY(mv_guard_measure(self->guard, count, points.data, error));
+        const mv_points_request *request = points.data;
+        const mv_status status = mv_guard_measure(self->guard, request, error);
+        if (status == MV_STOPPED && mv_deadline_check(request->deadline, error) != MV_OK) {
+            mv_message_send_text(MV_GUARD_DESCRIPTOR, MV_MESSAGE_FAILURE, status, error->message);
+        }
+        MV_TRY(status);
     }
     return MV_OK;
 }

@@ -100,7 +100,11 @@ static mv_status session(bench *self, size_t count, const double *points, mv_err
     const mv_playback_setup setup = {&self->limits, &hardware, self, lock, -1};
     const mv_guard_listener listener = {mv_runtime_host(test_runtime()), deliver, self};
     g_autoptr(mv_guard) guard = mv_guard_new(&setup, &listener, MV_GUARD_MEASURES);
-    MV_TRY(mv_guard_measure(guard, count, points, error));
+    const size_t size = count * ELECTRODES * sizeof *points;
+    g_autofree mv_points_request *request = g_malloc(sizeof *request + size);
+    *request = (mv_points_request){.count = count, .deadline = INT64_MAX};
+    memcpy(request->volts, points, size);
+    MV_TRY(mv_guard_measure(guard, request, error));
     return mv_guard_park(guard, error);
 }
 

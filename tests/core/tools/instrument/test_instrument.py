@@ -5,6 +5,7 @@ import statistics
 from pathlib import Path
 
 import pytest
+from rehearsal import measure
 from relay import forward_to
 from runner import SOURCE, config, matevo
 
@@ -48,6 +49,11 @@ def test_noise_and_drift(serve):
     ask("READ?"), ask("READ?")
     (t0, i0), (t1, i1) = ((float(r["seconds"]), float(r["value"])) for r in drifting.events("read"))
     assert i1 - i0 == pytest.approx(100 * (t1 - t0))
+
+
+def test_memory_adds_a_share_of_the_previous_true_current(serve):
+    a, b, c = measure("cpu").first
+    assert measure(serve(memory=0.5).backend()).first == pytest.approx([a, b + a / 2, c + b / 2])
 
 
 def test_a_port_in_use_and_a_log_that_exists_are_refused(serve):
