@@ -1,5 +1,5 @@
 /* The virtual instrument's socket, with a thread for each client. */
-#include "common/system/lines.h"
+#include "common/system/peer.h"
 #include "core/runtime/plugin/runtime.h"
 #include "core/tools/instrument/responder.h"
 #include <errno.h>
@@ -40,39 +40,38 @@ static void respond(server *self, const char *line, mv_response *response) {
     }
 }
 
-static bool send_reply(server *self, int client, const mv_response *response) {
+static bool send_reply(server *self, mv_peer *client, const mv_response *response) {
     const int64_t due = mv_deadline_in(response->delay);
     for (int64_t left; !self->closing && (left = due - g_get_monotonic_time()) > 0;) {
         g_usleep((gulong)MIN(left, (int64_t)(glance * G_USEC_PER_SEC)));
     }
     const char *text = g_string_append(response->text, self->ending)->str;
     for (; response->in_pieces && text[1]; text++) {
-        mv_line_write(client, (char[]){*text, '\0'}, mv_deadline_in(1));
+        mv_peer_write(client, (char[]){*text, '\0'}, mv_deadline_in(1));
         g_usleep(PIECE_MICROSECONDS);
     }
-    return mv_line_write(client, text, mv_deadline_in(1)) == MV_LINE_OK;
+    return mv_peer_write(client, text, mv_deadline_in(1)) == MV_LINE_OK;
 }
 
-static bool serve_line(server *self, mv_line_reader *reader) {
+static bool serve_line(server *self, mv_peer *client) {
     char *line;
-    const mv_line_result result = mv_line_read(reader, mv_deadline_in(glance), &line);
+    const mv_line_result result = mv_peer_read(client, mv_deadline_in(glance), &line);
     if (result != MV_LINE_OK) {
         return result == MV_LINE_TIMED_OUT;
     }
     g_autoptr(GString) text = g_string_new(NULL);
     mv_response response = {.text = text};
     respond(self, line, &response);
-    return !response.hang_up && (!text->len || send_reply(self, reader->descriptor, &response));
+    return !response.hang_up && (!text->len || send_reply(self, client, &response));
 }
 
 static void serve_client(void *connection, void *context) {
     server *self = context;
     g_autoptr(GSocket) socket = connection;
     g_socket_set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1, NULL);
-    g_autofree mv_line_reader *reader = g_new0(mv_line_reader, 1);
-    reader->descriptor = g_socket_get_fd(socket);
+    g_autoptr(mv_peer) client = mv_peer_new(g_socket_get_fd(socket), g_socket_get_fd(socket));
     note(self, "connect");
-    while (!self->closing && serve_line(self, reader)) {
+    while (!self->closing && serve_line(self, client)) {
     }
     note(self, "disconnect");
 }

@@ -1,5 +1,5 @@
 /* Any program as the instrument. docs/hardware.md describes the lines that it reads and writes. */
-#include "common/system/lines.h"
+#include "common/system/peer.h"
 #include "common/system/text.h"
 #include "program.h"
 #include <matevo/hardware.h>

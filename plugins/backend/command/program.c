@@ -1,24 +1,20 @@
 #include "program.h"
 
-#include "common/system/lines.h"
+#include "common/system/peer.h"
 #include <gio/gfiledescriptorbased.h>
-#include <glib-unix.h>
 #include <inttypes.h>
 
 struct command_program {
     const mv_host *host;
     const char *name;
     GSubprocess *process;
-    int requests;
-    mv_line_reader replies;
+    mv_peer *peer;
     uint64_t number; /* of the last request */
     bool replied, warned;
 };
 
 static int descriptor_of(void *stream) {
-    const int descriptor = g_file_descriptor_based_get_fd(G_FILE_DESCRIPTOR_BASED(stream));
-    g_unix_set_fd_nonblocking(descriptor, TRUE, NULL);
-    return descriptor;
+    return g_file_descriptor_based_get_fd(G_FILE_DESCRIPTOR_BASED(stream));
 }
 
 mv_status command_program_start(const mv_host *host, const mv_value *words, const char *folder,
@@ -42,8 +38,8 @@ mv_status command_program_start(const mv_host *host, const mv_value *words, cons
     made->host = host;
     made->name = arguments[0];
     made->process = process;
-    made->requests = descriptor_of(g_subprocess_get_stdin_pipe(process));
-    made->replies.descriptor = descriptor_of(g_subprocess_get_stdout_pipe(process));
+    made->peer = mv_peer_new(descriptor_of(g_subprocess_get_stdout_pipe(process)),
+                             descriptor_of(g_subprocess_get_stdin_pipe(process)));
     return MV_OK;
 }
 
@@ -58,6 +54,7 @@ void command_program_stop(command_program *program, double patience) {
     }
     g_subprocess_force_exit(program->process);
     g_subprocess_wait(program->process, NULL, NULL);
+    mv_peer_free(program->peer);
     g_object_unref(program->process);
     g_free(program);
 }
@@ -85,7 +82,7 @@ static mv_line_result await_reply(command_program *program, const char *number, 
                                   char **reply) {
     do {
         char *line;
-        const mv_line_result result = mv_line_read(&program->replies, deadline, &line);
+        const mv_line_result result = mv_peer_read(program->peer, deadline, &line);
         if (result != MV_LINE_OK || (*reply = after_word(line, number))) {
             return result;
         }
@@ -101,8 +98,7 @@ mv_status command_program_ask(command_program *program, const char *request, dou
     g_autofree char *line = g_strconcat(number, " ", request, "\n", NULL);
     char *answer = "";
     program->replied = false;
-    MV_TRY(mv_line_check(mv_line_write(program->requests, line, deadline), program->name, line,
-                         error));
+    MV_TRY(mv_line_check(mv_peer_write(program->peer, line, deadline), program->name, line, error));
     MV_TRY(
         mv_line_check(await_reply(program, number, deadline, &answer), program->name, line, error));
     program->replied = true;

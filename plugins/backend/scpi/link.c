@@ -1,6 +1,6 @@
 #include "link.h"
 
-#include "common/system/lines.h"
+#include "common/system/peer.h"
 #include "serial.h"
 #include <gio/gio.h>
 #include <gio/gnetworking.h>
@@ -16,7 +16,8 @@ struct scpi_link {
     int64_t baud;
     double timeout;
     GSocketConnection *connection;
-    mv_line_reader reader; /* its descriptor is -1 while closed */
+    int descriptor;
+    mv_peer *peer; /* NULL while closed */
     GString *queued;
     size_t breaks;
     bool reply_owed; /* a query was given up on, and its reply may yet come */
@@ -44,7 +45,6 @@ mv_status scpi_link_new(const mv_value *address, int64_t baud, double timeout, s
     (*link)->host = host;
     (*link)->baud = baud;
     (*link)->timeout = timeout;
-    (*link)->reader.descriptor = -1;
     (*link)->queued = g_string_new(NULL);
     return MV_OK;
 }
@@ -52,11 +52,10 @@ mv_status scpi_link_new(const mv_value *address, int64_t baud, double timeout, s
 static void close_link(scpi_link *link) {
     if (link->connection) {
         g_clear_object(&link->connection);
-    } else if (link->reader.descriptor >= 0) {
-        close(link->reader.descriptor);
+    } else if (link->peer) {
+        close(link->descriptor);
     }
-    link->reader.descriptor = -1;
-    link->reader.used = link->reader.taken = 0;
+    g_clear_pointer(&link->peer, mv_peer_free);
     g_string_truncate(link->queued, 0);
 }
 
@@ -99,7 +98,14 @@ static mv_status connect_tcp(scpi_link *link, mv_error *error) {
     }
     GSocket *socket = g_socket_connection_get_socket(link->connection);
     g_socket_set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1, NULL);
-    link->reader.descriptor = g_socket_get_fd(socket);
+    link->descriptor = g_socket_get_fd(socket);
+    link->peer = mv_peer_new(link->descriptor, link->descriptor);
+    return MV_OK;
+}
+
+static mv_status open_serial(scpi_link *link, mv_error *error) {
+    MV_TRY(scpi_serial_open(link->address, link->baud, &link->descriptor, error));
+    link->peer = mv_peer_new(link->descriptor, link->descriptor);
     return MV_OK;
 }
 
@@ -107,9 +113,9 @@ static mv_status connect_tcp(scpi_link *link, mv_error *error) {
 void scpi_link_abort(scpi_link *link) {
     if (link->connection) {
         const struct linger at_once = {.l_onoff = 1, .l_linger = 0};
-        setsockopt(link->reader.descriptor, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
-    } else {
-        tcflush(link->reader.descriptor, TCOFLUSH);
+        setsockopt(link->descriptor, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
+    } else if (link->peer) {
+        tcflush(link->descriptor, TCOFLUSH);
     }
     close_link(link);
     link->reply_owed = true;
@@ -138,11 +144,11 @@ static bool is_identity(const char *line) {
 /* Replies come in order, so every late one comes before the reply to a new *IDN?. */
 static mv_status skip_late_replies(scpi_link *link, mv_error *error) {
     const int64_t deadline = mv_deadline_in(link->timeout);
-    mv_line_result result = mv_line_write(link->reader.descriptor, "*IDN?\n", deadline);
+    mv_line_result result = mv_peer_write(link->peer, "*IDN?\n", deadline);
     char *line = NULL;
     while (result == MV_LINE_OK && !(line && is_identity(line))) {
         result = g_get_monotonic_time() > deadline ? MV_LINE_TIMED_OUT
-                                                   : mv_line_read(&link->reader, deadline, &line);
+                                                   : mv_peer_read(link->peer, deadline, &line);
     }
     if (result == MV_LINE_OK) {
         g_free(link->identity);
@@ -158,12 +164,10 @@ static mv_status skip_late_replies(scpi_link *link, mv_error *error) {
 /* A serial line has no new connection to leave old replies behind, not even those owed to another
  * program. Neither has a serial instrument behind a network adapter. */
 mv_status scpi_link_open(scpi_link *link, mv_error *error) {
-    if (link->reader.descriptor >= 0) {
+    if (link->peer) {
         return MV_OK;
     }
-    MV_TRY(link->host
-               ? connect_tcp(link, error)
-               : scpi_serial_open(link->address, link->baud, &link->reader.descriptor, error));
+    MV_TRY(link->host ? connect_tcp(link, error) : open_serial(link, error));
     if (link->reply_owed || !link->host) {
         MV_TRY(skip_late_replies(link, error));
     }
@@ -177,7 +181,7 @@ void scpi_link_queue(scpi_link *link, const char *command) {
 
 mv_status scpi_link_flush(scpi_link *link, mv_error *error) {
     const mv_line_result result =
-        mv_line_write(link->reader.descriptor, link->queued->str, mv_deadline_in(link->timeout));
+        mv_peer_write(link->peer, link->queued->str, mv_deadline_in(link->timeout));
     MV_TRY(check(link, result, link->queued->str, error));
     g_string_truncate(link->queued, 0);
     return MV_OK;
@@ -185,10 +189,10 @@ mv_status scpi_link_flush(scpi_link *link, mv_error *error) {
 
 /* Passes over the replies to earlier attempts at skip_late_replies. */
 static mv_line_result read_reply(scpi_link *link, int64_t deadline, char **line) {
-    mv_line_result result = mv_line_read(&link->reader, deadline, line);
+    mv_line_result result = mv_peer_read(link->peer, deadline, line);
     while (result == MV_LINE_OK && g_strcmp0(*line, link->identity) == 0) {
         result = g_get_monotonic_time() > deadline ? MV_LINE_TIMED_OUT
-                                                   : mv_line_read(&link->reader, deadline, line);
+                                                   : mv_peer_read(link->peer, deadline, line);
     }
     return result;
 }

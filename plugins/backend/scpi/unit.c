@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "common/system/lines.h"
+#include "common/system/peer.h"
 #include "common/system/text.h"
 #include <inttypes.h>
 #include <math.h>

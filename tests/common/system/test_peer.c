@@ -1,4 +1,4 @@
-#include "common/system/lines.h"
+#include "common/system/peer.h"
 #include "tests/support/support.h"
 #include <fcntl.h>
 #include <unistd.h>
@@ -8,8 +8,7 @@ static void lines_arrive_whole_however_they_are_split(void **state) {
     mv_random random = test_random("lines");
     int ends[2];
     assert_int_equal(pipe2(ends, O_NONBLOCK), 0);
-    g_autofree mv_line_reader *reader = g_new0(mv_line_reader, 1);
-    reader->descriptor = ends[0];
+    g_autoptr(mv_peer) reader = mv_peer_new(ends[0], ends[1]);
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < 20000; i++) {
         g_string_append_printf(text, "%zu E-9%s", i, endings[mv_random_below(&random, 3)]);
@@ -19,7 +18,7 @@ static void lines_arrive_whole_however_they_are_split(void **state) {
     for (size_t sent = 0; sent < text->len;) {
         const size_t size = 1 + mv_random_below(&random, 40);
         sent += write(ends[1], text->str + sent, MIN(size, text->len - sent));
-        while (mv_line_read(reader, 0, &line) == MV_LINE_OK) {
+        while (mv_peer_read(reader, 0, &line) == MV_LINE_OK) {
             snprintf(expected, sizeof expected, "%zu E-9", received++);
             assert_string_equal(line, expected);
         }
@@ -27,7 +26,7 @@ static void lines_arrive_whole_however_they_are_split(void **state) {
     assert_int_equal(received, 20000);
     assert_int_equal(write(ends[1], "1.2", 3), 3);
     close(ends[1]);
-    assert_int_equal(mv_line_read(reader, mv_deadline_in(60), &line), MV_LINE_CLOSED);
+    assert_int_equal(mv_peer_read(reader, mv_deadline_in(60), &line), MV_LINE_CLOSED);
     close(ends[0]);
 }
 
