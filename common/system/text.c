@@ -86,3 +86,15 @@ char *mv_suggest(const char *typed, const char *const *names) {
     }
     return g_string_free(text, FALSE);
 }
+
+void mv_append_text_cell(GString *row, const char *text) {
+    char *end;
+    g_ascii_strtod(text, &end);
+    const bool formula = *end && strchr("=+-@\t\r", *text);
+    const bool quoted = formula || strpbrk(text, ",;\"\t\r\n");
+    g_string_append(row, formula ? "\"'" : quoted ? "\"" : "");
+    for (; *text; text++) {
+        g_string_append_len(row, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
+    }
+    g_string_append(row, quoted ? "\"" : "");
+}

@@ -18,6 +18,10 @@ char *mv_format_bytes(uint64_t bytes);
 /* Appends ",VALUE" for each value, and an empty cell for one that is not finite. */
 void mv_append_cells(GString *row, const double *values, size_t count);
 
+/* Appends a user's text as one cell of CSV. What a spreadsheet would take for a formula gets an
+ * apostrophe in front. */
+void mv_append_text_cell(GString *row, const char *text);
+
 /* A path as one word of a command that the user may paste; it is quoted only if it must be. */
 char *mv_shell_word(const char *path);
 

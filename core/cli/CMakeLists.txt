@@ -9,7 +9,7 @@ list(JOIN commands ", &" addresses)
 file(CONFIGURE OUTPUT commands.c CONTENT [[
 #include "core/cli/command.h"
 extern const mv_command @names@;
-const mv_command *const mv_commands[] = {&@addresses@, NULL};
+const mv_command *const mv_written_commands[] = {&@addresses@, NULL};
 ]] @ONLY)
 
 add_library(runner_objects OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/commands.c)

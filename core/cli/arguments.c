@@ -109,7 +109,7 @@ void mv_print_commands(FILE *stream) {
     fputs("matevo finds the control voltages that make a device compute a chosen function.\n\n"
           "usage: matevo COMMAND [ARGUMENTS]\n\n",
           stream);
-    for (const mv_command *const *command = mv_commands; *command; command++) {
+    for (const mv_command *const *command = mv_commands(); *command; command++) {
         fprintf(stream, "  %-11s %s\n", (*command)->name, (*command)->help);
     }
     fputs("\n'matevo COMMAND --help' shows a command's flags and an example.\n", stream);

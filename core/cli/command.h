@@ -1,4 +1,5 @@
-/* A subcommand of the runner. commands/NAME.c defines `mv_command_NAME`; the build lists them. */
+/* A subcommand of the runner. commands/NAME.c defines `mv_command_NAME`; the build lists them.
+ * Each job that needs only a config is a command too. */
 #ifndef MV_CLI_COMMAND_H
 #define MV_CLI_COMMAND_H
 
@@ -6,6 +7,7 @@
 #include <matevo/config.h>
 
 typedef struct mv_invocation {
+    const char *name; /* of the command */
     mv_runtime *runtime;
     const char *const *arguments; /* what is left after the flags; ends with NULL */
     size_t count;
@@ -46,6 +48,6 @@ enum { MV_MOST_FLAGS = 8 };
 size_t mv_command_flags(const mv_command *command, mv_flag flags[MV_MOST_FLAGS]);
 
 /* Every command in alphabetical order, ending with NULL. */
-extern const mv_command *const mv_commands[];
+const mv_command *const *mv_commands(void);
 
 #endif

@@ -40,7 +40,7 @@ static void stop_safely(mv_runtime *runtime) {
 
 static mv_status find_command(const char *name, const mv_command **command, mv_error *error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-    for (size_t i = 0; (*command = mv_commands[i]); i++) {
+    for (size_t i = 0; (*command = mv_commands()[i]); i++) {
         if (strcmp((*command)->name, name) == 0) {
             return MV_OK;
         }
@@ -86,7 +86,7 @@ static mv_status dispatch(char *const *words, mv_error *error) {
     const mv_command *command;
     MV_TRY(find_command(words[help], &command, error));
     g_auto(mv_arguments) arguments = {.help = help};
-    mv_invocation call = {0};
+    mv_invocation call = {.name = command->name};
     MV_TRY(mv_arguments_parse(command, words + help, &arguments, &call, error));
     if (arguments.help) {
         mv_print_command_help(command);

@@ -54,6 +54,7 @@ mv_status mv_device_open_for(mv_runtime *runtime, const mv_config *config, mv_de
     }
     if (hardware) {
         made->info.noisy = true;
+        made->settling = mv_get_real(mv_config_get(config, "device"), "settling");
         MV_TRY(mv_rig_new(runtime, config, made->backend, &made->info, &made->rig, error));
     }
     *device = g_steal_pointer(&made);
@@ -133,11 +134,16 @@ mv_status mv_device_keep_journal(mv_device *device, const char *folder, mv_error
 }
 
 void mv_device_transfer(mv_device *device, mv_state *state) {
-    mv_state_version(state, 1);
+    const uint32_t version = mv_state_version(state, 2);
     MV_STATE_FIELD(state, device->counts.measurements);
     MV_STATE_FIELD(state, device->counts.cache_hits);
     MV_STATE_FIELD(state, device->rows_measured);
     if (device->rig) {
         mv_rig_transfer(device->rig, state);
+        device->check.done |= version == 1; /* a job that began without a check goes on without */
+    }
+    if (device->rig && version > 1) {
+        MV_STATE_FIELD(state, device->check);
+        MV_STATE_FIELD(state, device->settling);
     }
 }

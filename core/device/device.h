@@ -3,6 +3,7 @@
 #define MV_DEVICE_DEVICE_H
 
 #include "core/runtime/config/config.h"
+#include "core/runtime/folder/json.h"
 #include <matevo/device.h>
 #include <matevo/state.h>
 
@@ -20,6 +21,9 @@ mv_status mv_device_open_for(mv_runtime *runtime, const mv_config *config, mv_de
 /* Sets in `record`, a copy of the config for config.yaml, what the device took from elsewhere. */
 void mv_device_record(const mv_device *device, mv_config *record);
 
+/* Sets `outside_model_ranges` in a result, if the config takes the model beyond its own ranges. */
+void mv_device_describe_misuse(const mv_device *device, json_t *result);
+
 const mv_instance *mv_device_model(const mv_device *device); /* NULL on hardware */
 const mv_instance *mv_device_backend(const mv_device *device);
 struct mv_rig *mv_device_rig(const mv_device *device); /* NULL in simulation */
@@ -31,10 +35,17 @@ mv_status mv_device_layout(mv_device *device, mv_layout *layout, mv_error *error
 /* How many readings of each point are scored: 1, unless plateaus are not averaged. */
 size_t mv_device_samples_per_point(const mv_device *device);
 
+enum {
+    MV_REQUEST_FRESH = 1,    /* pass the cache by */
+    MV_REQUEST_IN_ORDER = 2, /* otherwise hardware takes each genome's points in a random order */
+    MV_REQUEST_PATIENT = 4,  /* hardware waits longer than it is thought to need */
+    MV_REQUEST_ASIDE = 8 /* asks a simulation what is true: no noise is added, nothing counted */
+};
+
 typedef struct mv_request {
-    mv_batch batch; /* its first_evaluation and `seed` key the noise */
+    mv_batch batch; /* its first_evaluation and `seed` key the noise and the order */
     uint64_t seed;
-    bool fresh;       /* pass the cache by */
+    uint32_t kind;    /* MV_REQUEST_ flags */
     double *currents; /* rows x readouts */
     double *samples;  /* NULL, or rows x samples_per_point x readouts, if that is above 1 */
 } mv_request;

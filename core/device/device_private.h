@@ -3,6 +3,7 @@
 #define MV_DEVICE_DEVICE_PRIVATE_H
 
 #include "common/system/buffer.h"
+#include "core/device/bench_check.h"
 #include "core/device/cache.h"
 #include "core/device/device.h"
 #include "core/device/guard/rig.h"
@@ -12,8 +13,11 @@ struct mv_device {
     const mv_config *config;
     mv_instance *model, *backend;
     mv_rig *rig;
+    mv_bench_check check;
+    double settling;
 
     mv_device_info info;
+    const mv_range *own_ranges; /* the model's, if the config gives others */
     mv_range ranges[MV_MAX_ELECTRODES], clipping;
     size_t in_order[MV_MAX_ELECTRODES]; /* 0, 1, 2 and so on */
     size_t by_role[MV_MAX_ELECTRODES];  /* the inputs, then the controls */

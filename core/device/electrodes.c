@@ -27,6 +27,27 @@ static mv_status check_size(const mv_device *device, mv_error *error) {
     return MV_OK;
 }
 
+static bool exceeds_model(const mv_device *device, size_t electrode) {
+    const mv_range *own = device->own_ranges, used = device->ranges[electrode];
+    return own && (used.low < own[electrode].low - RANGE_SLACK ||
+                   used.high > own[electrode].high + RANGE_SLACK);
+}
+
+void mv_device_describe_misuse(const mv_device *device, json_t *result) {
+    g_autoptr(json_t) list = json_array();
+    for (size_t i = 0; i < device->info.electrodes; i++) {
+        if (exceeds_model(device, i)) {
+            json_array_append_new(list,
+                                  json_pack("{sI s[ff] s[ff]}", "electrode", (json_int_t)i, "used",
+                                            device->ranges[i].low, device->ranges[i].high, "fitted",
+                                            device->own_ranges[i].low, device->own_ranges[i].high));
+        }
+    }
+    if (json_array_size(list) > 0) {
+        json_object_set(result, "outside_model_ranges", list);
+    }
+}
+
 static mv_status take_given_ranges(mv_device *device, const mv_value *given, mv_error *error) {
     const mv_device_info *info = &device->info;
     if (given->count != info->electrodes && !mv_tree_marked(given, MV_MARK_ALONE)) {
@@ -35,12 +56,11 @@ static mv_status take_given_ranges(mv_device *device, const mv_value *given, mv_
                           "for each, or a single [low, high] for all",
                           given->count, source_name(device), info->electrodes);
     }
+    device->own_ranges = device->model ? info->ranges : NULL;
     bool warned = false;
     for (size_t i = 0; i < info->electrodes; i++) {
-        const mv_range range = device->ranges[i] = range_of(given->items[i % given->count]);
-        if (!warned && info->ranges && device->model &&
-            (range.low < info->ranges[i].low - RANGE_SLACK ||
-             range.high > info->ranges[i].high + RANGE_SLACK)) {
+        device->ranges[i] = range_of(given->items[i % given->count]);
+        if (!warned && exceeds_model(device, i)) {
             mv_warn(device->runtime,
                     "device.ranges takes electrode %zu outside the model's own range, %g to %g V",
                     i, info->ranges[i].low, info->ranges[i].high);

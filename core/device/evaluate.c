@@ -4,6 +4,9 @@
 #include <matevo/backend.h>
 #include <matevo/hasher.h>
 
+/* Seconds. */
+static const double EXTRA_PATIENCE = 0.001;
+
 typedef struct miss {
     double *currents; /* where its outputs belong */
     uint64_t key;
@@ -47,22 +50,48 @@ static void add_noise(const mv_device *device, const mv_request *request) {
     }
 }
 
-static mv_status call_backend(mv_device *device, const mv_batch *batch, double *currents,
-                              double *samples, mv_error *error) {
-    if (mv_batch_rows(batch) == 0) {
+/* With the points always in one order, drift and memory would pass for a function of them. */
+static size_t *shuffle_rows(const mv_device *device, const mv_request *request) {
+    const mv_batch *batch = &request->batch;
+    size_t *order = g_new(size_t, mv_batch_rows(batch));
+    for (size_t row = 0; row < mv_batch_rows(batch); row++) {
+        order[row] = row;
+    }
+    for (size_t genome = 0; !(request->kind & MV_REQUEST_IN_ORDER) && genome < batch->genomes;
+         genome++) {
+        mv_random stream =
+            mv_random_stream(mv_runtime_host(device->runtime), request->seed, "order");
+        stream.purpose += batch->first_evaluation + genome;
+        mv_random_shuffle(&stream, order + genome * batch->points, batch->points);
+    }
+    return order;
+}
+
+static mv_status call_rig(mv_device *device, const mv_request *request, mv_error *error) {
+    g_autofree size_t *order = shuffle_rows(device, request);
+    const double settling = request->kind & MV_REQUEST_PATIENT
+                                ? 2 * device->settling + EXTRA_PATIENCE
+                                : device->settling;
+    const uint64_t before = mv_rig_points_taken(device->rig);
+    const mv_status status = mv_rig_measure(device->rig, &request->batch, order, settling,
+                                            request->currents, request->samples, error);
+    *(status == MV_OK ? &device->counts.measurements : &device->unfinished) +=
+        mv_rig_points_taken(device->rig) - before;
+    return status;
+}
+
+static mv_status call_backend(mv_device *device, const mv_request *request, mv_error *error) {
+    const size_t rows = mv_batch_rows(&request->batch);
+    if (rows == 0) {
         return MV_OK;
     }
     if (device->rig) {
-        const uint64_t before = mv_rig_points_taken(device->rig);
-        const mv_status status = mv_rig_measure(device->rig, batch, currents, samples, error);
-        *(status == MV_OK ? &device->counts.measurements : &device->unfinished) +=
-            mv_rig_points_taken(device->rig) - before;
-        return status;
+        return call_rig(device, request, error);
     }
-    MV_TRY_SLOT(
-        device->backend, error,
-        mv_backend_of(device->backend)->evaluate(device->backend->self, batch, currents, error));
-    device->counts.measurements += mv_batch_rows(batch);
+    MV_TRY_SLOT(device->backend, error,
+                mv_backend_of(device->backend)
+                    ->evaluate(device->backend->self, &request->batch, request->currents, error));
+    device->counts.measurements += request->kind & MV_REQUEST_ASIDE ? 0 : rows;
     return MV_OK;
 }
 
@@ -85,7 +114,7 @@ static mv_status gather(mv_device *device, const mv_request *request, mv_batch *
     for (size_t i = 0; i < batch->genomes; i++) {
         const double *genome = batch->controls + i * length;
         const miss entry = {request->currents + i * outputs, cached ? keys[i] : 0};
-        if (cached && !request->fresh &&
+        if (cached && !(request->kind & MV_REQUEST_FRESH) &&
             mv_cache_find(device->cache, entry.key, genome, entry.currents)) {
             device->counts.cache_hits++;
             continue;
@@ -115,7 +144,8 @@ static mv_status evaluate_together(mv_device *device, const mv_request *requests
     for (size_t i = 0; i < count; i++) {
         MV_TRY(gather(device, &requests[i], &batch, error));
     }
-    MV_TRY(call_backend(device, &batch, device->currents.data, NULL, error));
+    MV_TRY(call_backend(device, &(mv_request){.batch = batch, .currents = device->currents.data},
+                        error));
     for (size_t i = 0; i < batch.genomes; i++) {
         const miss *entry = (const miss *)device->misses.data + i;
         memcpy(entry->currents, (const double *)device->currents.data + i * outputs,
@@ -146,12 +176,11 @@ mv_status mv_device_evaluate(mv_device *device, const mv_request *requests, size
         alike = count_alike(device, request, count - first);
         MV_TRY(alike > 1 || is_cached(device, request)
                    ? evaluate_together(device, request, alike, error)
-                   : call_backend(device, &request->batch, request->currents, request->samples,
-                                  error));
+                   : call_backend(device, request, error));
     }
     for (const mv_request *request = requests; request < requests + count; request++) {
         const size_t outputs = mv_batch_rows(&request->batch) * device->info.readouts;
-        if (device->info.noise_std > 0) {
+        if (device->info.noise_std > 0 && !(request->kind & MV_REQUEST_ASIDE)) {
             add_noise(device, request);
         }
         clip(device, request->currents, outputs);

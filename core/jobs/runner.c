@@ -1,36 +1,161 @@
-/* Starts, resumes and checks the jobs, and does what follows each of them. */
-#include "core/jobs/job.h"
+/* The life cycle that every job shares. */
+#include "core/jobs/runner.h"
 
-#include "common/system/launch.h"
 #include "common/system/text.h"
-#include "core/device/device.h"
+#include "core/device/bench_check.h"
 #include "core/device/guard/rig.h"
-#include "core/runtime/plugin/runtime.h"
-#include <matevo/job.h>
+#include "core/runtime/launch/cluster.h"
+
 #include <matevo/report.h>
 
-static const mv_job *const jobs[] = {&mv_run_job, &mv_sweep_job, &mv_sample_job, &mv_train_job};
-
-static const mv_job *find_job(const char *name) {
-    for (size_t i = 0; i < G_N_ELEMENTS(jobs); i++) {
-        if (strcmp(jobs[i]->name, name) == 0) {
-            return jobs[i];
-        }
-    }
-    return NULL;
+static mv_work *new_work(const mv_job *job, mv_runtime *runtime, const mv_config *config) {
+    mv_work *work = g_malloc0(job->size);
+    *work = (mv_work){.job = job,
+                      .runtime = runtime,
+                      .config = config,
+                      .seconds = INFINITY,
+                      .measurements = UINT64_MAX};
+    return work;
 }
 
-static mv_status perform(mv_runtime *runtime, const mv_job *job, const mv_config *config,
-                         const char *path, bool resuming, mv_error *error) {
-    if (job == &mv_train_job && mv_launch_read().size > 1) {
-        return mv_fail(error, MV_BAD_INPUT,
-                       "training works in one process: start it without mpirun, and set "
-                       "train.threads");
+static mv_status close_work(mv_work *work, mv_status status) {
+    status = work->team ? mv_cluster_conclude(work->team, status) : status;
+    work->job->close(work);
+    g_bytes_unref(work->whole);
+    g_free(work);
+    return status;
+}
+
+static mv_status open_work(mv_work *work, mv_config *record, mv_error *error) {
+    MV_TRY(work->job->open(work, error));
+    if (work->device) {
+        mv_device_record(work->device, record);
     }
-    g_autoptr(mv_config) copy = mv_config_copy(config);
-    MV_TRY(mv_config_add_section(copy, job->name, error));
-    g_autoptr(mv_folder) folder = mv_folder_new(runtime, job->name, path, resuming);
-    const mv_status status = job->work(runtime, copy, folder, error);
+    if (work->job->record) {
+        work->job->record(work, record);
+    }
+    return MV_OK;
+}
+
+mv_status mv_job_explain(const mv_job *job, mv_runtime *runtime, const mv_config *config,
+                         mv_config *record, GString *notes, mv_error *error) {
+    mv_work *work = new_work(job, runtime, config);
+    uint64_t readings = 0;
+    mv_status status = open_work(work, record, error);
+    if (status == MV_OK && job->explain) {
+        status = job->explain(work, notes, &readings, error);
+    }
+    if (status == MV_OK && work->device && mv_device_rig(work->device)) {
+        readings += mv_bench_check_is_due(work->device) ? MV_BENCH_MOST_READINGS : 0;
+        mv_rig_explain(mv_device_rig(work->device), MIN(readings, work->measurements), notes);
+    }
+    return close_work(work, status);
+}
+
+static mv_status take_folder(mv_work *work, const mv_config *record, bool *restored,
+                             mv_error *error) {
+    MV_TRY(mv_folder_claim(work->folder, record, error));
+    if (work->device) {
+        MV_TRY(mv_device_keep_journal(work->device, mv_folder_path(work->folder), error));
+    }
+    MV_TRY(work->job->attach ? work->job->attach(work, error) : MV_OK);
+    if (work->stateless) {
+        return MV_OK;
+    }
+    const mv_status status =
+        mv_folder_restore(work->folder, work->job->transfer, work, restored, error);
+    MV_TRY(work->job->restored ? work->job->restored(work, error) : MV_OK);
+    return status;
+}
+
+/* Without a checkpoint, only a change to the config can mean that there is more to do. */
+static bool was_finished(mv_work *work, bool restored) {
+    return work->job->recap && mv_folder_ended(work->folder) &&
+           (restored && !work->outdated ? !mv_work_remains(work)
+                                        : !mv_folder_amended(work->folder));
+}
+
+static mv_status recap(mv_work *work, mv_error *error) {
+    g_autoptr(json_t) result = NULL;
+    MV_TRY(mv_folder_read_result(mv_folder_path(work->folder), &result, error));
+    g_autoptr(GString) text = g_string_new(NULL);
+    work->job->recap(work, result, text);
+    mv_runtime_summary(work->runtime, "%s", text->str);
+    return MV_OK;
+}
+
+/* Keeps the first failure as the message, and adds a later one unless it says the same. */
+static mv_status then(mv_status status, mv_error *error, mv_status next, const mv_error *later) {
+    if (next == MV_OK) {
+        return status;
+    }
+    if (status == MV_OK) {
+        *error = *later;
+    } else if (strcmp(error->message, later->message) != 0) {
+        mv_error_set(error, "%.1000s; then %.1000s", error->message, later->message);
+    }
+    return MV_FAILED;
+}
+
+/* `ending` is the message of `status`. */
+static mv_status publish_end(mv_work *work, mv_status status, const char *ending, mv_error *error) {
+    const char *reason = status != MV_OK ? mv_stop_reason_of(status)
+                         : work->torn    ? NULL
+                                         : work->job->stop_reason(work);
+    reason = reason ? reason : "seconds";
+    g_autoptr(json_t) result = json_pack("{ss}", "stop_reason", reason);
+    MV_TRY(work->job->publish(work, reason, result, error));
+    if (work->device) {
+        mv_bench_check_describe(work->device, result);
+        mv_device_describe_misuse(work->device, result);
+    }
+    if (status != MV_OK && status != MV_STOPPED) {
+        json_object_set_new(result, "error", mv_json_text(ending));
+    }
+    MV_TRY(mv_folder_write_result(work->folder, reason, result, error));
+    g_autoptr(GString) text = g_string_new(NULL);
+    mv_bench_check_summarise(result, text);
+    work->job->summarise(work, result, text);
+    mv_runtime_summary(work->runtime, "%s", text->str);
+    return MV_OK;
+}
+
+static mv_status work_to_the_end(mv_work *work, mv_error *error) {
+    mv_status status = mv_work_advance(work, error);
+    mv_error later;
+    if (work->device) {
+        status = then(status, error, mv_device_park(work->device, &later), &later);
+    }
+    status = then(status, error, mv_work_checkpoint(work, &later), &later);
+    const mv_status published =
+        mv_work_leads(work) ? publish_end(work, status, error->message, &later) : MV_OK;
+    return status == MV_FAILED ? status : then(status, error, published, &later);
+}
+
+static mv_status live(mv_work *work, mv_config *record, mv_error *error) {
+    const mv_job *job = work->job;
+    bool restored = false;
+    MV_TRY(open_work(work, record, error));
+    MV_TRY(MV_ON_LEADER(work, take_folder(work, record, &restored, error), error));
+    if (was_finished(work, restored)) {
+        MV_TRY(recap(work, error));
+        if (!mv_folder_amended(work->folder)) {
+            return MV_OK;
+        }
+    }
+    MV_TRY(job->begin ? job->begin(work, error) : MV_OK);
+    /* A file that no longer fits its checkpoint is refused before any work builds on it. */
+    MV_TRY(job->flush ? mv_work_agree(work, job->flush(work, false, error), error) : MV_OK);
+    return work_to_the_end(work, error);
+}
+
+mv_status mv_job_perform(const mv_job *job, mv_runtime *runtime, const mv_config *config,
+                         const char *source, mv_folder *folder, mv_error *error) {
+    g_autoptr(mv_config) record = mv_config_copy(config);
+    mv_work *work = new_work(job, runtime, config);
+    work->source = source;
+    work->folder = folder;
+    const mv_status status = close_work(work, live(work, record, error));
     if (!mv_folder_claimed(folder) || status == MV_BAD_INPUT) {
         return status;
     }
@@ -44,65 +169,4 @@ static mv_status perform(mv_runtime *runtime, const mv_job *job, const mv_config
         mv_error_set(error, "%.1500s\nTo continue: matevo resume %s", error->message, word);
     }
     return status;
-}
-
-mv_status mv_job_start(mv_runtime *runtime, const char *name, const mv_config *config,
-                       const char *out, mv_error *error) {
-    const mv_job *job = find_job(name);
-    if (!job) {
-        return mv_fail(error, MV_BAD_INPUT, "'%s' is not run, sweep, sample or train", name);
-    }
-    return perform(runtime, job, config, out, false, error);
-}
-
-mv_status mv_job_resume(mv_runtime *runtime, const char *folder, const char *const *overrides,
-                        mv_error *error) {
-    g_autofree char *name = NULL;
-    MV_TRY(mv_folder_read_job(folder, &name, error));
-    const mv_job *job = find_job(name);
-    if (!job) {
-        return mv_fail(error, MV_BAD_INPUT, "%s was made by 'matevo %s', which does not resume",
-                       folder, name);
-    }
-    g_autoptr(mv_config) config = NULL;
-    MV_TRY(mv_folder_read_config(runtime, folder, overrides, &config, error));
-    return perform(runtime, job, config, folder, true, error);
-}
-
-/* For a config that only describes a device, as those of `eval` and `instrument` may. */
-static mv_status check_device(mv_runtime *runtime, mv_config *config, GString *notes,
-                              mv_error *error) {
-    g_autoptr(mv_device) device = NULL;
-    MV_TRY(mv_device_open(runtime, config, &device, error));
-    mv_device_record(device, config);
-    if (mv_device_rig(device)) {
-        mv_rig_explain(mv_device_rig(device), 0, notes);
-    }
-    g_string_append(notes, "# There is no task, which matevo run would need.\n");
-    return MV_OK;
-}
-
-mv_status mv_job_check(mv_runtime *runtime, const mv_config *given, mv_error *error) {
-    g_autoptr(mv_config) config = mv_config_copy(given);
-    g_autoptr(GString) notes = g_string_new(NULL);
-    bool checked = false, served = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(jobs); i++) {
-        if (mv_config_get(config, jobs[i] == &mv_run_job ? "task" : jobs[i]->name)) {
-            /* A worker goes on, as rank 0 needs it for the next check too. */
-            g_autoptr(mv_config) own = mv_config_copy(given);
-            const mv_status status = jobs[i]->check(runtime, checked ? own : config, notes, error);
-            served = status == MV_SERVED;
-            MV_TRY(served ? MV_OK : status);
-            checked = true;
-        }
-    }
-    if (served) {
-        return MV_SERVED;
-    }
-    if (!checked) {
-        MV_TRY(check_device(runtime, config, notes, error));
-    }
-    g_autofree char *yaml = mv_config_to_yaml(config);
-    mv_runtime_summary(runtime, "%s%s", yaml, notes->str);
-    return MV_OK;
 }

@@ -158,9 +158,8 @@ static void show_overview(mv_page *page, const comparison *self) {
 static mv_status add_folder(comparison *self, mv_runtime *runtime, size_t index,
                             mv_overlay *overlay, mv_error *error) {
     g_autoptr(mv_saved_job) saved = NULL;
-    const mv_report_kind *kind;
     MV_TRY(mv_saved_job_open(runtime, self->folders[index], &saved, error));
-    MV_TRY(mv_report_kind_of(saved, &kind, error));
+    const mv_report_kind *kind = mv_report_kind_of(saved);
     const mv_overview overview = mv_report_judge(kind, saved);
     self->moods[overview.mood]++;
     mv_text_table_add_row(&self->outcomes);

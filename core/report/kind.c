@@ -1,19 +1,52 @@
 #include "core/report/kind.h"
 
-static const mv_report_kind *const kinds[] = {&mv_run_report, &mv_sweep_report, &mv_sample_report,
-                                              &mv_train_report, &mv_validate_report};
+#define ADDRESS(name) &mv_##name##_report,
+static const mv_report_kind *const kinds[] = {MV_REPORT_KINDS(ADDRESS)};
 
-mv_status mv_report_kind_of(const mv_saved_job *saved, const mv_report_kind **kind,
-                            mv_error *error) {
-    const bool capacity = strcmp(mv_text_at(saved->result, "mode"), "capacity") == 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        if (strcmp(kinds[i]->job, saved->job) == 0) {
-            *kind = kinds[i] == &mv_run_report && capacity ? &mv_capacity_report : kinds[i];
-            return MV_OK;
+static void judge_plainly(G_GNUC_UNUSED const mv_saved_job *saved, mv_overview *overview) {
+    mv_overview_state(overview, MV_PLAIN, "Finished");
+}
+
+static void list_numbers(const mv_saved_job *saved, mv_page *page) {
+    const char *key;
+    json_t *value;
+    mv_page_section(page, "The result");
+    json_object_foreach(saved->result, key, value) {
+        if (json_is_number(value)) {
+            mv_page_row(page, key);
+            mv_page_cell(page, mv_say_real(json_number_value(value)).text);
         }
     }
-    return mv_fail(error, MV_BAD_INPUT, "%s: this version has no report for the job '%s'",
-                   saved->folder, saved->job);
+}
+
+const mv_report_kind *mv_report_kind_of(const mv_saved_job *saved) {
+    static const mv_report_kind plain = {NULL, NULL, "A job", judge_plainly, list_numbers, NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (strcmp(kinds[i]->job, saved->job) == 0 &&
+            (!kinds[i]->mode || strcmp(kinds[i]->mode, mv_text_at(saved->result, "mode")) == 0)) {
+            return kinds[i];
+        }
+    }
+    return &plain;
+}
+
+/* What holds for a job of any kind. */
+static void explain_device(const json_t *result, mv_overview *overview) {
+    const json_t *outside = mv_json_at(result, "outside_model_ranges");
+    if (outside) {
+        mv_overview_explain(overview,
+                            "The model was used outside the ranges that it was fitted on, on %s, "
+                            "first electrode %zu: "
+                            "its currents there are a guess.",
+                            mv_say_counted((double)json_array_size(outside), "electrode").text,
+                            mv_size_at(json_array_get(outside, 0), "electrode"));
+    }
+    if (json_is_false(mv_json_at(result, "check.responds"))) {
+        mv_overview_explain(overview,
+                            "In the bench check, the current did not respond to the voltages.");
+    }
+    mv_overview_tile(overview, "Noise", mv_say_current, mv_real_at(result, "check.noise"));
+    mv_overview_tile(overview, "Settling", mv_say_seconds, mv_real_at(result, "check.settling"));
 }
 
 /* NULL for a job that came to its own end. */
@@ -38,6 +71,7 @@ mv_overview mv_report_judge(const mv_report_kind *kind, const mv_saved_job *save
     if (unfinished) {
         mv_overview_state(&overview, MV_UNFINISHED, unfinished);
     }
+    explain_device(saved->result, &overview);
     mv_overview_tile(&overview, "Time", mv_say_seconds, mv_real_at(saved->result, "seconds"));
     return overview;
 }

@@ -1,4 +1,4 @@
-/* The kinds of report: one for each job, and one for a run that seeks all labellings. */
+/* The kinds of report: one for each job, and for each goal of a run. */
 #ifndef MV_REPORT_KIND_H
 #define MV_REPORT_KIND_H
 
@@ -6,19 +6,24 @@
 #include "core/report/overview.h"
 #include "core/report/saved_job.h"
 
+/* Every kind: KIND(x) stands for `const mv_report_kind mv_x_report`. A result gets the first whose
+ * job and mode it has; a job with none gets a page of its numbers. */
+#define MV_REPORT_KINDS(KIND)                                                                      \
+    KIND(capacity) KIND(ladder) KIND(target) KIND(sweep) KIND(sample) KIND(train) KIND(validate)
+
 typedef struct mv_report_kind {
-    const char *job, *title;
+    const char *job, *mode, *title; /* `mode` is NULL for any */
     /* As if the job had finished; mv_report_judge adds that it has not. */
     void (*judge)(const mv_saved_job *saved, mv_overview *overview);
     void (*draw)(const mv_saved_job *saved, mv_page *page);
     void (*compare)(const mv_saved_job *saved, mv_overlay *overlay); /* may be NULL */
 } mv_report_kind;
 
-extern const mv_report_kind mv_run_report, mv_capacity_report, mv_sweep_report, mv_sample_report,
-    mv_train_report, mv_validate_report;
+#define MV_DECLARE_REPORT(name) extern const mv_report_kind mv_##name##_report;
+MV_REPORT_KINDS(MV_DECLARE_REPORT)
 
-mv_status mv_report_kind_of(const mv_saved_job *saved, const mv_report_kind **kind,
-                            mv_error *error);
+const mv_report_kind *mv_report_kind_of(const mv_saved_job *saved);
+
 mv_overview mv_report_judge(const mv_report_kind *kind, const mv_saved_job *saved);
 
 #endif

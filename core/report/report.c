@@ -80,9 +80,8 @@ static mv_page *open_page(const mv_report_kind *kind, const mv_saved_job *saved)
 static mv_status report_one(mv_runtime *runtime, const char *folder, const char *out,
                             mv_error *error) {
     g_autoptr(mv_saved_job) saved = NULL;
-    const mv_report_kind *kind;
     MV_TRY(mv_saved_job_open(runtime, folder, &saved, error));
-    MV_TRY(mv_report_kind_of(saved, &kind, error));
+    const mv_report_kind *kind = mv_report_kind_of(saved);
     g_autoptr(mv_page) page = open_page(kind, saved);
     const mv_overview overview = mv_report_judge(kind, saved);
     mv_page_overview(page, overview.mood, overview.headline.text, overview.detail);

@@ -26,6 +26,17 @@ char *mv_saved_job_file(const mv_saved_job *saved, const char *name);
 const char *mv_saved_job_setting(const mv_saved_job *saved, const char *dotted);
 /* How many of a result's repeats or stages have begun: the job may have stopped, or be going. */
 size_t mv_count_begun(const json_t *list);
+/* A figure is a file that starts its function with MV_FIGURE(name), and a line MV_DRAW(name, saved,
+ * page) in a kind of report. */
+#define MV_FIGURE(name)                                                                            \
+    void mv_draw_##name(const mv_saved_job *saved, mv_page *page);                                 \
+    void mv_draw_##name(const mv_saved_job *saved, mv_page *page)
+#define MV_DRAW(name, saved, page)                                                                 \
+    do {                                                                                           \
+        void mv_draw_##name(const mv_saved_job *, mv_page *);                                      \
+        mv_draw_##name((saved), (page));                                                           \
+    } while (0)
+
 /* Visits the rows of one of the job's tables, if it is there. A fault only gets a note. */
 void mv_saved_job_scan(const mv_saved_job *saved, mv_page *page, const char *name,
                        const char *const *columns, mv_table_visitor *visit, void *context);

@@ -6,8 +6,6 @@ enum { RECHECK_EVERY = 10, STANDARD_ERRORS = 3 };
 
 /* Added to the seed, so that readings on other points have noise of their own. */
 #define VALIDATION_NOISE UINT64_C(0x243f6a8885a308d3)
-#define ACCURACY_NOISE UINT64_C(0x13198a2e03707344)
-#define TEST_NOISE UINT64_C(0xa4093822299f31d0)
 
 size_t mv_search_remeasures(const mv_search *search) {
     const mv_value *device = mv_get(mv_config_root(search->experiment->config), "device");
@@ -20,14 +18,14 @@ static mv_status run_aside(mv_search *search, const mv_points *points, size_t ge
     MV_TRY(mv_trial_prepare(&search->aside, search->experiment, points, genomes, controls,
                             evaluation, error));
     search->aside.request.seed = search->seed + noise;
+    search->allowance->used += genomes * points->count;
     return mv_trial_run(&search->aside, search->experiment, error);
 }
 
 static void assess(mv_search *search) {
     search->revision++;
     if (search->best.found) {
-        search->best.quality = mv_experiment_assess(search->experiment, search->points.count,
-                                                    search->points.targets, search->best.outputs);
+        mv_solution_assess(&search->best, search->experiment, &search->points);
     }
 }
 
@@ -37,7 +35,7 @@ static double gap_of(mv_search *search, const double *outputs) {
 }
 
 /* The gap of the mean outputs, less what noise could have added to a difference of two. */
-static double sure_gap(mv_search *search, const mv_best *best) {
+static double sure_gap(mv_search *search, const mv_solution *best) {
     double variance = 0;
     for (size_t i = 0; best->times > 1 && i < best->output_count; i++) {
         variance += best->outputs_std[i] * best->outputs_std[i] / (double)best->output_count;
@@ -50,7 +48,7 @@ static double validation_score(const mv_search *search, size_t genome) {
     return search->experiment->direction * search->aside.fitness[genome];
 }
 
-static mv_status remeasure(mv_search *search, mv_best *best, size_t times, mv_error *error) {
+static mv_status remeasure(mv_search *search, mv_solution *best, size_t times, mv_error *error) {
     const size_t size = best->control_count * sizeof(double);
     MV_TRY(mv_buffer_reserve(&search->copies, times, size, error));
     for (size_t i = 0; i < times; i++) {
@@ -59,8 +57,8 @@ static mv_status remeasure(mv_search *search, mv_best *best, size_t times, mv_er
     const uint64_t evaluation = search->evaluations;
     MV_TRY(run_aside(search, &search->points, times, search->copies.data, evaluation, 0, error));
     search->evaluations += times;
-    mv_best_average(best, &search->aside);
-    if (best->found && search->labelling) {
+    mv_solution_average(best, &search->aside);
+    if (best->found && search->by_gap) {
         best->priority = sure_gap(search, best);
     } else if (best->found && !isnan(best->priority)) {
         MV_TRY(run_aside(search, &search->task->validation, 1, best->controls, evaluation,
@@ -79,35 +77,35 @@ static mv_status nominate(mv_search *search, mv_error *error) {
         MV_TRY(run_aside(search, &search->task->validation, batch->genomes, batch->controls,
                          batch->first_evaluation, VALIDATION_NOISE, error));
     }
-    mv_best top = {0}, next = {.validation_accuracy = NAN};
+    mv_solution top = {0}, next = {.shares[MV_VALIDATION].accuracy = NAN};
     size_t chosen = 0;
     for (size_t i = 0; i < batch->genomes; i++) {
         next.found = trial->usable[i];
         next.fitness = trial->fitness[i];
         next.priority = validate ? validation_score(search, i) : NAN;
-        if (search->labelling && next.found) {
+        if (search->by_gap && next.found) {
             next.priority = gap_of(search, trial->outputs + i * search->best.output_count);
         }
-        if (mv_best_beats(&next, &top, search->experiment->direction)) {
+        if (mv_solution_beats(&next, &top, search->experiment->direction)) {
             top = next;
             chosen = i;
         }
     }
-    mv_best_take(&search->challenger, trial, chosen, top.priority);
+    mv_solution_take(&search->challenger, trial, chosen, top.priority);
     search->challenger.found = top.found;
     return MV_OK;
 }
 
 static mv_status challenge(mv_search *search, mv_error *error) {
-    mv_best *challenger = &search->challenger, *best = &search->best;
+    mv_solution *challenger = &search->challenger, *best = &search->best;
     const mv_direction direction = search->experiment->direction;
     MV_TRY(nominate(search, error));
-    if (!mv_best_beats(challenger, best, direction)) {
+    if (!mv_solution_beats(challenger, best, direction)) {
         return MV_OK;
     }
     const size_t wanted = mv_search_remeasures(search);
     const size_t times = MIN(wanted, search->budget - search->evaluations);
-    if (times < wanted && search->labelling) {
+    if (times < wanted && search->by_gap) {
         return MV_OK;
     }
     if (wanted > 0 && best->found &&
@@ -118,8 +116,8 @@ static mv_status challenge(mv_search *search, mv_error *error) {
     if (times > 0) {
         MV_TRY(remeasure(search, challenger, times, error));
     }
-    if (mv_best_beats(challenger, best, direction)) {
-        mv_best_copy(best, challenger);
+    if (mv_solution_beats(challenger, best, direction)) {
+        mv_solution_copy(best, challenger);
         assess(search);
     }
     return MV_OK;
@@ -133,27 +131,4 @@ mv_status mv_search_choose(mv_search *search, mv_error *error) {
         assess(search);
     }
     return search->ask.subset ? MV_OK : challenge(search, error);
-}
-
-static mv_status measure_accuracy(mv_search *search, const mv_points *points, uint64_t noise,
-                                  double *accuracy, mv_error *error) {
-    const mv_best *best = &search->best;
-    if (points->count > 0) {
-        MV_TRY(run_aside(search, points, 1, best->controls, best->evaluation, noise, error));
-        *accuracy = mv_experiment_accuracy(search->experiment, &search->points, best->outputs,
-                                           points, search->aside.outputs);
-    }
-    return MV_OK;
-}
-
-mv_status mv_search_conclude(mv_search *search, mv_error *error) {
-    mv_best *best = &search->best;
-    if (!best->found || best->concluded || !search->task->two_classes) {
-        return MV_OK;
-    }
-    MV_TRY(measure_accuracy(search, &search->task->validation, ACCURACY_NOISE,
-                            &best->validation_accuracy, error));
-    MV_TRY(measure_accuracy(search, &search->task->test, TEST_NOISE, &best->test_accuracy, error));
-    best->concluded = true;
-    return MV_OK;
 }

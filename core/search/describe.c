@@ -17,18 +17,8 @@ void mv_describe_experiment(const mv_experiment *experiment, json_t *result) {
                                   "direction", experiment->direction > 0 ? "higher" : "lower"));
     json_object_set_new(result, "device", describe_device(experiment));
     char *const *words = experiment->task->words;
-    if (words[0]) {
+    if (words) {
         json_object_set_new(result, "classes",
                             json_pack("[oo]", mv_json_text(words[0]), mv_json_text(words[1])));
     }
-}
-
-json_t *mv_describe_genome(const double *controls, size_t control_count, double fitness,
-                           mv_quality quality, const double *outputs, size_t output_count) {
-    return json_pack(
-        "{so so so so so so sb so}", "controls", mv_json_reals(controls, control_count), "fitness",
-        mv_json_real(fitness), "correlation", mv_json_real(quality.correlation), "gap",
-        mv_json_real(quality.gap), "accuracy", mv_json_real(quality.threshold.accuracy),
-        "threshold", mv_json_real(quality.threshold.level), "inverted", quality.threshold.inverted,
-        "outputs", mv_json_reals(outputs, output_count));
 }

@@ -8,8 +8,4 @@
 /* Sets `criterion` and `device`, and `classes` if a table names them. */
 void mv_describe_experiment(const mv_experiment *experiment, json_t *result);
 
-/* The value of `best`. `outputs` is for the training points. */
-json_t *mv_describe_genome(const double *controls, size_t control_count, double fitness,
-                           mv_quality quality, const double *outputs, size_t output_count);
-
 #endif

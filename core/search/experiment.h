@@ -52,6 +52,11 @@ mv_status mv_trial_score(mv_trial *trial, mv_experiment *experiment, mv_error *e
 /* Evaluates a prepared trial and scores it. */
 mv_status mv_trial_run(mv_trial *trial, mv_experiment *experiment, mv_error *error);
 
+/* Scores made-up outputs, higher being better, and measures nothing. */
+mv_status mv_trial_imagine(mv_trial *trial, mv_experiment *experiment, const mv_points *points,
+                           size_t genomes, const double *controls, const double *outputs,
+                           double *scores, mv_error *error);
+
 /* One read-out of a trial's outputs as the criterion takes it; valid until the next such call. */
 mv_status mv_trial_readout(const mv_trial *trial, mv_experiment *experiment, size_t readout,
                            mv_score_batch *batch, mv_error *error);
@@ -67,9 +72,8 @@ typedef struct mv_quality {
 /* `outputs` is points x readouts, for no more points than a part of the task has. */
 mv_quality mv_experiment_assess(mv_experiment *experiment, size_t points, const double *targets,
                                 const double *outputs);
-/* The accuracy on other points of thresholds that are fitted to `fitted` alone. */
-double mv_experiment_accuracy(mv_experiment *experiment, const mv_points *fitted,
-                              const double *fitted_outputs, const mv_points *points,
-                              const double *outputs);
+/* The threshold of one read-out. */
+mv_threshold mv_experiment_threshold(mv_experiment *experiment, size_t points,
+                                     const double *targets, const double *outputs, size_t readout);
 
 #endif

@@ -29,16 +29,8 @@ mv_quality mv_experiment_assess(mv_experiment *experiment, size_t points, const 
     return quality;
 }
 
-double mv_experiment_accuracy(mv_experiment *experiment, const mv_points *fitted,
-                              const double *fitted_outputs, const mv_points *points,
-                              const double *outputs) {
-    double sum = 0;
-    for (size_t readout = 0; readout < experiment->info->readouts; readout++) {
-        double *column = column_of(experiment, fitted_outputs, fitted->count, readout);
-        const mv_threshold threshold =
-            mv_threshold_fit(column, fitted->targets, fitted->count, column + fitted->count);
-        column = column_of(experiment, outputs, points->count, readout);
-        sum += mv_threshold_accuracy(&threshold, column, points->targets, points->count);
-    }
-    return sum / (double)experiment->info->readouts;
+mv_threshold mv_experiment_threshold(mv_experiment *experiment, size_t points,
+                                     const double *targets, const double *outputs, size_t readout) {
+    double *column = column_of(experiment, outputs, points, readout);
+    return mv_threshold_fit(column, targets, points, column + points);
 }

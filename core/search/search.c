@@ -3,52 +3,39 @@
 #include "core/runtime/plugin/runtime.h"
 #include "core/search/gradient.h"
 
-/* An mv_score_function. Where every reading of a plateau is scored, all are taken to be alike. */
 static mv_status score_outputs(void *context, size_t genomes, const double *controls,
                                const double *outputs, double *scores, mv_error *error) {
     mv_search *search = context;
-    mv_trial *trial = &search->aside;
-    MV_TRY(
-        mv_trial_prepare(trial, search->experiment, &search->points, genomes, controls, 0, error));
-    const size_t rows = genomes * search->points.count, readouts = search->problem.readouts;
-    const size_t repeats = mv_device_samples_per_point(search->experiment->device);
-    memcpy(trial->outputs, outputs, rows * readouts * sizeof *outputs);
-    for (size_t i = 0; trial->request.samples && i < rows * repeats; i++) {
-        memcpy(trial->request.samples + i * readouts, outputs + i / repeats * readouts,
-               readouts * sizeof *outputs);
-    }
-    MV_TRY(mv_trial_score(trial, search->experiment, error));
-    for (size_t i = 0; i < genomes; i++) {
-        scores[i] = search->experiment->direction * trial->fitness[i];
-    }
-    return MV_OK;
+    return mv_trial_imagine(&search->aside, search->experiment, &search->points, genomes, controls,
+                            outputs, scores, error);
 }
 
-static void state_goal(mv_search *search) {
-    const mv_value *stop = mv_get(mv_config_root(search->experiment->config), "stop");
-    mv_problem *problem = &search->problem;
-    if (search->labelling) {
-        problem->goals = MV_GOAL_GAP;
-        problem->goal_gap = search->task->labelling_gap;
-        return;
-    }
-    problem->goals = (mv_get(stop, "correlation") ? MV_GOAL_CORRELATION : 0U) |
-                     (mv_get(stop, "gap") ? MV_GOAL_GAP : 0U) |
-                     (mv_get(stop, "fitness") ? MV_GOAL_FITNESS : 0U);
-    problem->goal_correlation = mv_get_real(stop, "correlation");
-    problem->goal_gap = mv_get_real(stop, "gap");
-    problem->goal_fitness = search->experiment->direction * mv_get_real(stop, "fitness");
+static double stated(mv_problem *problem, uint32_t goal, double value) {
+    problem->goals |= isnan(value) ? 0 : goal;
+    return isnan(value) ? 0 : value;
 }
 
-mv_status mv_search_new(mv_experiment *experiment, const mv_task *task, const double *targets,
-                        const mv_instance *hasher, uint64_t seed, mv_search **search,
+static void state_goal(mv_problem *problem, const mv_requirements *required) {
+    problem->goal_correlation = stated(problem, MV_GOAL_CORRELATION, required->correlation);
+    problem->goal_gap = stated(problem, MV_GOAL_GAP, required->gap);
+    problem->goal_fitness = stated(problem, MV_GOAL_FITNESS, required->score);
+    problem->goal_accuracy = stated(problem, MV_GOAL_ACCURACY, required->accuracy);
+    problem->robust_volts = stated(problem, 0, required->volts);
+}
+
+mv_status mv_search_new(mv_experiment *experiment, const mv_task *task, const mv_aim *aim,
+                        mv_allowance *allowance, const mv_instance *hasher, mv_search **search,
                         mv_error *error) {
     g_autoptr(mv_search) made = g_new(mv_search, 1);
-    *made =
-        (mv_search){.experiment = experiment, .task = task, .points = task->train, .seed = seed};
-    if (targets) {
-        made->labelling = true;
-        made->points.targets = g_memdup2(targets, task->train.count * sizeof *targets);
+    *made = (mv_search){.experiment = experiment,
+                        .task = task,
+                        .points = task->train,
+                        .by_gap = aim->targets != NULL,
+                        .required = aim->required,
+                        .seed = aim->seed,
+                        .allowance = allowance};
+    if (aim->targets) {
+        made->points.targets = g_memdup2(aim->targets, task->train.count * sizeof *aim->targets);
     }
     const bool scored = made->points.targets != NULL;
     made->problem = (mv_problem){.size = sizeof(mv_problem),
@@ -58,7 +45,7 @@ mv_status mv_search_new(mv_experiment *experiment, const mv_task *task, const do
                                  .readouts = experiment->info->readouts,
                                  .targets = made->points.targets,
                                  .two_classes = task->two_classes,
-                                 .labelling_gap = scored ? 0 : task->labelling_gap,
+                                 .labelling_gap = scored ? 0 : aim->required.gap,
                                  .noisy = mv_device_is_noisy(experiment->device),
                                  .gradients = scored && mv_has_gradients(experiment),
                                  .validation = task->validation.count > 0,
@@ -68,11 +55,12 @@ mv_status mv_search_new(mv_experiment *experiment, const mv_task *task, const do
                                  .score_context = made,
                                  .noise_std = experiment->info->noise_std};
     if (scored) {
-        state_goal(made);
+        state_goal(&made->problem, &aim->required);
     }
-    mv_best_init(&made->best, experiment, task);
-    mv_best_init(&made->challenger, experiment, task);
-    const mv_setup setup = {.size = sizeof setup, .seed = seed, .problem = &made->problem};
+    const size_t outputs = task->train.count * experiment->info->readouts;
+    mv_solution_init(&made->best, task->layout.control_count, outputs);
+    mv_solution_init(&made->challenger, task->layout.control_count, outputs);
+    const mv_setup setup = {.size = sizeof setup, .seed = aim->seed, .problem = &made->problem};
     MV_TRY(mv_instance_create(experiment->runtime, MV_OPTIMIZER,
                               mv_config_get(experiment->config, "optimizer"), &setup,
                               &made->optimizer, error));
@@ -88,8 +76,8 @@ void mv_search_free(mv_search *search) {
     if (search->points.targets != search->task->train.targets) {
         g_free(search->points.targets);
     }
-    mv_best_clear(&search->best);
-    mv_best_clear(&search->challenger);
+    mv_solution_clear(&search->best);
+    mv_solution_clear(&search->challenger);
     mv_trial_clear(&search->trial);
     mv_trial_clear(&search->aside);
     mv_buffer_clear(&search->subset);
@@ -129,8 +117,10 @@ static mv_status pick_subset(mv_search *search, mv_points *picked, mv_error *err
     const size_t count = search->ask.subset_count, width = search->task->input_count;
     MV_TRY(mv_buffer_reserve(&search->subset, count, (width + 1) * sizeof(double), error));
     double *volts = search->subset.data;
-    *picked = (mv_points){
-        .count = count, .volts = volts, .targets = all->targets ? volts + count * width : NULL};
+    *picked = (mv_points){.count = count,
+                          .layout = all->layout,
+                          .volts = volts,
+                          .targets = all->targets ? volts + count * width : NULL};
     for (size_t i = 0; i < count; i++) {
         const size_t point = search->ask.subset[i];
         if (point >= all->count) {
@@ -145,6 +135,22 @@ static mv_status pick_subset(mv_search *search, mv_points *picked, mv_error *err
     return MV_OK;
 }
 
+uint64_t mv_search_readings_left(const mv_search *search) {
+    const mv_allowance *allowance = search->allowance;
+    const uint64_t spoken_for = allowance->used + mv_search_conclusion_cost(search);
+    return allowance->most - MIN(spoken_for, allowance->most);
+}
+
+bool mv_search_can_afford(const mv_search *search) {
+    return mv_search_readings_left(search) >= search->points.count + search->task->validation.count;
+}
+
+static uint64_t affordable_evaluations(const mv_search *search) {
+    const bool validated = (search->ask.flags & MV_ASK_VALIDATE) || !isnan(search->best.priority);
+    return mv_search_readings_left(search) /
+           (search->points.count + (validated ? search->task->validation.count : 0));
+}
+
 /* Until there is a best, some of the budget is held back to make sure of one. */
 static size_t affordable_genomes(const mv_search *search) {
     const uint64_t left = search->budget - search->evaluations;
@@ -155,9 +161,9 @@ static size_t affordable_genomes(const mv_search *search) {
 mv_status mv_search_ask(mv_search *search, uint64_t budget, mv_error *error) {
     mv_ask *ask = &search->ask;
     *ask = (mv_ask){.size = sizeof *ask};
-    search->budget = budget;
     MV_TRY_SLOT(search->optimizer, error,
                 mv_optimizer_of(search->optimizer)->ask(search->optimizer->self, ask, error));
+    search->budget = MIN(budget, search->evaluations + affordable_evaluations(search));
     search->exhausted = ask->genomes == 0;
     if (search->exhausted) {
         return MV_OK;
@@ -173,7 +179,7 @@ mv_status mv_search_ask(mv_search *search, uint64_t budget, mv_error *error) {
     mv_request *request = &search->trial.request;
     request->batch.genomes = affordable_genomes(search);
     request->seed = search->seed;
-    request->fresh = ask->flags & MV_ASK_FRESH;
+    request->kind = ask->flags & MV_ASK_FRESH ? MV_REQUEST_FRESH : 0;
     return MV_OK;
 }
 
@@ -207,6 +213,7 @@ static mv_status fill_tell(mv_search *search, mv_tell *tell, mv_error *error) {
 mv_status mv_search_tell(mv_search *search, mv_error *error) {
     MV_TRY(mv_trial_score(&search->trial, search->experiment, error));
     search->evaluations += search->trial.request.batch.genomes;
+    search->allowance->used += mv_batch_rows(&search->trial.request.batch);
     if (search->points.targets) {
         MV_TRY(mv_search_choose(search, error));
     }
@@ -215,7 +222,9 @@ mv_status mv_search_tell(mv_search *search, mv_error *error) {
     MV_TRY_SLOT(search->optimizer, error,
                 mv_optimizer_of(search->optimizer)->tell(search->optimizer->self, &tell, error));
     search->iterations++;
-    return MV_OK;
+    return search->points.targets
+               ? mv_search_confirm(search, &search->best, &search->points, &search->required, error)
+               : MV_OK;
 }
 
 const mv_archive_extension *mv_search_archive(const mv_search *search) {
@@ -230,10 +239,10 @@ bool mv_search_can_transfer(const mv_search *search) {
     return saved_state(search) != NULL;
 }
 
-void mv_search_transfer(mv_search *search, mv_state *state) {
+void mv_search_transfer(mv_search *search, uint32_t version, mv_state *state) {
     MV_STATE_FIELD(state, search->iterations);
     MV_STATE_FIELD(state, search->evaluations);
     MV_STATE_FIELD(state, search->exhausted);
-    mv_best_transfer(&search->best, state);
+    mv_solution_transfer(&search->best, version, state);
     saved_state(search)->transfer(search->optimizer->self, state);
 }

@@ -22,7 +22,7 @@ mv_status mv_trial_prepare(mv_trial *trial, const mv_experiment *experiment,
     trial->fitness = trial->numbers.data;
     trial->outputs = trial->fitness + genomes;
     trial->request = (mv_request){.batch = {.size = sizeof(mv_batch),
-                                            .layout = experiment->layout,
+                                            .layout = *points->layout,
                                             .genomes = genomes,
                                             .points = points->count,
                                             .controls = controls,
@@ -113,4 +113,23 @@ mv_status mv_trial_score(mv_trial *trial, mv_experiment *experiment, mv_error *e
 mv_status mv_trial_run(mv_trial *trial, mv_experiment *experiment, mv_error *error) {
     MV_TRY(mv_device_evaluate(experiment->device, &trial->request, 1, error));
     return mv_trial_score(trial, experiment, error);
+}
+
+/* Where every reading of a plateau is scored, all are taken to be alike. */
+mv_status mv_trial_imagine(mv_trial *trial, mv_experiment *experiment, const mv_points *points,
+                           size_t genomes, const double *controls, const double *outputs,
+                           double *scores, mv_error *error) {
+    MV_TRY(mv_trial_prepare(trial, experiment, points, genomes, controls, 0, error));
+    const size_t rows = genomes * points->count, readouts = experiment->info->readouts;
+    const size_t repeats = mv_device_samples_per_point(experiment->device);
+    memcpy(trial->outputs, outputs, rows * readouts * sizeof *outputs);
+    for (size_t i = 0; trial->request.samples && i < rows * repeats; i++) {
+        memcpy(trial->request.samples + i * readouts, outputs + i / repeats * readouts,
+               readouts * sizeof *outputs);
+    }
+    MV_TRY(mv_trial_score(trial, experiment, error));
+    for (size_t i = 0; i < genomes; i++) {
+        scores[i] = experiment->direction * trial->fitness[i];
+    }
+    return MV_OK;
 }

@@ -7,7 +7,14 @@
 
 MV_BEGIN_DECLS
 
-/* `job` is "run", "sweep", "sample" or "train". `out` must be new or empty; NULL picks a new folder
+typedef struct mv_job_info {
+    const char *name, *help, *example; /* the help is one line; the example is a command */
+} mv_job_info;
+
+/* The jobs that need only a config, such as "run" and "sweep"; NULL past the last. */
+MV_API const mv_job_info *mv_job_listed(size_t index);
+
+/* `job` names one of those. `out` must be new or empty; NULL picks a new folder
  * under ./runs. Bad input is refused before the folder is made. */
 MV_API mv_status mv_job_start(mv_runtime *runtime, const char *job, const mv_config *config,
                               const char *out, mv_error *error);

@@ -129,6 +129,15 @@ typedef struct mv_archive_extension {
     void (*entry)(void *self, size_t index, mv_archive_entry *entry);
 } mv_archive_extension;
 
+/* For an archive of labellings, whose solved entries the core confirms under noise. */
+#define MV_REFUSAL_EXTENSION "refusal/1"
+
+typedef struct mv_refusal_extension {
+    /* Fresh readings did not show that this entry is solved, so it is to be sought again. Called
+     * after `tell`. The entries with a lower index that are solved must keep their places. */
+    void (*refuse)(void *self, uint64_t key);
+} mv_refusal_extension;
+
 MV_END_DECLS
 
 #endif

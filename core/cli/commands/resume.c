@@ -8,7 +8,7 @@ static mv_status resume(const mv_invocation *call, mv_error *error) {
 const mv_command mv_command_resume = {
     .name = "resume",
     .usage = "DIR",
-    .help = "Continues a stopped run, sweep, sampling or training, or extends a finished one.",
+    .help = "Continues any job that was stopped, or extends a finished one.",
     .example = "matevo resume runs/nand --set loop.max_iterations=500",
     .min_arguments = 1,
     .max_arguments = 1,

@@ -22,6 +22,8 @@ static const struct {
     {MV_DENSE_EXTENSION, MV_MODEL, sizeof(mv_dense_extension)},
     {MV_CRITERION_GRADIENT_EXTENSION, MV_CRITERION, sizeof(mv_criterion_gradient_extension)},
     {MV_STATE_EXTENSION, MV_OPTIMIZER, sizeof(mv_state_extension)},
+    {MV_CLAIM_EXTENSION, MV_OPTIMIZER, sizeof(mv_claim_extension)},
+    {MV_REFUSAL_EXTENSION, MV_OPTIMIZER, sizeof(mv_refusal_extension)},
     {MV_ARCHIVE_EXTENSION, MV_OPTIMIZER, sizeof(mv_archive_extension)}};
 
 static mv_status check_extension(const mv_plugin *plugin, const mv_extension *extension,

@@ -67,7 +67,7 @@ static void print_command(const mv_command *command) {
 
 void mv_print_man_page(void) {
     fputs(opening, stdout);
-    for (const mv_command *const *command = mv_commands; *command; command++) {
+    for (const mv_command *const *command = mv_commands(); *command; command++) {
         print_command(*command);
     }
     fputs(closing, stdout);

@@ -162,8 +162,8 @@ static bool read_row(const mv_journal *journal, const double *volts, double *rea
                          limits->plateau_length * limits->readouts, readings);
 }
 
-bool mv_journal_find(mv_journal *journal, uint64_t position, const double *volts,
-                     double *readings) {
+bool mv_journal_find(mv_journal *journal, uint64_t position, const double *volts, double *readings,
+                     double *time) {
     if (position >= journal->end) {
         return false;
     }
@@ -171,6 +171,7 @@ bool mv_journal_find(mv_journal *journal, uint64_t position, const double *volts
     bool found = false;
     while (!found && sqlite3_step(journal->find) == SQLITE_ROW) {
         found = read_row(journal, volts, readings);
+        *time = found ? sqlite3_column_double(journal->find, 2) : *time;
     }
     sqlite3_reset(journal->find);
     return found;

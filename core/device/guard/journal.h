@@ -17,7 +17,8 @@ mv_status mv_journal_add(mv_journal *journal, uint64_t position, const double *v
                          const double *readings, mv_error *error);
 
 /* Writes the readings that were taken at this position and these very voltages, if any were. */
-bool mv_journal_find(mv_journal *journal, uint64_t position, const double *volts, double *readings);
+bool mv_journal_find(mv_journal *journal, uint64_t position, const double *volts, double *readings,
+                     double *time);
 
 /* Notes a fault, if it can. */
 void mv_journal_note(mv_journal *journal, const char *message);

@@ -21,12 +21,14 @@ struct mv_rig {
     mv_journal *journal;
     bool inherited;    /* the job is resumed, and no helper has yet seen how it left the outputs */
     uint64_t position; /* the points of all the calls that succeeded */
-    uint64_t taken;    /* points measured or recalled since the rig was made */
+    double last_time;
+    uint64_t taken; /* points measured or recalled since the rig was made */
     mv_points_request *request;
     double *plateau; /* room for the readings of one point */
     /* The call in hand. */
     const mv_batch *batch;
-    size_t row;
+    const size_t *order;
+    size_t row; /* in that order */
     double *currents, *samples;
 };
 
@@ -50,7 +52,7 @@ mv_status mv_rig_new(mv_runtime *runtime, const mv_config *config, const mv_inst
     made->period = hardware->period ? fmax(hardware->period(backend->self), 0) : 0;
     made->request =
         g_malloc(sizeof *made->request + points_at_once(made) * info->electrodes * sizeof(double));
-    *made->request = (mv_points_request){.settling = made->limits.settling, .deadline = INT64_MAX};
+    *made->request = (mv_points_request){.deadline = INT64_MAX};
     made->plateau = g_new(double, made->limits.plateau_length * info->readouts);
     *rig = g_steal_pointer(&made);
     return MV_OK;
@@ -79,8 +81,8 @@ uint64_t mv_rig_points_taken(const mv_rig *rig) {
     return rig->taken;
 }
 
-void mv_rig_set_settling(mv_rig *rig, double seconds) {
-    rig->request->settling = rig->limits.settling = seconds;
+double mv_rig_last_time(const mv_rig *rig) {
+    return rig->last_time;
 }
 
 void mv_rig_limit_time(mv_rig *rig, int64_t deadline) {
@@ -103,9 +105,9 @@ static void on_logged(void *context, mv_level level, const char *text) {
 
 static void complete_row(mv_rig *rig, const double *readings) {
     const size_t length = rig->limits.plateau_length, readouts = rig->limits.readouts;
-    mv_plateau_mean(readings, length, readouts, rig->currents + rig->row * readouts);
+    mv_plateau_mean(readings, length, readouts, rig->currents + rig->order[rig->row] * readouts);
     if (rig->samples && mv_rig_samples_per_point(rig) > 1) {
-        memcpy(rig->samples + rig->row * length * readouts, readings,
+        memcpy(rig->samples + rig->order[rig->row] * length * readouts, readings,
                length * readouts * sizeof *readings);
     }
     rig->row++;
@@ -115,7 +117,8 @@ static void complete_row(mv_rig *rig, const double *readings) {
 static mv_status on_measured(void *context, const double *readings, mv_error *error) {
     mv_rig *rig = context;
     double volts[MV_MAX_ELECTRODES];
-    mv_batch_row(rig->batch, rig->row, volts);
+    mv_batch_row(rig->batch, rig->order[rig->row], volts);
+    rig->last_time = (double)g_get_real_time() / G_USEC_PER_SEC;
     const uint64_t position = rig->position + rig->row;
     complete_row(rig, readings);
     return rig->journal ? mv_journal_add(rig->journal, position, volts, readings, error) : MV_OK;
@@ -123,8 +126,9 @@ static mv_status on_measured(void *context, const double *readings, mv_error *er
 
 /* Leaves the row's voltages in `volts`, and any readings in rig->plateau. */
 static bool recall(mv_rig *rig, size_t row, double *volts) {
-    mv_batch_row(rig->batch, row, volts);
-    return rig->journal && mv_journal_find(rig->journal, rig->position + row, volts, rig->plateau);
+    mv_batch_row(rig->batch, rig->order[row], volts);
+    return rig->journal &&
+           mv_journal_find(rig->journal, rig->position + row, volts, rig->plateau, &rig->last_time);
 }
 
 static mv_status start_helper(mv_rig *rig, mv_guard_role role, mv_error *error) {
@@ -196,9 +200,11 @@ static mv_status abandon(mv_rig *rig, mv_status status, mv_error *error) {
     }
 }
 
-mv_status mv_rig_measure(mv_rig *rig, const mv_batch *batch, double *currents, double *samples,
-                         mv_error *error) {
+mv_status mv_rig_measure(mv_rig *rig, const mv_batch *batch, const size_t *order, double settling,
+                         double *currents, double *samples, mv_error *error) {
     rig->batch = batch;
+    rig->order = order;
+    rig->request->settling = settling;
     rig->row = 0;
     rig->currents = currents;
     rig->samples = samples;

@@ -17,17 +17,18 @@ void mv_rig_free(mv_rig *rig);
 
 size_t mv_rig_samples_per_point(const mv_rig *rig);
 
-/* The wait between reaching a point and reading it, from the next point on. */
-void mv_rig_set_settling(mv_rig *rig, double seconds);
+/* When the latest point was read, in seconds since 1970. */
+double mv_rig_last_time(const mv_rig *rig);
+
 void mv_rig_limit_time(mv_rig *rig, int64_t deadline);
 /* Measured or recalled from the journal since the rig was made, also by calls that failed. */
 uint64_t mv_rig_points_taken(const mv_rig *rig);
 
-/* Connects if need be and measures the rows in order, giving what the journal already holds
- * without measuring it again. Returns MV_STOPPED soon after a stop is requested. `currents` and
- * `samples` are as in mv_request. */
-mv_status mv_rig_measure(mv_rig *rig, const mv_batch *batch, double *currents, double *samples,
-                         mv_error *error);
+/* Connects if need be and measures the rows in `order`, each after `settling` seconds, giving what
+ * the journal already holds without measuring it again. Returns MV_STOPPED soon after a stop is
+ * requested. `currents` and `samples` are as in mv_request. */
+mv_status mv_rig_measure(mv_rig *rig, const mv_batch *batch, const size_t *order, double settling,
+                         double *currents, double *samples, mv_error *error);
 /* Also if the job was resumed with nothing left to measure, but with its outputs live. */
 mv_status mv_rig_park(mv_rig *rig, mv_error *error);
 

@@ -4,31 +4,34 @@
 #include "common/system/file.h"
 #include "core/jobs/run/run.h"
 #include "core/search/describe.h"
+#include "core/search/genome_reader.h"
+#include "core/search/surroundings.h"
 #include <errno.h>
 
 char *mv_run_study_file(const mv_run *run, size_t study, const char *name) {
-    return run->count == 1
-               ? mv_folder_file(run->folder, name)
-               : g_strdup_printf("%s/repeats/%zu/%s", mv_folder_path(run->folder), study, name);
+    return run->count == 1 ? mv_folder_file(run->work.folder, name)
+                           : g_strdup_printf("%s/repeats/%zu/%s", mv_folder_path(run->work.folder),
+                                             study, name);
 }
 
 static void set_count(json_t *object, const char *key, uint64_t count) {
     json_object_set_new(object, key, json_integer((json_int_t)count));
 }
 
-static size_t chosen_study(const mv_run *run) {
+const mv_study *mv_run_chosen(const mv_run *run) {
     size_t chosen = 0;
-    mv_standing top = run->rules.plan->standing(run->studies);
+    mv_standing top = run->rules.goal->standing(run->studies);
     for (size_t i = 1; i < run->count; i++) {
-        const mv_standing next = run->rules.plan->standing(&run->studies[i]);
+        const mv_standing next = run->rules.goal->standing(&run->studies[i]);
         if (next.merit > top.merit ||
-            (next.merit == top.merit && next.best &&
-             mv_best_beats(next.best, top.best, run->experiment->direction))) {
+            (next.merit == top.merit && next.stage &&
+             mv_solution_beats(mv_stage_best(next.stage), mv_stage_best(top.stage),
+                               run->experiment->direction))) {
             top = next;
             chosen = i;
         }
     }
-    return chosen;
+    return &run->studies[chosen];
 }
 
 static json_t *describe_spread(const char *measure, mv_keyed *values, size_t count) {
@@ -53,7 +56,7 @@ static json_t *describe_repeat(const mv_study *study, bool success, const char *
                   "stop_reason", reason ? reason : cut_short, "success", success);
     set_count(entry, "iterations", mv_study_iterations(study));
     set_count(entry, "evaluations", mv_study_evaluations(study));
-    study->rules->plan->describe(study, entry);
+    study->rules->goal->describe(study, entry);
     json_object_del(entry, "targets");
     return entry;
 }
@@ -63,47 +66,36 @@ static void describe_repeats(const mv_run *run, const char *cut_short, json_t *r
     g_autofree mv_keyed *values = g_new0(mv_keyed, run->count);
     size_t successes = 0, valued = 0;
     for (const mv_study *study = run->studies; study < run->studies + run->count; study++) {
-        const mv_standing standing = run->rules.plan->standing(study);
+        const mv_standing standing = run->rules.goal->standing(study);
         json_array_append_new(repeats, describe_repeat(study, standing.success, cut_short));
         successes += standing.success;
         values[valued].key = standing.value;
         valued += isnan(standing.value) ? 0 : 1;
     }
-    set_count(result, "chosen", chosen_study(run));
+    set_count(result, "chosen", (size_t)(mv_run_chosen(run) - run->studies));
     json_object_set_new(result, "success_rate", json_real((double)successes / (double)run->count));
     json_object_set_new(result, "spread",
-                        describe_spread(run->rules.plan->measure, values, valued));
+                        describe_spread(run->rules.goal->measure, values, valued));
     json_object_set_new(result, "repeats", repeats);
 }
 
-static const char *stop_reason(const mv_run *run, const char *cut_short) {
-    const bool ran_its_course = cut_short && strcmp(cut_short, mv_stop_reason_of(MV_FAILED)) != 0;
-    for (size_t i = 0; i < run->count; i++) {
-        if (!ran_its_course || !mv_study_stop_reason(&run->studies[i])) {
-            return cut_short;
-        }
-    }
-    return mv_study_stop_reason(&run->studies[chosen_study(run)]);
-}
-
-static json_t *describe_run(const mv_run *run, const char *cut_short) {
+static void describe_run(const mv_run *run, const char *cut_short, json_t *result) {
     const mv_experiment *experiment = run->experiment;
     uint64_t iterations = 0, evaluations = 0;
     for (size_t i = 0; i < run->count; i++) {
         iterations += mv_study_iterations(&run->studies[i]);
         evaluations += mv_study_evaluations(&run->studies[i]);
     }
-    json_t *result = json_pack("{ss}", "mode", run->rules.plan->mode);
+    json_object_set_new(result, "mode", json_string(run->rules.goal->mode));
     set_count(result, "iterations", iterations);
     set_count(result, "evaluations", evaluations);
     set_count(result, "measurements", mv_device_count(experiment->device).measurements);
     set_count(result, "cache_hits", mv_device_count(experiment->device).cache_hits);
     mv_describe_experiment(experiment, result);
-    run->rules.plan->describe(&run->studies[chosen_study(run)], result);
+    run->rules.goal->describe(mv_run_chosen(run), result);
     if (run->count > 1) {
         describe_repeats(run, cut_short, result);
     }
-    return result;
 }
 
 static mv_status copy_history(const mv_run *run, size_t study, mv_log_file *joined,
@@ -140,7 +132,7 @@ static mv_status copy_histories(const mv_run *run, const char *path, mv_error *e
 }
 
 static mv_status join_histories(const mv_run *run, mv_error *error) {
-    g_autofree char *path = mv_folder_file(run->folder, "history.csv");
+    g_autofree char *path = mv_folder_file(run->work.folder, "history.csv");
     g_autofree char *draft = mv_file_draft(path);
     mv_status status = copy_histories(run, draft, error);
     if (status == MV_OK && rename(draft, path) != 0) {
@@ -151,28 +143,43 @@ static mv_status join_histories(const mv_run *run, mv_error *error) {
 }
 
 static mv_status write_atlas(const mv_study *study, const char *path, mv_error *error) {
-    g_autoptr(GString) text = mv_study_atlas(study);
+    g_autoptr(GString) text = study->rules->goal->atlas ? study->rules->goal->atlas(study) : NULL;
     return text ? mv_file_write(path, text->str, text->len, false, error) : MV_OK;
 }
 
-mv_status mv_run_publish(const mv_run *run, const char *cut_short, const char *failure,
-                         mv_error *error) {
-    g_autofree char *atlas = mv_folder_file(run->folder, "atlas.csv");
-    MV_TRY(write_atlas(&run->studies[chosen_study(run)], atlas, error));
-    if (cut_short && run->count > 1) {
+static mv_status write_predictions(const mv_run *run, const mv_stage *stage, mv_error *error) {
+    const mv_solution *best = mv_stage_best(stage);
+    if (best->readings->len == 0) { /* those of an earlier sitting would be of another solution */
+        g_autofree char *path = mv_folder_file(run->work.folder, "predictions.csv");
+        remove(path);
+        return MV_OK;
+    }
+    g_auto(mv_genome_reader) reader;
+    mv_genome_reader_init(&reader, run->experiment, best->controls, &stage->task->train,
+                          best->outputs, 0, "", 0);
+    g_autoptr(GString) text = mv_predictions_text(stage->task, &reader.base.decoder,
+                                                  (const double *)best->readings->data);
+    return mv_folder_write(run->work.folder, "predictions.csv", text, error);
+}
+
+mv_status mv_run_publish(mv_work *work, const char *stop_reason, json_t *result, mv_error *error) {
+    const mv_run *run = (mv_run *)work;
+    const mv_study *chosen = mv_run_chosen(run);
+    g_autofree char *atlas = mv_folder_file(work->folder, "atlas.csv");
+    MV_TRY(write_atlas(chosen, atlas, error));
+    if (stop_reason && run->count > 1) {
         for (size_t i = 0; i < run->count; i++) {
             g_autofree char *path = mv_run_study_file(run, i, "atlas.csv");
             MV_TRY(write_atlas(&run->studies[i], path, error));
         }
         MV_TRY(join_histories(run, error));
     }
-    g_autoptr(json_t) result = describe_run(run, cut_short);
-    if (failure) {
-        json_object_set_new(result, "error", mv_json_text(failure));
+    describe_run(run, stop_reason, result);
+    const mv_stage *reported = run->rules.goal->standing(chosen).stage;
+    if (!stop_reason || !reported) {
+        return MV_OK;
     }
-    MV_TRY(mv_folder_write_result(run->folder, stop_reason(run, cut_short), result, error));
-    if (cut_short) {
-        mv_run_summarize(run, result);
-    }
-    return MV_OK;
+    MV_TRY(write_predictions(run, reported, error));
+    return mv_surroundings_publish(run->experiment, reported->task, mv_stage_best(reported),
+                                   work->folder, result, error);
 }

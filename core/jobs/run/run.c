@@ -1,10 +1,37 @@
-#include "core/jobs/job.h"
-
-#include "core/device/guard/rig.h"
+/* `matevo run`: a search for the control voltages that meet a goal. */
 #include "core/jobs/run/run.h"
+
+#include "common/plugin_support/genomes.h"
+
 #include <errno.h>
 
-static mv_status begin_histories(mv_run *run, mv_error *error) {
+/* The most points that a stage could measure, if every batch is as large as the first. */
+static mv_status most_points(mv_stage *stage, double *points, mv_error *error) {
+    const mv_rules *rules = stage->rules;
+    MV_TRY(mv_stage_ask(stage, error));
+    const mv_search *search = stage->search;
+    const double searches = (double)(rules->goal->next_turn ? rules->attempts : 1) *
+                            (double)(stage->turn.labelling ? mv_stage_labellings(stage) : 1);
+    const double batch = (double)(search->ask.genomes + mv_search_remeasures(search));
+    const double evaluations = searches * (double)rules->max_iterations * batch;
+    *points += fmin(evaluations, (double)rules->budget) * (double)stage->task->train.count;
+    return MV_OK;
+}
+
+static mv_status explain(mv_work *work, G_GNUC_UNUSED GString *notes, uint64_t *readings,
+                         mv_error *error) {
+    const mv_run *run = (mv_run *)work;
+    double points = 0;
+    for (size_t i = 0; mv_device_is_hardware(work->device) && i < run->studies->count; i++) {
+        MV_TRY(most_points(&run->studies->stages[i], &points, error));
+        points += (double)mv_search_conclusion_cost(run->studies->stages[i].search);
+    }
+    *readings = (uint64_t)fmin(points * (double)run->count, 1e18);
+    return MV_OK;
+}
+
+static mv_status attach(mv_work *work, mv_error *error) {
+    mv_run *run = (mv_run *)work;
     for (size_t i = 0; i < run->count; i++) {
         g_autofree char *path = mv_run_study_file(run, i, "history.csv");
         g_autofree char *parent = g_path_get_dirname(path);
@@ -16,80 +43,60 @@ static mv_status begin_histories(mv_run *run, mv_error *error) {
     return MV_OK;
 }
 
-static mv_status take_folder(mv_run *run, mv_folder *folder, mv_error *error) {
-    MV_TRY(mv_folder_claim(folder, run->experiment->config, error));
-    run->folder = folder;
-    MV_TRY(mv_device_keep_journal(run->experiment->device, mv_folder_path(folder), error));
-    MV_TRY(begin_histories(run, error));
-    return mv_run_can_transfer(run) ? mv_folder_restore(folder, mv_run_transfer, run, error)
-                                    : MV_OK;
-}
-
-/* Without a checkpoint, only a change to the config can mean that there is more to do. */
-static bool was_finished(const mv_run *run) {
-    const bool restored = mv_study_iterations(run->studies) > 0;
-    return mv_folder_ended(run->folder) &&
-           (restored ? !mv_run_has_work(run) : !mv_folder_amended(run->folder));
-}
-
-/* A history that no longer fits its checkpoint is refused before any work builds on it. */
-static mv_status rewind_histories(const mv_run *run, mv_error *error) {
+static void transfer(void *owner, mv_state *state) {
+    mv_run *run = owner;
+    const uint32_t version = mv_state_version(state, MV_SEARCH_STATE);
+    run->work.outdated |= version == MV_SEARCH_STATE_FIRST && mv_device_is_noisy(run->work.device);
+    mv_device_transfer(run->work.device, state);
     for (size_t i = 0; i < run->count; i++) {
-        MV_TRY(mv_log_file_flush(run->studies[i].history, false, error));
+        mv_study_transfer(&run->studies[i], version, state);
+    }
+}
+
+static mv_status begin(mv_work *work, G_GNUC_UNUSED mv_error *error) {
+    if (work->stateless && mv_folder_resuming(work->folder)) {
+        mv_warn(work->runtime,
+                "the optimizer saves no state, so the search is replayed from its start");
     }
     return MV_OK;
 }
 
-static mv_status work(mv_runtime *runtime, mv_config *config, mv_folder *folder, mv_error *error) {
-    g_autoptr(mv_run) run = NULL;
-    MV_TRY(mv_run_open(runtime, config, &run, error));
-    MV_TRY(take_folder(run, folder, error));
-    if (was_finished(run)) {
-        g_autoptr(json_t) result = NULL;
-        MV_TRY(mv_folder_read_result(mv_folder_path(folder), &result, error));
-        mv_run_say_finished(run, result);
-        if (!mv_folder_amended(folder)) {
-            mv_run_summarize(run, result);
-            return MV_OK;
-        }
-    } else if (mv_folder_resuming(folder) && !mv_run_can_transfer(run)) {
-        mv_warn(runtime, "the optimizer saves no state, so the search is replayed from its start");
-    }
-    MV_TRY(rewind_histories(run, error));
-    const mv_status status = mv_run_iterate(run, error);
-    if (status != MV_OK) {
-        mv_run_publish(run, mv_stop_reason_of(status), status == MV_STOPPED ? NULL : error->message,
-                       &(mv_error){0});
-        return status;
-    }
-    return mv_run_publish(run, mv_run_out_of_time(run) ? "seconds" : "iterations", NULL, error);
+static void probe(mv_work *work, size_t index, double *volts) {
+    const mv_search *search = ((mv_run *)work)->studies->stages->search;
+    mv_random random = mv_random_stream(mv_runtime_host(work->runtime), search->seed, "probe");
+    random.purpose += index;
+    double controls[MV_MAX_ELECTRODES];
+    mv_genomes_draw(&search->problem, &random, 1, controls);
+    mv_points_volts(&search->points, index, controls, volts);
 }
 
-/* The most points that a stage could measure, if every batch is as large as the first. */
-static mv_status most_points(mv_stage *stage, double *points, mv_error *error) {
-    const mv_rules *rules = stage->rules;
-    MV_TRY(mv_stage_ask(stage, error));
-    const mv_search *search = stage->search;
-    const double searches = (double)(rules->plan->next_turn ? rules->attempts : 1) *
-                            (double)(stage->turn.labelling ? mv_stage_labellings(stage) : 1);
-    const double batch = (double)(search->ask.genomes + mv_search_remeasures(search));
-    const double evaluations = searches * (double)rules->max_iterations * batch;
-    *points += fmin(evaluations, (double)rules->budget) * (double)stage->task->train.count;
-    return MV_OK;
-}
-
-static mv_status check(mv_runtime *runtime, mv_config *config, GString *notes, mv_error *error) {
-    g_autoptr(mv_run) run = NULL;
-    MV_TRY(mv_run_open(runtime, config, &run, error));
-    const mv_rig *rig = mv_device_rig(run->experiment->device);
-    double points = 0;
-    for (size_t i = 0; rig && i < run->studies->count; i++) {
-        MV_TRY(most_points(&run->studies->stages[i], &points, error));
-    }
-    if (rig) {
-        mv_rig_explain(rig, (uint64_t)fmin(points * (double)run->count, 1e18), notes);
+static mv_status flush(mv_work *work, bool durable, mv_error *error) {
+    const mv_run *run = (mv_run *)work;
+    for (size_t i = 0; i < run->count; i++) {
+        MV_TRY(mv_log_file_flush(run->studies[i].history, durable, error));
     }
     return MV_OK;
 }
 
-const mv_job mv_run_job = {.name = "run", .work = work, .check = check};
+const mv_job mv_run_job = {
+    .info = {"run", "Runs an experiment, into a new folder under ./runs unless --out names one.",
+             "matevo run configs/xor.yaml --set task.gate=nand --out runs/nand"},
+    .trigger = "task",
+    .size = sizeof(mv_run),
+    .open = mv_run_open,
+    .explain = explain,
+    .attach = attach,
+    .transfer = transfer,
+    .recap = mv_run_recap,
+    .begin = begin,
+    .probe = probe,
+    .stop_reason = mv_run_stop_reason,
+    .step = mv_run_step,
+    .drive = mv_run_drive,
+    .progress = mv_run_progress,
+    .flush = flush,
+    .conclude = mv_run_conclude,
+    .publish = mv_run_publish,
+    .summarise = mv_run_summarise,
+    .close = mv_run_close,
+};

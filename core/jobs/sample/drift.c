@@ -106,11 +106,12 @@ static mv_status compare(mv_drift *drift, mv_error *error) {
     return mv_log_file_append(drift->log, row->str, row->len, error);
 }
 
-mv_status mv_drift_check(mv_drift *drift, uint64_t done, bool last, mv_error *error) {
-    const bool due = last || done % interval_of(drift->options) == 0;
-    if (drift->points == 0 || !due || (drift->seen.checks > 0 && drift->seen.samples == done)) {
-        return MV_OK;
-    }
+bool mv_drift_is_due(const mv_drift *drift, uint64_t done, bool last) {
+    return drift->points > 0 && (last || done % interval_of(drift->options) == 0) &&
+           (drift->seen.checks == 0 || drift->seen.samples != done);
+}
+
+mv_status mv_drift_check(mv_drift *drift, uint64_t done, mv_error *error) {
     MV_TRY(mv_device_measure(drift->device, drift->points, drift->volts, drift->latest, error));
     if (drift->seen.checks == 0) {
         memcpy(drift->first, drift->latest, drift->points * drift->readouts * sizeof(double));
@@ -142,13 +143,13 @@ json_t *mv_drift_result(const mv_drift *drift) {
                      drift->seen.largest > tolerance);
 }
 
-void mv_drift_summarise(const mv_drift *drift) {
+void mv_drift_summarise(const mv_drift *drift, GString *text) {
     if (drift->seen.checks > 1) {
         const double tolerance = tolerance_of(drift);
-        mv_runtime_summary(drift->runtime,
-                           "drift: at most %.3g nA (RMS) in %" G_GUINT64_FORMAT
-                           " checks, %s the tolerance of %.3g nA\n",
-                           drift->seen.largest, drift->seen.checks,
-                           drift->seen.largest > tolerance ? "beyond" : "within", tolerance);
+        g_string_append_printf(text,
+                               "drift: at most %.3g nA (RMS) in %" G_GUINT64_FORMAT
+                               " checks, %s the tolerance of %.3g nA\n",
+                               drift->seen.largest, drift->seen.checks,
+                               drift->seen.largest > tolerance ? "beyond" : "within", tolerance);
     }
 }

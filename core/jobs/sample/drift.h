@@ -18,13 +18,16 @@ uint64_t mv_drift_cost(const mv_value *options, uint64_t length);
 
 /* How many samples may follow the first `done` before the next regular check. */
 uint64_t mv_drift_until_check(const mv_drift *drift, uint64_t done);
-/* Measures the batch if a check is due after `done` samples, and warns of too much drift. */
-mv_status mv_drift_check(mv_drift *drift, uint64_t done, bool last, mv_error *error);
+/* Whether a check is wanted after `done` samples. */
+bool mv_drift_is_due(const mv_drift *drift, uint64_t done, bool last);
+
+/* Measures the batch, and warns of too much drift. */
+mv_status mv_drift_check(mv_drift *drift, uint64_t done, mv_error *error);
 
 mv_status mv_drift_flush(mv_drift *drift, mv_error *error);
 void mv_drift_transfer(mv_drift *drift, mv_state *state);
 
 json_t *mv_drift_result(const mv_drift *drift);
-void mv_drift_summarise(const mv_drift *drift);
+void mv_drift_summarise(const mv_drift *drift, GString *text);
 
 #endif

@@ -4,7 +4,6 @@
 #include "common/numeric/moments.h"
 #include "common/system/text.h"
 #include "core/runtime/folder/log.h"
-#include "core/runtime/plugin/runtime.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -158,15 +157,15 @@ void mv_sample_files_describe(const mv_sample_files *samples, json_t *result) {
     json_object_set_new(result, "currents", currents);
 }
 
-void mv_sample_files_summarise(const mv_sample_files *samples, mv_runtime *runtime) {
+void mv_sample_files_summarise(const mv_sample_files *samples, GString *text) {
     for (size_t i = 0; samples->count > 0 && i < samples->info->readouts; i++) {
         const mv_moments *own = &samples->currents[i];
-        mv_runtime_summary(runtime, "current %zu: %.4g to %.4g nA, mean %.4g, deviation %.4g\n", i,
-                           own->min, own->max, own->mean, sqrt(mv_moments_variance(own)));
+        g_string_append_printf(text, "current %zu: %.4g to %.4g nA, mean %.4g, deviation %.4g\n", i,
+                               own->min, own->max, own->mean, sqrt(mv_moments_variance(own)));
     }
     if (samples->clipped > 0) {
-        mv_runtime_summary(runtime,
-                           "clipped: %" G_GUINT64_FORMAT " points, which training leaves out\n",
-                           samples->clipped);
+        g_string_append_printf(text,
+                               "clipped: %" G_GUINT64_FORMAT " points, which training leaves out\n",
+                               samples->clipped);
     }
 }

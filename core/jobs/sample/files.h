@@ -21,6 +21,6 @@ mv_status mv_sample_files_flush(mv_sample_files *samples, mv_error *error);
 void mv_sample_files_transfer(mv_sample_files *samples, mv_state *state);
 
 void mv_sample_files_describe(const mv_sample_files *samples, json_t *result);
-void mv_sample_files_summarise(const mv_sample_files *samples, mv_runtime *runtime);
+void mv_sample_files_summarise(const mv_sample_files *samples, GString *text);
 
 #endif

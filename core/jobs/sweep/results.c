@@ -3,6 +3,7 @@
 #include "core/jobs/sweep/sweep.h"
 #include "core/runtime/plugin/runtime.h"
 #include "core/search/describe.h"
+#include "core/search/surroundings.h"
 
 static const char *const measure_names[MV_MEASURES] = {"fitness", "robustness"};
 
@@ -39,12 +40,12 @@ mv_status mv_sweep_write_peaks(const mv_sweep *sweep, mv_error *error) {
     g_string_append_c(text, '\n');
     for (size_t measure = 0; measure < MV_MEASURES; measure++) {
         const GArray *peaks = sweep->peaks[measure];
-        for (size_t i = 0; i < peaks->len; i++) {
+        for (size_t i = 0; i < MIN(peaks->len, sweep->most_peaks); i++) {
             g_string_append_printf(text, "%s,%zu", measure_names[measure], i + 1);
             append_peak(text, &sweep->grid, &g_array_index(peaks, mv_peak, i));
         }
     }
-    return mv_folder_write(sweep->folder, "peaks.csv", text, error);
+    return mv_folder_write(sweep->work.folder, "peaks.csv", text, error);
 }
 
 static json_t *json_grid(const mv_sweep *sweep) {
@@ -60,18 +61,24 @@ static json_t *json_best(mv_sweep *sweep) {
         return json_null();
     }
     const place at = place_of(&sweep->grid, scan->tally.best_cell);
-    const mv_points *points = &sweep->experiment->task->train;
-    const mv_quality quality =
-        mv_experiment_assess(sweep->experiment, points->count, points->targets, scan->best_outputs);
-    json_t *best = mv_describe_genome(at.controls, sweep->grid.axes, scan->tally.best_fitness,
-                                      quality, scan->best_outputs, scan->output_count);
+    const mv_task *task = sweep->experiment->task;
+    g_auto(mv_solution) solution;
+    mv_solution_init(&solution, sweep->grid.axes, scan->output_count);
+    solution.found = true;
+    solution.fitness = scan->tally.best_fitness;
+    memcpy(solution.controls, at.controls, sweep->grid.axes * sizeof(double));
+    memcpy(solution.outputs, scan->best_outputs, scan->output_count * sizeof(double));
+    mv_solution_assess(&solution, sweep->experiment, &task->train);
+    json_t *best = mv_solution_describe(&solution, &(mv_task){.train = task->train});
     json_object_set_new(best, "index", mv_json_sizes(at.index, sweep->grid.axes));
     return best;
 }
 
 static const mv_peak *top_peak(const mv_sweep *sweep, mv_measure measure) {
     const GArray *peaks = sweep->peaks[measure];
-    return peaks->len > 0 ? &g_array_index(peaks, mv_peak, 0) : NULL;
+    return measure == MV_BY_ROBUSTNESS ? (sweep->has_most_robust ? &sweep->most_robust : NULL)
+           : peaks->len > 0            ? &g_array_index(peaks, mv_peak, 0)
+                                       : NULL;
 }
 
 static json_t *json_most_robust(const mv_sweep *sweep) {
@@ -86,16 +93,25 @@ static json_t *json_most_robust(const mv_sweep *sweep) {
                      mv_json_real(peak->values[MV_BY_ROBUSTNESS]));
 }
 
-mv_status mv_sweep_write_result(mv_sweep *sweep, const char *stop_reason, mv_error *error) {
+mv_status mv_sweep_publish(mv_work *work, const char *stop_reason, json_t *result,
+                           mv_error *error) {
+    mv_sweep *sweep = (mv_sweep *)work;
     const mv_points *points = &sweep->experiment->task->train;
     const json_int_t cells = (json_int_t)sweep->scan.tally.cells;
-    g_autoptr(json_t) result =
-        json_pack("{sI sI so so so so}", "evaluations", cells, "measurements",
-                  cells * (json_int_t)points->count, "sweep", json_grid(sweep), "best",
-                  json_best(sweep), "most_robust", json_most_robust(sweep), "targets",
-                  mv_json_reals(points->targets, points->count));
+    json_object_update_new(result,
+                           json_pack("{sI sI so so so so}", "evaluations", cells, "measurements",
+                                     mv_device_is_hardware(work->device)
+                                         ? (json_int_t)mv_device_count(work->device).measurements
+                                         : cells * (json_int_t)points->count,
+                                     "sweep", json_grid(sweep), "best", json_best(sweep),
+                                     "most_robust", json_most_robust(sweep), "targets",
+                                     mv_json_reals(points->targets, points->count)));
     mv_describe_experiment(sweep->experiment, result);
-    return mv_folder_write_result(sweep->folder, stop_reason, result, error);
+    g_auto(mv_solution) best;
+    mv_solution_read(json_object_get(result, "best"), &best);
+    return stop_reason ? mv_surroundings_publish(sweep->experiment, sweep->experiment->task, &best,
+                                                 work->folder, result, error)
+                       : MV_OK;
 }
 
 static void append_summary_row(GString *text, const mv_sweep *sweep, const char *title,
@@ -113,12 +129,13 @@ static void append_summary_row(GString *text, const mv_sweep *sweep, const char 
     g_string_append_c(text, '\n');
 }
 
-void mv_sweep_summarise(const mv_sweep *sweep) {
+void mv_sweep_summarise(mv_work *work, const json_t *result, GString *text) {
+    const mv_sweep *sweep = (mv_sweep *)work;
     static const char *const titles[MV_MEASURES] = {"best", "most robust"};
     const mv_tally *tally = &sweep->scan.tally;
-    g_autoptr(GString) text = g_string_new(NULL);
+
     g_string_append_printf(text, "Swept %" PRIu64 " of %" PRIu64 " cells in %.1f s", tally->cells,
-                           sweep->grid.cells, mv_folder_seconds(sweep->folder));
+                           sweep->grid.cells, mv_real_at(result, "seconds"));
     if (tally->unusable > 0) {
         g_string_append_printf(text, "; %" PRIu64 " are unusable", tally->unusable);
     }
@@ -132,9 +149,15 @@ void mv_sweep_summarise(const mv_sweep *sweep) {
             append_summary_row(text, sweep, titles[measure], top_peak(sweep, measure));
         }
     }
-    mv_runtime_summary(sweep->runtime, "%s", text->str);
+
+    if (top_peak(sweep, MV_BY_FITNESS) && !sweep->has_most_robust) {
+        g_string_append(
+            text,
+            "No peak with usable neighbours computes the function, so none is the most robust.\n");
+    }
     if (tally->unusable == sweep->grid.cells) {
-        mv_warn(sweep->runtime, "no cell is usable: the outputs of each were clipped, not finite "
-                                "or all equal");
+        mv_warn(sweep->work.runtime,
+                "no cell is usable: the outputs of each were clipped, not finite "
+                "or all equal");
     }
 }

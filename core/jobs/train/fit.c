@@ -20,13 +20,7 @@ static mv_status find_plugin(mv_fit *fit, mv_error *error) {
                : mv_fail_at(error, name, "the model '%s' cannot be trained; mlp can", plugin->name);
 }
 
-static void fill_default(mv_config *config, const char *key, size_t value) {
-    if (!mv_config_get(config, key)) {
-        mv_config_set(config, key, mv_tree_int(mv_config_tree(config), (int64_t)value));
-    }
-}
-
-mv_status mv_fit_open(mv_runtime *runtime, mv_config *config, mv_fit *fit, mv_error *error) {
+mv_status mv_fit_open(mv_runtime *runtime, const mv_config *config, mv_fit *fit, mv_error *error) {
     const mv_host *host = mv_runtime_host(runtime);
     const mv_readings *readings = &fit->readings;
     *fit = (mv_fit){.runtime = runtime, .seed = (uint64_t)mv_config_get(config, "seed")->integer};
@@ -36,9 +30,8 @@ mv_status mv_fit_open(mv_runtime *runtime, mv_config *config, mv_fit *fit, mv_er
     MV_TRY(mv_data_split_make(readings, fit->options,
                               mv_random_stream(host, fit->seed, "train split"), &fit->split,
                               error));
-    fill_default(config, "train.block", fit->split.block);
-    fill_default(config, "train.schedule_epochs", mv_get_size(fit->options, "epochs"));
-    fit->options = mv_config_get(config, "train");
+    fit->schedule_epochs = mv_get_size(
+        fit->options, mv_get(fit->options, "schedule_epochs") ? "schedule_epochs" : "epochs");
     fit->order = g_try_new(uint32_t, fit->split.rows[MV_TRAINING].count);
     const mv_training training = {.size = sizeof training,
                                   .host = host,
@@ -84,7 +77,7 @@ static double rate_of(const mv_fit *fit) {
     }
     const double count = (double)fit->split.rows[MV_TRAINING].count;
     const double epochs = (double)fit->progress.epochs + (double)fit->progress.position / count;
-    const double length = mv_get_real(fit->options, "schedule_epochs");
+    const double length = (double)fit->schedule_epochs;
     const double steps_an_epoch = ceil(count / mv_get_real(fit->options, "batch_size"));
     const double warm_up = fmin(WARM_UP_STEPS / steps_an_epoch, length / 10);
     const double fall = (1 + cos(G_PI * fmin(epochs / length, 1))) / 2;

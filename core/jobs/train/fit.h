@@ -18,7 +18,7 @@ typedef struct mv_fit_progress {
 typedef struct mv_fit {
     mv_runtime *runtime;
     const mv_value *options;
-    uint64_t seed;
+    uint64_t seed, schedule_epochs;
     mv_readings readings;
     mv_data_split split;
     const mv_training_extension *plugin;
@@ -34,8 +34,8 @@ typedef struct mv_epoch {
     double validation_error; /* NaN without that share */
 } mv_epoch;
 
-/* Fills the defaults that depend on the data into `config`. Close `fit` even after a failure. */
-mv_status mv_fit_open(mv_runtime *runtime, mv_config *config, mv_fit *fit, mv_error *error);
+/* Close `fit` even after a failure. */
+mv_status mv_fit_open(mv_runtime *runtime, const mv_config *config, mv_fit *fit, mv_error *error);
 void mv_fit_close(mv_fit *fit);
 
 /* Learns from the next batch. False if that was the last of the epoch. */

@@ -1,7 +1,6 @@
 #include "core/jobs/train/results.h"
 
 #include "common/system/text.h"
-#include "core/runtime/plugin/runtime.h"
 
 enum { MOST_PREDICTIONS = 2000 };
 
@@ -20,8 +19,7 @@ static json_t *describe_network(const mv_fit *fit) {
                      (json_int_t)fit->plugin->parameter_count(fit->trainer));
 }
 
-static mv_status write_json(const mv_fit *fit, mv_folder *folder, const char *stop_reason,
-                            const double errors[MV_SHARES], mv_error *error) {
+static json_t *describe_fit(const mv_fit *fit, const double errors[MV_SHARES]) {
     const mv_readings *data = &fit->readings;
     const mv_fit_progress *progress = &fit->progress;
     const uint64_t read = data->count + data->clipped + data->not_finite;
@@ -36,28 +34,12 @@ static mv_status write_json(const mv_fit *fit, mv_folder *folder, const char *st
     }
     const uint64_t learnt =
         progress->epochs * fit->split.rows[MV_TRAINING].count + progress->position;
-    g_autoptr(json_t) result = json_pack(
-        "{sI sI so so so sI so so}", "epochs", (json_int_t)progress->epochs, "best_epoch",
-        (json_int_t)progress->best_epoch, "rmse", rmse, "current_std",
-        mv_json_real(mv_readings_current_scale(data)), "readings", readings, "block",
-        (json_int_t)fit->split.block, "samples_per_second",
-        mv_json_real((double)learnt / progress->seconds), "network", describe_network(fit));
-    return mv_folder_write_result(folder, stop_reason, result, error);
-}
-
-static mv_status write_surrogate(const mv_fit *fit, const mv_folder *folder, mv_error *error) {
-    g_autofree char *path = mv_folder_file(folder, SURROGATE_FILE);
-    return fit->progress.best_epoch > 0 ? fit->plugin->save(fit->trainer, path, error) : MV_OK;
-}
-
-mv_status mv_fit_write_progress(const mv_fit *fit, mv_folder *folder, mv_error *error) {
-    double errors[MV_SHARES] = {NAN, NAN, NAN};
-    if (fit->progress.best_epoch > 0) {
-        const bool validated = fit->split.rows[MV_VALIDATION].count > 0;
-        errors[validated ? MV_VALIDATION : MV_TRAINING] = fit->progress.best_error;
-    }
-    MV_TRY(write_surrogate(fit, folder, error));
-    return write_json(fit, folder, NULL, errors, error);
+    return json_pack("{sI sI so so so sI so so}", "epochs", (json_int_t)progress->epochs,
+                     "best_epoch", (json_int_t)progress->best_epoch, "rmse", rmse, "current_std",
+                     mv_json_real(mv_readings_current_scale(data)), "readings", readings, "block",
+                     (json_int_t)fit->split.block, "samples_per_second",
+                     mv_json_real((double)learnt / progress->seconds), "network",
+                     describe_network(fit));
 }
 
 /* The share whose error says most about new points. */
@@ -114,39 +96,44 @@ char *mv_fit_describe_data(const mv_fit *fit) {
     return g_string_free(text, FALSE);
 }
 
-static void summarise(const mv_fit *fit, const mv_folder *folder, const char *stop_reason,
-                      const double errors[MV_SHARES]) {
+void mv_fit_summarise(const mv_fit *fit, const mv_folder *folder, const json_t *result,
+                      GString *text) {
+    if (fit->progress.best_epoch == 0) {
+        return;
+    }
     g_autofree char *data = mv_fit_describe_data(fit);
     g_autofree char *path = mv_folder_file(folder, SURROGATE_FILE);
     g_autoptr(GString) list = g_string_new(NULL);
     for (size_t share = MV_SHARES; share-- > 0;) {
         if (fit->split.rows[share].count > 0) {
             g_string_append_printf(list, "%s%s %.3g nA", list->len ? ", " : "", SHARE_NAMES[share],
-                                   errors[share]);
+                                   mv_real_at(json_object_get(result, "rmse"), SHARE_NAMES[share]));
         }
     }
-    const bool stalled = strcmp(stop_reason, "patience") == 0;
-    mv_runtime_summary(fit->runtime,
-                       "trained for %" G_GUINT64_FORMAT " epochs in %.3g s%s; the best was number "
-                       "%" G_GUINT64_FORMAT "\n%s\nRMSE: %s (the currents' deviation is %.3g nA)\n"
-                       "surrogate: %s\n",
-                       fit->progress.epochs, mv_folder_seconds(folder),
-                       stalled ? ", until the error stopped falling" : "", fit->progress.best_epoch,
-                       data, list->str, mv_readings_current_scale(&fit->readings), path);
+    const bool stalled = strcmp(mv_text_at(result, "stop_reason"), "patience") == 0;
+    g_string_append_printf(
+        text,
+        "trained for %" G_GUINT64_FORMAT " epochs in %.3g s%s; the best was number "
+        "%" G_GUINT64_FORMAT "\n%s\nRMSE: %s (the currents' deviation is %.3g nA)\n"
+        "surrogate: %s\n",
+        fit->progress.epochs, mv_folder_seconds(folder),
+        stalled ? ", until the error stopped falling" : "", fit->progress.best_epoch, data,
+        list->str, mv_readings_current_scale(&fit->readings), path);
 }
 
-mv_status mv_fit_write_result(const mv_fit *fit, mv_folder *folder, const char *stop_reason,
-                              mv_error *error) {
+mv_status mv_fit_publish(const mv_fit *fit, mv_folder *folder, bool end, json_t *result,
+                         mv_error *error) {
     double errors[MV_SHARES] = {NAN, NAN, NAN};
-    if (fit->progress.best_epoch == 0) {
-        return write_json(fit, folder, stop_reason, errors, error);
+    if (fit->progress.best_epoch > 0) {
+        errors[fit->split.rows[MV_VALIDATION].count > 0 ? MV_VALIDATION : MV_TRAINING] =
+            fit->progress.best_error;
+        for (size_t share = 0; end && share < MV_SHARES; share++) {
+            errors[share] = mv_fit_error(fit, (mv_share)share, true);
+        }
+        g_autofree char *path = mv_folder_file(folder, SURROGATE_FILE);
+        MV_TRY(fit->plugin->save(fit->trainer, path, error));
+        MV_TRY(end ? write_predictions(fit, folder, error) : MV_OK);
     }
-    for (size_t share = 0; share < MV_SHARES; share++) {
-        errors[share] = mv_fit_error(fit, (mv_share)share, true);
-    }
-    MV_TRY(write_surrogate(fit, folder, error));
-    MV_TRY(write_predictions(fit, folder, error));
-    MV_TRY(write_json(fit, folder, stop_reason, errors, error));
-    summarise(fit, folder, stop_reason, errors);
+    json_object_update_new(result, describe_fit(fit, errors));
     return MV_OK;
 }

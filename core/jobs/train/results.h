@@ -5,11 +5,12 @@
 #include "core/jobs/train/fit.h"
 #include "core/runtime/folder/folder.h"
 
-/* Writes the best surrogate so far, and progress.json. */
-mv_status mv_fit_write_progress(const mv_fit *fit, mv_folder *folder, mv_error *error);
-/* Writes that surrogate, predictions.csv and result.json, and gives the summary. */
-mv_status mv_fit_write_result(const mv_fit *fit, mv_folder *folder, const char *stop_reason,
-                              mv_error *error);
+/* Writes the best surrogate so far and fills in the result; at the `end`, predictions.csv too. */
+mv_status mv_fit_publish(const mv_fit *fit, mv_folder *folder, bool end, json_t *result,
+                         mv_error *error);
+
+void mv_fit_summarise(const mv_fit *fit, const mv_folder *folder, const json_t *result,
+                      GString *text);
 
 /* One line on the readings and their split. */
 char *mv_fit_describe_data(const mv_fit *fit);

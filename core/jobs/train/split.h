@@ -3,9 +3,8 @@
 #define MV_TRAIN_SPLIT_H
 
 #include "core/jobs/train/readings.h"
+#include "core/search/task/task.h"
 #include <matevo/training.h>
-
-typedef enum mv_share { MV_TRAINING, MV_VALIDATION, MV_TESTING, MV_SHARES } mv_share;
 
 typedef struct mv_data_split {
     size_t block;

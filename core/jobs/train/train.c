@@ -1,26 +1,79 @@
 /* `matevo train`: runs a fit epoch by epoch, with its history and checkpoints. */
 #include "core/jobs/job.h"
 
+#include "common/system/launch.h"
 #include "common/system/text.h"
 #include "core/jobs/train/results.h"
 #include "core/runtime/folder/log.h"
-#include "core/runtime/plugin/runtime.h"
 
 enum { STATE_VERSION = 1 };
 
+extern const mv_option mv_train_options[];
+
 typedef struct training {
+    mv_work work;
     mv_fit fit;
-    mv_folder *folder;
     mv_log_file *history;
     bool data_changed; /* since the checkpoint was saved */
 } training;
 
-static void training_clear(training *self) {
+/* One config may describe both a sampling and the training that follows it. */
+static bool awaits_samples(const mv_config *config) {
+    const mv_value *data = mv_config_get(config, "train.data");
+    bool missing = false;
+    for (size_t i = 0; i < data->count; i++) {
+        missing = missing || !g_file_test(data->items[i]->text, G_FILE_TEST_EXISTS);
+    }
+    return missing && mv_config_get(config, "sample");
+}
+
+static mv_status open_training(mv_work *work, mv_error *error) {
+    if (work->folder && mv_launch_read().size > 1) {
+        return mv_fail(error, MV_BAD_INPUT,
+                       "training works in one process: start it without mpirun, and set "
+                       "train.threads");
+    }
+    return !work->folder && awaits_samples(work->config)
+               ? MV_OK
+               : mv_fit_open(work->runtime, work->config, &((training *)work)->fit, error);
+}
+
+static void close_training(mv_work *work) {
+    training *self = (training *)work;
     g_clear_pointer(&self->history, mv_log_file_free);
     mv_fit_close(&self->fit);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(training, training_clear)
+static void record(const mv_work *work, mv_config *config) {
+    const mv_fit *fit = &((const training *)work)->fit;
+    if (fit->trainer) {
+        mv_tree *tree = mv_config_tree(config);
+        mv_config_set(config, "train.block", mv_tree_int(tree, (int64_t)fit->split.block));
+        mv_config_set(config, "train.schedule_epochs",
+                      mv_tree_int(tree, (int64_t)fit->schedule_epochs));
+    }
+}
+
+static mv_status explain(mv_work *work, GString *notes, G_GNUC_UNUSED uint64_t *readings,
+                         G_GNUC_UNUSED mv_error *error) {
+    const mv_fit *fit = &((training *)work)->fit;
+    if (!fit->trainer) {
+        g_string_append(notes, "# train: its data do not exist yet, so they were not checked\n");
+        return MV_OK;
+    }
+    g_autofree char *data = mv_fit_describe_data(fit);
+    g_string_append_printf(notes, "# train: %zu parameters; %s\n",
+                           fit->plugin->parameter_count(fit->trainer), data);
+    return MV_OK;
+}
+
+static mv_status attach(mv_work *work, mv_error *error) {
+    static const char header[] = "epoch,learning_rate,train_rmse,validation_rmse\n";
+    training *self = (training *)work;
+    g_autofree char *path = mv_folder_file(work->folder, "history.csv");
+    self->history = mv_log_file_new(path);
+    return mv_log_file_append(self->history, header, strlen(header), error);
+}
 
 static void transfer(void *owner, mv_state *state) {
     training *self = owner;
@@ -34,21 +87,21 @@ static void transfer(void *owner, mv_state *state) {
     fit->plugin->transfer(fit->trainer, state);
 }
 
-static mv_status restore(training *self, mv_error *error) {
-    static const char header[] = "epoch,learning_rate,train_rmse,validation_rmse\n";
-    const mv_status status = mv_folder_restore(self->folder, transfer, self, error);
-    if (self->data_changed) {
-        return mv_fail_at(error, mv_get(self->fit.options, "data"),
-                          "the readings have changed since this training began; start a new one");
-    }
-    return status == MV_OK && mv_log_file_length(self->history) == 0
-               ? mv_log_file_append(self->history, header, strlen(header), error)
-               : status;
+static mv_status restored(mv_work *work, mv_error *error) {
+    const training *self = (training *)work;
+    return self->data_changed
+               ? mv_fail_at(error, mv_get(self->fit.options, "data"),
+                            "the readings have changed since this training began; start a new one")
+               : MV_OK;
 }
 
-static mv_status save_checkpoint(training *self, mv_error *error) {
-    MV_TRY(mv_log_file_flush(self->history, true, error));
-    return mv_folder_save(self->folder, transfer, self, error);
+static void recap(G_GNUC_UNUSED mv_work *work, G_GNUC_UNUSED const json_t *result, GString *text) {
+    g_string_append(text, "This training has ended. To go on, raise its bounds with --set "
+                          "train.epochs=N and --set train.patience=N.\n");
+}
+
+static const char *stop_reason(mv_work *work) {
+    return mv_fit_stop_reason(&((training *)work)->fit);
 }
 
 static mv_status end_epoch(training *self, mv_error *error) {
@@ -68,7 +121,13 @@ static mv_status end_epoch(training *self, mv_error *error) {
     return MV_OK;
 }
 
-static void show_progress(const mv_fit *fit) {
+static mv_status step(mv_work *work, mv_error *error) {
+    training *self = (training *)work;
+    return mv_fit_step(&self->fit) ? MV_OK : end_epoch(self, error);
+}
+
+static void progress(mv_work *work) {
+    const mv_fit *fit = &((training *)work)->fit;
     char detail[64] = "";
     if (fit->progress.best_epoch > 0) {
         g_snprintf(detail, sizeof detail, "RMSE %.3g nA", fit->progress.best_error);
@@ -80,71 +139,36 @@ static void show_progress(const mv_fit *fit) {
                                                      *detail ? detail : NULL});
 }
 
-static mv_status learn(training *self, mv_error *error) {
-    mv_fit *fit = &self->fit;
-    while (!mv_fit_stop_reason(fit)) {
-        MV_TRY(mv_runtime_check_stop(fit->runtime, error));
-        if (!mv_fit_step(fit)) {
-            MV_TRY(end_epoch(self, error));
-        }
-        show_progress(fit);
-        if (mv_folder_checkpoint_due(self->folder)) {
-            MV_TRY(save_checkpoint(self, error));
-            MV_TRY(mv_fit_write_progress(fit, self->folder, error));
-        }
-    }
-    return MV_OK;
+static mv_status flush(mv_work *work, bool durable, mv_error *error) {
+    return mv_log_file_flush(((training *)work)->history, durable, error);
 }
 
-static mv_status save_all(training *self, const char *stop_reason, mv_error *error) {
-    MV_TRY(save_checkpoint(self, error));
-    return mv_fit_write_result(&self->fit, self->folder, stop_reason, error);
+static mv_status publish(mv_work *work, const char *reason, json_t *result, mv_error *error) {
+    return mv_fit_publish(&((training *)work)->fit, work->folder, reason != NULL, result, error);
 }
 
-static mv_status work(mv_runtime *runtime, mv_config *config, mv_folder *folder, mv_error *error) {
-    g_auto(training) self = {.folder = folder};
-    MV_TRY(mv_fit_open(runtime, config, &self.fit, error));
-    MV_TRY(mv_folder_claim(folder, config, error));
-    g_autofree char *history = mv_folder_file(folder, "history.csv");
-    self.history = mv_log_file_new(history);
-    MV_TRY(restore(&self, error));
-    if (mv_folder_ended(folder) && !mv_folder_amended(folder)) {
-        mv_runtime_summary(runtime,
-                           "This training has ended. To go on, raise its bounds with --set "
-                           "train.epochs=N and --set train.patience=N.\n");
-        return MV_OK;
-    }
-    MV_TRY(mv_fit_write_progress(&self.fit, folder, error));
-
-    const mv_status status = learn(&self, error);
-    mv_error later;
-    const mv_status saved = save_all(
-        &self, status == MV_OK ? mv_fit_stop_reason(&self.fit) : mv_stop_reason_of(status), &later);
-    return saved == MV_OK || status == MV_FAILED ? status
-                                                 : mv_fail(error, saved, "%s", later.message);
+static void summarise(mv_work *work, const json_t *result, GString *text) {
+    mv_fit_summarise(&((training *)work)->fit, work->folder, result, text);
 }
 
-/* One config may describe both a sampling and the training that follows it. */
-static bool awaits_samples(mv_config *config) {
-    const mv_value *data = mv_config_get(config, "train.data");
-    bool missing = false;
-    for (size_t i = 0; i < data->count; i++) {
-        missing = missing || !g_file_test(data->items[i]->text, G_FILE_TEST_EXISTS);
-    }
-    return missing && mv_config_get(config, "sample");
-}
-
-static mv_status check(mv_runtime *runtime, mv_config *config, GString *notes, mv_error *error) {
-    if (awaits_samples(config)) {
-        g_string_append(notes, "# train: its data do not exist yet, so they were not checked\n");
-        return MV_OK;
-    }
-    g_auto(training) self = {0};
-    MV_TRY(mv_fit_open(runtime, config, &self.fit, error));
-    g_autofree char *data = mv_fit_describe_data(&self.fit);
-    g_string_append_printf(notes, "# train: %zu parameters; %s\n",
-                           self.fit.plugin->parameter_count(self.fit.trainer), data);
-    return MV_OK;
-}
-
-const mv_job mv_train_job = {.name = "train", .work = work, .check = check};
+const mv_job mv_train_job = {
+    .info = {"train", "Fits a surrogate to readings, and reports its error in nA.",
+             "matevo train configs/hopping-surrogate.yaml --set train.epochs=10"},
+    .section = {"train", MV_OPTION_GROUP, "What matevo train fits, and how.",
+                .fields = mv_train_options},
+    .size = sizeof(training),
+    .open = open_training,
+    .record = record,
+    .explain = explain,
+    .attach = attach,
+    .transfer = transfer,
+    .restored = restored,
+    .recap = recap,
+    .stop_reason = stop_reason,
+    .step = step,
+    .progress = progress,
+    .flush = flush,
+    .publish = publish,
+    .summarise = summarise,
+    .close = close_training,
+};

@@ -1,101 +1,143 @@
-#include "common/numeric/moments.h"
-#include "common/system/file.h"
 #include "core/jobs/validate/validation.h"
-#include "core/runtime/plugin/runtime.h"
-#include <matevo/bench.h>
-#include <matevo/report.h>
 
-/* No evaluation of a search has such a number, so a simulation's noise is drawn afresh. */
-static const uint64_t first_evaluation = UINT64_C(1) << 62;
+enum { STATE_VERSION = 1 };
 
-static mv_status measure_finding(mv_validation *validation, size_t index, mv_error *error) {
-    mv_experiment *experiment = validation->experiment;
-    mv_finding *finding = &g_array_index(validation->findings, mv_finding, index);
-    mv_points points = experiment->tasks[finding->stage]->train;
-    points.targets = finding->targets;
-    const size_t count = points.count * experiment->info->readouts;
-    g_autofree mv_moments *outputs = g_new0(mv_moments, count);
-    g_auto(mv_trial) trial = {0};
-    const double times = (double)validation->times;
-    for (size_t time = 0; time < validation->times; time++) {
-        const size_t done = index * validation->times + time;
-        mv_runtime_progress(experiment->runtime,
-                            &(mv_progress){.size = sizeof(mv_progress),
-                                           .unit = "evaluations",
-                                           .done = (double)done,
-                                           .total = validation->findings->len * times});
-        MV_TRY(mv_runtime_check_stop(experiment->runtime, error));
-        MV_TRY(mv_trial_prepare(&trial, experiment, &points, 1, finding->controls,
-                                first_evaluation + done, error));
-        MV_TRY(mv_trial_run(&trial, experiment, error));
-        finding->fitness += trial.fitness[0] / times;
-        for (size_t i = 0; i < count; i++) {
-            mv_moments_add(&outputs[i], trial.outputs[i]);
+/* Task inputs map onto their electrodes' ranges, and those of the run are the ones to keep. */
+static mv_status keep_input_volts(mv_validation *self, mv_error *error) {
+    const mv_experiment *experiment = self->experiment;
+    mv_range ranges[MV_MAX_ELECTRODES];
+    MV_TRY(mv_source_run_ranges(&self->source, experiment->info, ranges, error));
+    for (size_t stage = 0; stage < experiment->stages; stage++) {
+        mv_task *task = experiment->tasks[stage];
+        mv_task_place(task, ranges);
+        for (const mv_points *points = task->shares; points < task->shares + MV_SHARES; points++) {
+            for (size_t i = 0; i < points->count * task->input_count; i++) {
+                MV_TRY(mv_source_run_fit(&self->source, experiment->info,
+                                         task->layout.inputs[i % task->input_count],
+                                         &points->volts[i], error));
+            }
         }
     }
-    for (size_t i = 0; i < count; i++) {
-        if (!isfinite(outputs[i].mean)) {
-            return mv_fail(error, MV_FAILED, "point %zu gave no finite current",
-                           i / experiment->info->readouts);
-        }
-        finding->outputs[i] = outputs[i].mean;
-        finding->outputs_std[i] = times > 1 ? sqrt(outputs[i].squares / (times - 1)) : NAN;
-    }
-    finding->quality =
-        mv_experiment_assess(experiment, points.count, finding->targets, finding->outputs);
     return MV_OK;
 }
 
-static json_t *describe_setting(const mv_validation *validation) {
-    g_autofree char *absolute = mv_file_absolute(validation->source);
-    const mv_experiment *experiment = validation->experiment;
-    return json_pack(
-        "{s{so ss} ss sI sI}", "source", "folder", mv_json_text(absolute), "backend",
-        validation->source_backend, "backend", mv_device_backend(experiment->device)->plugin->name,
-        "readouts", (json_int_t)experiment->info->readouts, "times", (json_int_t)validation->times);
-}
-
-static mv_status measure_and_compare(mv_validation *validation, mv_folder *folder, json_t *result,
-                                     mv_error *error) {
-    mv_device *device = validation->experiment->device;
-    MV_TRY(mv_device_keep_journal(device, mv_folder_path(folder), error));
-    for (size_t i = 0; i < validation->findings->len; i++) {
-        MV_TRY(measure_finding(validation, i, error));
+static mv_status read_findings(mv_validation *self, mv_error *error) {
+    const mv_experiment *experiment = self->experiment;
+    MV_TRY(mv_findings_read(experiment, self->source.folder, self->source.result, &self->findings,
+                            error));
+    if (self->findings->len == 0) {
+        return mv_fail(error, MV_BAD_INPUT, "%s has found nothing to validate",
+                       self->source.folder);
     }
-    const mv_status parked = mv_device_park(device, error);
-    g_autoptr(GString) table = g_string_new(NULL);
-    g_autoptr(GString) summary = g_string_new(NULL);
-    g_string_printf(summary, "Found on %s; measured on %s", validation->source_backend,
-                    mv_device_backend(device)->plugin->name);
-    g_string_append_printf(summary, validation->times > 1 ? ", %zu times\n" : "\n",
-                           validation->times);
-    mv_validation_compare(validation, result, table, summary);
-    mv_runtime_summary(validation->experiment->runtime, "%s", summary->str);
-    const mv_status written =
-        mv_folder_write(folder, "validation.csv", table, parked == MV_OK ? error : &(mv_error){0});
-    return parked != MV_OK ? parked : written;
-}
-
-mv_status mv_job_validate(mv_runtime *runtime, const char *source, const mv_config *on,
-                          const char *out, mv_error *error) {
-    g_auto(mv_validation) validation = {.source = source};
-    MV_TRY(mv_validation_open(runtime, on, &validation, error));
-    g_autoptr(mv_folder) folder = mv_folder_new(runtime, "validate", out, false);
-    MV_TRY(mv_folder_claim(folder, validation.config, error));
-    g_autoptr(json_t) result = describe_setting(&validation);
-    MV_TRY(mv_folder_write_result(folder, NULL, result, error));
-
-    const mv_status status = measure_and_compare(&validation, folder, result, error);
-    const uint64_t measurements = mv_device_count(validation.experiment->device).measurements;
-    json_object_set_new(result, "measurements", json_integer((json_int_t)measurements));
-    if (status != MV_OK) {
-        mv_folder_write_result(folder, mv_stop_reason_of(status), result, &(mv_error){0});
-        return status;
+    self->measured = g_new0(mv_remeasured, self->findings->len);
+    for (size_t i = 0; i < self->findings->len; i++) {
+        const mv_finding *finding = mv_validation_finding(self, i);
+        const mv_task *task = experiment->tasks[finding->stage];
+        mv_solution *solution = &self->measured[i].solution;
+        mv_solution_init(solution, task->layout.control_count,
+                         task->train.count * experiment->info->readouts);
+        for (size_t k = 0; k < solution->control_count; k++) {
+            solution->controls[k] = finding->solution.controls[k];
+            MV_TRY(mv_source_run_fit(&self->source, experiment->info, task->layout.controls[k],
+                                     &solution->controls[k], error));
+        }
     }
-    MV_TRY(mv_folder_write_result(folder, "complete", result, error));
-    if (mv_report_write(runtime, mv_folder_path(folder), error) != MV_OK) {
-        mv_warn(runtime, "no report was written: %s", error->message);
-    }
-    mv_runtime_summary(runtime, "\nThe files are in %s\n", mv_folder_path(folder));
     return MV_OK;
 }
+
+static mv_status open_validation(mv_work *work, mv_error *error) {
+    mv_validation *self = (mv_validation *)work;
+    MV_TRY(mv_source_run_open(work, &self->source, error));
+    MV_TRY(mv_experiment_open(work->runtime, work->config, MV_DEVICE_AS_CONFIGURED,
+                              &self->experiment, error));
+    work->device = self->experiment->device;
+    mv_work_take_budgets(work);
+    work->seconds = INFINITY; /* that was the run's */
+    self->times = mv_device_is_noisy(work->device)
+                      ? (size_t)mv_config_get(work->config, "device.remeasure")->integer
+                      : 1;
+    MV_TRY(keep_input_volts(self, error));
+    return read_findings(self, error);
+}
+
+static void close_validation(mv_work *work) {
+    mv_validation *self = (mv_validation *)work;
+    for (size_t i = 0; self->measured && i < self->findings->len; i++) {
+        mv_solution_clear(&self->measured[i].solution);
+    }
+    g_free(self->measured);
+    g_clear_pointer(&self->findings, g_array_unref);
+    mv_experiment_free(self->experiment);
+    mv_source_run_clear(&self->source);
+}
+
+static void transfer(void *owner, mv_state *state) {
+    mv_validation *self = owner;
+    uint64_t count = self->findings->len;
+    mv_state_version(state, STATE_VERSION);
+    MV_STATE_FIELD(state, count);
+    MV_STATE_FIELD(state, self->done);
+    mv_device_transfer(self->work.device, state);
+    self->source_changed = count != self->findings->len;
+    for (size_t i = 0; !self->source_changed && i < MIN(self->done, count); i++) {
+        mv_remeasured *measured = &self->measured[i];
+        mv_solution_transfer(&measured->solution, MV_SEARCH_STATE, state);
+        MV_STATE_FIELD(state, measured->at_expected);
+        MV_STATE_FIELD(state, measured->claims);
+        for (size_t k = 0; k < measured->solution.control_count; k++) {
+            self->source_changed |=
+                fabs(measured->solution.controls[k] -
+                     mv_validation_finding(self, i)->solution.controls[k]) > 1e-4;
+        }
+    }
+}
+
+static mv_status restored(mv_work *work, mv_error *error) {
+    const mv_validation *self = (mv_validation *)work;
+    return !self->source_changed
+               ? MV_OK
+               : mv_fail(
+                     error, MV_BAD_INPUT,
+                     "%s has found other solutions since this validation began; start a new one",
+                     self->source.folder);
+}
+
+static void recap(G_GNUC_UNUSED mv_work *work, G_GNUC_UNUSED const json_t *result, GString *text) {
+    g_string_append(text, "This validation is complete.\n");
+}
+
+/* The run's own controls, at each of its points in turn. */
+static void probe(mv_work *work, size_t index, double *volts) {
+    const mv_validation *self = (mv_validation *)work;
+    const size_t which = index % self->findings->len;
+    mv_points_volts(&self->experiment->tasks[mv_validation_finding(self, which)->stage]->train,
+                    index, self->measured[which].solution.controls, volts);
+}
+
+static const char *stop_reason(mv_work *work) {
+    const mv_validation *self = (mv_validation *)work;
+    return self->done < self->findings->len ? NULL : "complete";
+}
+
+static void progress(mv_work *work) {
+    const mv_validation *self = (mv_validation *)work;
+    mv_runtime_progress(work->runtime, &(mv_progress){.unit = "solutions",
+                                                      .done = (double)self->done,
+                                                      .total = self->findings->len});
+}
+
+const mv_job mv_validate_job = {
+    .info = {.name = "validate"},
+    .size = sizeof(mv_validation),
+    .open = open_validation,
+    .transfer = transfer,
+    .restored = restored,
+    .recap = recap,
+    .probe = probe,
+    .stop_reason = stop_reason,
+    .step = mv_validation_step,
+    .progress = progress,
+    .publish = mv_validation_publish,
+    .summarise = mv_validation_summarise,
+    .close = close_validation,
+};

@@ -59,7 +59,7 @@ mv_page *mv_page_new(const char *title, const char *subtitle) {
         g_string_new("<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
                      "<meta name=viewport content=\"width=device-width,initial-scale=1\">\n"
                      "<meta http-equiv=Content-Security-Policy "
-                     "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n");
+                     "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n");
     element(page, "<title>", title, " · matevo</title>\n");
     g_string_append_printf(page->html, "<style>\n%s</style>\n", mv_page_style);
     element(page, "<header><h1>", title, "</h1>");
@@ -196,6 +196,25 @@ static bool is_own_figure(const char *path, const char *file) {
     g_autofree char *name = g_strndup(file, strlen(file) - strlen(".svg"));
     return g_bytes_get_size(contents) > 0 &&
            g_str_has_prefix(g_bytes_get_data(contents, NULL), mv_chart_opening(name).text);
+}
+
+/* As an image, in which nothing that may have been put into the file can act. */
+bool mv_page_keep_figure(mv_page *page, const char *folder, const char *name, const char *title) {
+    g_autofree char *file = g_strconcat(name, ".svg", NULL),
+                    *path = g_build_filename(folder, "figures", file, NULL);
+    char *svg;
+    if (!is_own_figure(path, file) || !g_file_get_contents(path, &svg, NULL, NULL)) {
+        return false;
+    }
+    g_autofree char *encoded = g_base64_encode((const guchar *)svg, strlen(svg));
+    g_hash_table_insert(page->figures, g_steal_pointer(&file), svg);
+    enter(page, FIGURES);
+    element(page, "<figure><h3>", title, "</h3>\n");
+    element(page, "<img width=100% alt=\"", title, "\" src=\"data:image/svg+xml;base64,");
+    g_string_append_printf(
+        page->html, "%s\"><figcaption><a href=\"figures/%s.svg\">SVG</a></figcaption></figure>\n",
+        encoded, name);
+    return true;
 }
 
 static void remove_old_figures(const char *folder) {

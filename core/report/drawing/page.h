@@ -30,6 +30,9 @@ MV_PRINTF(5, 6)
 void mv_page_figure(mv_page *page, mv_chart *chart, const char *name, const char *title,
                     const char *caption_format, ...);
 
+/* Shows a figure of the report in `folder` that cannot be drawn again; false if there is none. */
+bool mv_page_keep_figure(mv_page *page, const char *folder, const char *name, const char *title);
+
 /* A table is its columns, if they have titles, and then for each row its name and its cells. */
 void mv_page_column(mv_page *page, const char *title);
 void mv_page_row(mv_page *page, const char *name);

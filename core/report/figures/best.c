@@ -1,6 +1,5 @@
 #include "core/report/figures/best.h"
 
-#include "core/report/figures/decision_map.h"
 #include "core/report/figures/outputs.h"
 
 enum { MOST_CONTROLS_LISTED = 64, LONGEST_CRITERION = 20 };
@@ -18,31 +17,52 @@ mv_phrase mv_fitness_title(const mv_saved_job *saved) {
     return mv_say("Fitness (%s)", mv_say_shortened(name, LONGEST_CRITERION).text);
 }
 
-static void explain_classes(const json_t *best, const mv_outputs *outputs, mv_overview *overview) {
+static void explain_classes(const mv_solution *best, const mv_outputs *outputs,
+                            mv_overview *overview) {
     const mv_range gap = mv_outputs_gap(outputs);
-    const bool split = mv_json_at(best, "validation_accuracy") || mv_json_at(best, "test_accuracy");
+    const bool split =
+        !isnan(best->shares[MV_VALIDATION].accuracy) || !isnan(best->shares[MV_TESTING].accuracy);
+    const double accuracy = best->shares[MV_TRAINING].accuracy;
     const mv_phrase points =
         mv_say_counted((double)outputs->points, split ? "training point" : "point");
-    if (mv_real_at(best, "accuracy") == 1 && outputs->readouts == 1) {
+    if (accuracy == 1 && outputs->readouts == 1) {
         mv_overview_explain(overview,
                             "All %s are classified correctly, with %s between the classes%s.",
                             points.text, mv_say_current(gap.high - gap.low).text,
-                            json_is_true(mv_json_at(best, "inverted")) ? ", but inverted" : "");
+                            best->quality.threshold.inverted ? ", but inverted" : "");
     } else {
         mv_overview_explain(overview, "%s of the %s are classified correctly%s.",
-                            mv_say_percent(mv_real_at(best, "accuracy")).text, points.text,
+                            mv_say_percent(accuracy).text, points.text,
                             outputs->readouts > 1 ? ", as a mean over the read-outs" : "");
     }
-    if (mv_json_at(best, "test_accuracy")) {
-        mv_overview_explain(overview, "On the test points, which the search never saw, %s are.",
-                            mv_say_percent(mv_real_at(best, "test_accuracy")).text);
+}
+
+void mv_judge_shares(const mv_figures shares[MV_SHARES], mv_phrase (*say_error)(double value),
+                     mv_overview *overview) {
+    static const char *const accuracies[] = {"Training accuracy", "Validation accuracy",
+                                             "Test accuracy"};
+    static const char *const errors[] = {"Training RMSE", "Validation RMSE", "Test RMSE"};
+    size_t telling = 0;
+    for (size_t share = 0; share < MV_SHARES; share++) {
+        mv_overview_tile(overview, accuracies[share], mv_say_percent, shares[share].accuracy);
+        mv_overview_tile(overview, errors[share], say_error, shares[share].rmse);
+        telling = isnan(shares[share].accuracy) ? telling : share;
+    }
+    const mv_figures *own = &shares[telling];
+    if (!isnan(own->interval.low)) {
+        mv_overview_explain(
+            overview, "One reading gets %s of the %s points right (95%% interval: %s to %s).",
+            mv_say_percent(own->accuracy).text, mv_share_names[telling],
+            mv_say_percent(own->interval.low).text, mv_say_percent(own->interval.high).text);
     }
 }
 
 bool mv_judge_best(const mv_saved_job *saved, mv_overview *overview) {
-    const json_t *best = mv_json_at(saved->result, "best");
-    const mv_outputs outputs = mv_outputs_of(mv_json_at(saved->result, "targets"), best);
-    if (!best) {
+    const json_t *object = mv_json_at(saved->result, "best");
+    const mv_outputs outputs = mv_outputs_of(mv_json_at(saved->result, "targets"), object);
+    g_auto(mv_solution) best;
+    mv_solution_read(object, &best);
+    if (!best.found) {
         mv_overview_state(overview, MV_POOR, "No usable result");
         if (mv_real_at(saved->result, "evaluations") > 0) {
             mv_overview_explain(overview,
@@ -51,21 +71,17 @@ bool mv_judge_best(const mv_saved_job *saved, mv_overview *overview) {
         }
         return false;
     }
-    if (outputs.two_classes && mv_json_at(best, "accuracy")) {
-        explain_classes(best, &outputs, overview);
+    if (outputs.two_classes && !isnan(best.shares[MV_TRAINING].accuracy)) {
+        explain_classes(&best, &outputs, overview);
     } else {
         mv_overview_explain(overview, "The outputs follow the targets with a correlation of %s.",
-                            mv_say_real(mv_real_at(best, "correlation")).text);
+                            mv_say_real(best.quality.correlation).text);
     }
-    mv_overview_tile(overview, "Accuracy", mv_say_percent, mv_real_at(best, "accuracy"));
-    mv_overview_tile(overview, "Validation", mv_say_percent,
-                     mv_real_at(best, "validation_accuracy"));
-    mv_overview_tile(overview, "Test", mv_say_percent, mv_real_at(best, "test_accuracy"));
-    mv_overview_tile(overview, "Gap", mv_say_current, mv_real_at(best, "gap"));
-    mv_overview_tile(overview, "Correlation", mv_say_real, mv_real_at(best, "correlation"));
-    mv_overview_tile(overview, "Fitness", mv_say_real, mv_real_at(best, "fitness"));
-    mv_overview_tile(overview, "Fitness SD", mv_say_real,
-                     mv_real_at(best, "remeasured.fitness_std"));
+    mv_judge_shares(best.shares, mv_say_current, overview);
+    mv_overview_tile(overview, "Gap", mv_say_current, best.quality.gap);
+    mv_overview_tile(overview, "Correlation", mv_say_real, best.quality.correlation);
+    mv_overview_tile(overview, "Fitness", mv_say_real, best.fitness);
+    mv_overview_tile(overview, "Fitness SD", mv_say_real, best.fitness_std);
     return true;
 }
 
@@ -123,8 +139,10 @@ void mv_draw_best(const mv_saved_job *saved, mv_page *page) {
         return;
     }
     mv_draw_outputs(saved, page);
-    mv_draw_decision_map(saved, page);
+    MV_DRAW(held_out, saved, page);
+    MV_DRAW(decision_map, saved, page);
     draw_voltages(saved, page);
+    MV_DRAW(tolerance, saved, page);
 }
 
 void mv_compare_best(const mv_saved_job *saved, mv_overlay *overlay) {

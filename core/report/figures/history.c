@@ -83,12 +83,9 @@ static void plot_repeat(reader self, size_t repeat, mv_page *page) {
 void mv_history_plot(const mv_saved_job *saved, const mv_history *history, mv_page *page) {
     const json_t *result = saved->result;
     reader self = {.saved = saved, .history = history, .only_stage = NAN};
-    if (mv_json_at(result, "gaps")) {
-        self.stage_column = "gap_tried";
-        self.stage_name = "Ring gap";
-    } else if (mv_json_at(result, "capacity")) {
-        self.stage_column = "points";
-        self.stage_name = "N =";
+    if (history->stages) {
+        self.stage_column = history->stages->column;
+        self.stage_name = history->stages->name;
     }
     if (history->alone && self.stage_column) {
         self.only_stage = history->stage;

@@ -7,6 +7,8 @@
 
 /* Both do nothing for a single run. */
 void mv_judge_repeats(const mv_saved_job *saved, mv_overview *overview);
-void mv_draw_repeats(const mv_saved_job *saved, mv_page *page);
+/* `measure` names what the spread is of, and `list_own` fills the `columns` of one repeat. */
+void mv_draw_repeats(const mv_saved_job *saved, const char *measure, const char *const *columns,
+                     void (*list_own)(const json_t *repeat, mv_page *page), mv_page *page);
 
 #endif

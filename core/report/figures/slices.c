@@ -1,5 +1,4 @@
-#include "core/report/figures/slices.h"
-
+/* Pictures of a sweep's fitness: slices of its grid that pass through a peak. */
 #include "core/report/figures/best.h"
 #include "core/report/figures/npy_reader.h"
 
@@ -177,7 +176,7 @@ static void scan(landscape *self) {
     }
 }
 
-void mv_draw_slices(const mv_saved_job *saved, mv_page *page) {
+MV_FIGURE(slices) {
     const json_t *best = mv_json_at(saved->result, "best.index");
     const json_t *robust = mv_json_at(saved->result, "most_robust.index");
     const json_t *const indices[PEAKS] = {best, json_equal(best, robust) ? NULL : robust};

@@ -9,6 +9,8 @@ enum { LONGEST_LABELLING = 64, LONGEST_NAMED = 4 };
 static const char gate_names[] =
     " AND is 0001, XOR 0110, OR 0111, NOR 1000, XNOR 1001 and NAND 1110.";
 
+static const mv_history_stages sizes = {"points", "N ="};
+
 static const json_t *stages_of(const mv_saved_job *saved) {
     return mv_json_at(saved->result, "capacity");
 }
@@ -86,8 +88,10 @@ static void draw_shares(const mv_saved_job *saved, mv_page *page) {
     g_autoptr(mv_chart) by_cost = mv_chart_new("Evaluations", "Labellings solved (%)");
     mv_range_include(&by_cost->y.range, 0);
     by_cost->x.logarithmic = true;
-    const mv_history history = {
-        "evaluations", {{"solved", .chart = by_cost}}, .factor = percent_per_labelling};
+    const mv_history history = {"evaluations",
+                                {{"solved", .chart = by_cost}},
+                                .stages = &sizes,
+                                .factor = percent_per_labelling};
     mv_history_plot(saved, &history, page);
     mv_page_figure(page, by_cost, "capacity-evaluations", "Capacity against evaluations",
                    "Evaluations are counted afresh for each N.");
@@ -166,13 +170,26 @@ static void draw_gaps(const mv_saved_job *saved, mv_page *page) {
     }
 }
 
+static double solved_labellings(const json_t *stages) {
+    double solved = 0;
+    for (size_t i = 0; i < json_array_size(stages); i++) {
+        solved += mv_real_at(json_array_get(stages, i), "solved");
+    }
+    return solved;
+}
+
+static void list_repeat(const json_t *repeat, mv_page *page) {
+    mv_page_cell(page, mv_say_count(solved_labellings(mv_json_at(repeat, "capacity"))).text);
+}
+
 static void draw(const mv_saved_job *saved, mv_page *page) {
     mv_page_section(page, "Capacity");
     draw_shares(saved, page);
     list_stages(stages_of(saved), page);
     mv_page_section(page, "The gap of each labelling");
     draw_gaps(saved, page);
-    mv_draw_repeats(saved, page);
+    mv_draw_repeats(saved, "Labellings solved", (const char *[]){"Labellings solved", NULL},
+                    list_repeat, page);
 }
 
 static void compare(const mv_saved_job *saved, mv_overlay *overlay) {
@@ -188,10 +205,12 @@ static void compare(const mv_saved_job *saved, mv_overlay *overlay) {
     costs->x.logarithmic = true;
     const mv_history history = {"evaluations",
                                 {{"solved", costs, overlay->index, overlay->legend}},
+                                .stages = &sizes,
                                 .alone = true,
                                 .stage = mv_real_at(last_stage(saved), "points"),
                                 .factor = percent_per_labelling};
     mv_history_plot(saved, &history, overlay->page);
 }
 
-const mv_report_kind mv_capacity_report = {"run", "A capacity search", judge, draw, compare};
+const mv_report_kind mv_capacity_report = {"run", "capacity", "A capacity search",
+                                           judge, draw,       compare};

@@ -58,6 +58,30 @@ static mv_series *add_readout_line(const samples *self, mv_chart *chart, size_t 
                              self->readouts > 1 ? mv_say("Read-out %zu", readout).text : NULL);
 }
 
+/* The way back is dashed, so that hysteresis shows its direction. */
+static void add_iv_curve(const samples *self, mv_chart *chart, size_t electrode, size_t readout,
+                         size_t first, size_t end) {
+    const mv_phrase which =
+        self->readouts > 1 ? mv_say("Read-out %zu, ", readout) : (mv_phrase){""};
+    mv_series *ways[2] = {
+        mv_chart_add(chart, MV_LINE, (mv_colour)readout,
+                     mv_say("%s%sising", which.text, *which.text ? "r" : "R").text),
+        mv_chart_add(chart, MV_DASHED_LINE, self->readouts > 1 ? (mv_colour)readout : MV_ORANGE,
+                     mv_say("%s%salling", which.text, *which.text ? "f" : "F").text)};
+    ways[0]->thinning = ways[1]->thinning = MV_KEEP_ALL;
+    mv_xy last = {-INFINITY, NAN};
+    for (size_t row = first; row < end; row += 1 + (end - first) / MOST_CURVE_ROWS) {
+        read_row(self, row);
+        const mv_xy next = {self->row[electrode], self->row[self->electrodes + readout]};
+        mv_series *way = ways[next.x < last.x || ways[1]->seen > 0];
+        if (way->seen == 0) {
+            mv_series_add(way, last.x, last.y);
+        }
+        mv_series_add(way, next.x, next.y);
+        last = next;
+    }
+}
+
 static void draw_iv_curves(const samples *self, mv_page *page) {
     const json_t *electrodes = mv_json_at(self->result, "iv.electrodes");
     const size_t length = mv_size_at(self->result, "iv.points_per_curve");
@@ -70,12 +94,7 @@ static void draw_iv_curves(const samples *self, mv_page *page) {
             mv_chart_new(mv_say("Electrode %zu (V)", electrode).text, "Current (nA)");
         for (size_t k = 0; k < MIN(self->readouts, MOST_READOUTS) && electrode < self->electrodes;
              k++) {
-            mv_series *line = add_readout_line(self, chart, k);
-            line->thinning = MV_KEEP_ALL;
-            for (size_t row = curve * length; row < end; row += 1 + length / MOST_CURVE_ROWS) {
-                read_row(self, row);
-                mv_series_add(line, self->row[electrode], self->row[self->electrodes + k]);
-            }
+            add_iv_curve(self, chart, electrode, k, curve * length, end);
         }
         mv_page_figure(page, chart, mv_say("iv-%zu", electrode).text,
                        mv_say("IV curve of electrode %zu", electrode).text,
@@ -220,4 +239,4 @@ static void compare(const mv_saved_job *saved, mv_overlay *overlay) {
     read_drift(saved, chart, (mv_series *[]){mv_overlay_line(overlay, chart), NULL}, overlay->page);
 }
 
-const mv_report_kind mv_sample_report = {"sample", "A sampling", judge, draw, compare};
+const mv_report_kind mv_sample_report = {"sample", NULL, "A sampling", judge, draw, compare};

@@ -1,6 +1,5 @@
 /* The report of a sweep. */
 #include "core/report/figures/best.h"
-#include "core/report/figures/slices.h"
 #include "core/report/kind.h"
 
 enum { MOST_PEAKS_LISTED = 10, MOST_CONTROLS_LISTED = 12, FIRST_CONTROL = 3 };
@@ -77,11 +76,11 @@ static void list_peaks(const mv_saved_job *saved, mv_page *page) {
 }
 
 static void draw(const mv_saved_job *saved, mv_page *page) {
-    mv_draw_slices(saved, page);
+    MV_DRAW(slices, saved, page);
     mv_page_section(page, "Peaks");
     list_peaks(saved, page);
     mv_page_section(page, "The best cell");
     mv_draw_best(saved, page);
 }
 
-const mv_report_kind mv_sweep_report = {"sweep", "A sweep", judge, draw, mv_compare_best};
+const mv_report_kind mv_sweep_report = {"sweep", NULL, "A sweep", judge, draw, mv_compare_best};

@@ -90,4 +90,4 @@ static void compare(const mv_saved_job *saved, mv_overlay *overlay) {
     mv_history_plot(saved, &history, overlay->page);
 }
 
-const mv_report_kind mv_train_report = {"train", "A training", judge, draw, compare};
+const mv_report_kind mv_train_report = {"train", NULL, "A training", judge, draw, compare};

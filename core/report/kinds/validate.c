@@ -1,5 +1,6 @@
 /* The report of a validation: what a run expected, beside what another backend measured. */
 #include "common/numeric/statistics.h"
+#include "core/report/figures/best.h"
 #include "core/report/figures/outputs.h"
 #include "core/report/kind.h"
 
@@ -17,7 +18,9 @@ static void judge(const mv_saved_job *saved, mv_overview *overview) {
                       !holds                ? MV_PLAIN
                       : json_is_true(holds) ? MV_GOOD
                                             : MV_POOR,
-                      !holds                ? "Measured"
+                      !holds ? (mv_json_at(result, "verdict") || mv_json_at(result, "labellings")
+                                    ? "Undecided"
+                                    : "Measured")
                       : json_is_true(holds) ? "The result holds"
                                             : "The result does not hold");
     mv_overview_explain(overview, "The result in %s, found on the backend %s, was measured on %s.",
@@ -29,12 +32,23 @@ static void judge(const mv_saved_job *saved, mv_overview *overview) {
         mv_overview_explain(overview, "The outputs differ by %s (RMS).",
                             mv_say_current(mv_real_at(result, "rmse")).text);
     }
-    mv_overview_tile(overview, "Accuracy", mv_say_percent, mv_real_at(result, "measured.accuracy"));
+    if (mv_json_at(result, "verdict.readings_needed")) {
+        mv_overview_explain(
+            overview, "About %s may decide it.",
+            mv_say_counted(mv_real_at(result, "verdict.readings_needed"), "reading").text);
+    }
+    if (fabs(mv_real_at(result, "verdict.drift")) > 0) {
+        mv_overview_explain(overview, "The current drifted by %s during the readings.",
+                            mv_say_current(mv_real_at(result, "verdict.drift")).text);
+    }
+    mv_figures shares[MV_SHARES];
+    mv_figures_read(mv_json_at(result, "measured"), shares);
+    mv_judge_shares(shares, mv_say_current, overview);
     mv_overview_tile(overview, "At the expected threshold", mv_say_percent,
                      mv_real_at(result, "accuracy_at_expected_threshold"));
     mv_overview_tile(overview, "Gap", mv_say_current, mv_real_at(result, "measured.gap"));
     mv_overview_tile(overview, "RMS difference", mv_say_current, mv_real_at(result, "rmse"));
-    mv_overview_tile(overview, "Times measured", mv_say_count, mv_real_at(result, "times"));
+    mv_overview_tile(overview, "Measurements", mv_say_count, mv_real_at(result, "measurements"));
 }
 
 typedef struct sides {
@@ -80,7 +94,7 @@ static void list_scores(const json_t *result, const sides *both, mv_page *page) 
     static const struct {
         const char *name, *key;
         mv_phrase (*say)(double value);
-    } scores[] = {{"Accuracy", "accuracy", mv_say_percent},
+    } scores[] = {{"Training accuracy", "accuracy", mv_say_percent},
                   {"Gap", "gap", mv_say_current},
                   {"Threshold", "threshold", mv_say_current},
                   {"Correlation", "correlation", mv_say_real},
@@ -120,9 +134,12 @@ static void draw_labellings(const json_t *labellings, mv_page *page) {
     g_autoptr(mv_chart) chart = mv_chart_new("Expected gap (nA)", "Measured gap (nA)");
     mv_series *held = mv_chart_add(chart, MV_CIRCLES, MV_BLUE, "Holds");
     mv_series *lost = mv_chart_add(chart, MV_SQUARES, MV_ORANGE, "Does not hold");
+    mv_series *open = mv_chart_add(chart, MV_SQUARES, MV_GREY, "Undecided");
     for (size_t i = 0; i < json_array_size(labellings); i++) {
         const json_t *each = json_array_get(labellings, i);
-        mv_series_add(json_is_true(mv_json_at(each, "holds")) ? held : lost,
+        mv_series_add(json_is_true(mv_json_at(each, "holds")) ? held
+                      : mv_json_at(each, "holds")             ? lost
+                                                              : open,
                       mv_real_at(each, "expected_gap"), mv_real_at(each, "measured_gap"));
     }
     mv_chart_add_diagonal(chart);
@@ -138,4 +155,4 @@ static void draw(const mv_saved_job *saved, mv_page *page) {
     draw_labellings(mv_json_at(saved->result, "labellings"), page);
 }
 
-const mv_report_kind mv_validate_report = {"validate", "A validation", judge, draw, NULL};
+const mv_report_kind mv_validate_report = {"validate", NULL, "A validation", judge, draw, NULL};

@@ -50,9 +50,7 @@ static mv_status sync_foundations(mv_folder *folder, mv_error *error) {
     return MV_OK;
 }
 
-mv_status mv_folder_save(mv_folder *folder, mv_transfer_function *transfer, void *owner,
-                         mv_error *error) {
-    g_autoptr(GBytes) state = mv_state_save(transfer, owner);
+mv_status mv_folder_save(mv_folder *folder, GBytes *state, mv_error *error) {
     g_autoptr(GString) file = pack(folder, state);
     g_autofree char *fresh = mv_folder_file(folder, "checkpoint.new");
     g_autofree char *latest = mv_folder_file(folder, "checkpoint");
@@ -96,7 +94,7 @@ static mv_status unpack(mv_folder *folder, const char *path, GBytes *file,
 }
 
 mv_status mv_folder_restore(mv_folder *folder, mv_transfer_function *transfer, void *owner,
-                            mv_error *error) {
+                            bool *restored, mv_error *error) {
     static const char *const names[] = {"checkpoint", "checkpoint.previous"};
     bool damaged = false;
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
@@ -107,6 +105,7 @@ mv_status mv_folder_restore(mv_folder *folder, mv_transfer_function *transfer, v
         }
         MV_TRY(mv_file_read(path, SIZE_MAX, &file, error));
         if (is_whole(file)) {
+            *restored = true;
             return unpack(folder, path, file, transfer, owner, error);
         }
         mv_warn(folder->runtime, "%s is damaged; falling back to the state before it", path);

@@ -9,12 +9,14 @@
 
 enum { LONGEST_STEM = 60 };
 
-mv_folder *mv_folder_new(mv_runtime *runtime, const char *job, const char *path, bool resuming) {
+mv_folder *mv_folder_new(mv_runtime *runtime, const char *job, const char *path,
+                         mv_sitting sitting) {
     mv_folder *folder = g_new(mv_folder, 1);
     *folder = (mv_folder){.runtime = runtime,
                           .job = g_strdup(job),
                           .path = g_strdup(path),
-                          .resuming = resuming,
+                          .resuming = sitting != MV_STARTING,
+                          .amended = sitting == MV_AMENDING,
                           .lock = -1};
     return folder;
 }
@@ -61,12 +63,6 @@ mv_status mv_folder_write(mv_folder *folder, const char *name, const GString *te
     return mv_file_write(path, text->str, text->len, false, error);
 }
 
-mv_status mv_folder_read_config(mv_runtime *runtime, const char *path, const char *const *overrides,
-                                mv_config **config, mv_error *error) {
-    g_autofree char *file = g_build_filename(path, "config.yaml", NULL);
-    return mv_config_load(runtime, file, overrides, config, error);
-}
-
 static mv_status fail_access(const mv_folder *folder, mv_error *error) {
     const bool full = errno == ENOSPC || errno == EDQUOT;
     return mv_fail(error, full ? MV_FAILED : MV_BAD_INPUT, "cannot write in %s: %s", folder->path,
@@ -106,7 +102,10 @@ static mv_status reopen(mv_folder *folder, const mv_config *config, mv_error *er
     MV_TRY(lock(folder, folder->path, error));
     MV_TRY(mv_folder_compare(folder, config, "", error));
     folder->ended = mv_result_is_final(folder->path);
-    return write_config(config, folder->path, &folder->amended, error);
+    bool changed = false;
+    const mv_status status = write_config(config, folder->path, &changed, error);
+    folder->amended &= changed;
+    return status;
 }
 
 static void unfurnish(const char *place) {

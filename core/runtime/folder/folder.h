@@ -1,4 +1,4 @@
-/* A job's run folder. The job receives it unclaimed, checks its input, and only then claims it. */
+/* A job's run folder. It is claimed only once the job has checked its input. */
 #ifndef MV_FOLDER_FOLDER_H
 #define MV_FOLDER_FOLDER_H
 
@@ -8,8 +8,15 @@
 
 typedef struct mv_folder mv_folder;
 
+typedef enum mv_sitting {
+    MV_STARTING,
+    MV_RESUMING,
+    MV_AMENDING /* resuming with --set */
+} mv_sitting;
+
 /* Touches no file. With `path` NULL, claiming picks a new folder under ./runs. */
-mv_folder *mv_folder_new(mv_runtime *runtime, const char *job, const char *path, bool resuming);
+mv_folder *mv_folder_new(mv_runtime *runtime, const char *job, const char *path,
+                         mv_sitting sitting);
 void mv_folder_free(mv_folder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_folder, mv_folder_free)
 
@@ -23,7 +30,7 @@ bool mv_folder_claimed(const mv_folder *folder);
 bool mv_folder_resuming(const mv_folder *folder);
 /* Whether the job's last sitting ran to an end of its own and wrote its result. */
 bool mv_folder_ended(const mv_folder *folder);
-/* Whether resuming changed config.yaml. */
+/* Whether --set changed config.yaml. */
 bool mv_folder_amended(const mv_folder *folder);
 const char *mv_folder_path(const mv_folder *folder);
 char *mv_folder_file(const mv_folder *folder, const char *name);
@@ -35,12 +42,12 @@ mv_status mv_folder_write(mv_folder *folder, const char *name, const GString *te
 /* Whether `checkpoint.seconds` have passed since the last checkpoint. */
 bool mv_folder_checkpoint_due(const mv_folder *folder);
 /* Writes a checkpoint durably and keeps the one before. Sync any file that it counts on first. */
-mv_status mv_folder_save(mv_folder *folder, mv_transfer_function *transfer, void *owner,
-                         mv_error *error);
+mv_status mv_folder_save(mv_folder *folder, GBytes *state, mv_error *error);
+
 /* Loads the newest whole checkpoint. With none, as in a new folder, `transfer` is not called and
  * the job starts from its beginning. */
 mv_status mv_folder_restore(mv_folder *folder, mv_transfer_function *transfer, void *owner,
-                            mv_error *error);
+                            bool *restored, mv_error *error);
 /* The time that the job has run for, earlier sittings included. */
 double mv_folder_seconds(const mv_folder *folder);
 
@@ -51,10 +58,11 @@ mv_status mv_folder_write_result(mv_folder *folder, const char *stop_reason, jso
 /* The stop_reason of a job that ends with a status other than MV_OK. */
 const char *mv_stop_reason_of(mv_status status);
 
+/* Whether a stop_reason is one of those, or empty. */
+bool mv_stop_reason_is_early(const char *reason);
+
 /* Readers, which take no lock. The result is progress.json if the job is going or was killed. */
 mv_status mv_folder_read_job(const char *path, char **job, mv_error *error);
 mv_status mv_folder_read_result(const char *path, json_t **result, mv_error *error);
-mv_status mv_folder_read_config(mv_runtime *runtime, const char *path, const char *const *overrides,
-                                mv_config **config, mv_error *error);
 
 #endif

@@ -7,6 +7,11 @@ const char *mv_stop_reason_of(mv_status status) {
     return status == MV_STOPPED ? "interrupted" : "failed";
 }
 
+bool mv_stop_reason_is_early(const char *reason) {
+    return !*reason || strcmp(reason, mv_stop_reason_of(MV_STOPPED)) == 0 ||
+           strcmp(reason, mv_stop_reason_of(MV_FAILED)) == 0;
+}
+
 mv_status mv_folder_write_result(mv_folder *folder, const char *stop_reason, json_t *result,
                                  mv_error *error) {
     const mv_value *root = mv_config_root(folder->config);
@@ -43,7 +48,5 @@ bool mv_result_is_final(const char *path) {
     if (mv_folder_read_result(path, &result, &(mv_error){0}) != MV_OK) {
         return false;
     }
-    const char *reason = json_string_value(json_object_get(result, "stop_reason"));
-    return reason && strcmp(reason, mv_stop_reason_of(MV_STOPPED)) != 0 &&
-           strcmp(reason, mv_stop_reason_of(MV_FAILED)) != 0;
+    return !mv_stop_reason_is_early(mv_text_at(result, "stop_reason"));
 }

@@ -59,7 +59,7 @@ mv_status mv_make_table(const mv_task_source *source, mv_task *task, mv_error *e
     }
     g_strfreev(task->names);
     task->names = g_steal_pointer(&table->names);
-    task->words[0] = g_strdup(table->words[0]);
-    task->words[1] = g_strdup(table->words[1]);
+    task->words =
+        table->words[0] ? g_strdupv((char *[]){table->words[0], table->words[1], NULL}) : NULL;
     return classify(section, task, error);
 }

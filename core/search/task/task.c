@@ -1,5 +1,7 @@
 #include "core/search/task/kinds.h"
 
+#include "common/system/text.h"
+
 #include <float.h>
 
 /* Lets a value pass that is outside its range only because it was printed short. */
@@ -30,8 +32,7 @@ void mv_task_free(mv_task *task) {
         mv_points_clear(&task->test);
         g_strfreev(task->names);
         g_free(task->spans);
-        g_free(task->words[0]);
-        g_free(task->words[1]);
+        g_strfreev(task->words);
         g_free(task);
     }
 }
@@ -88,11 +89,22 @@ double mv_task_unscale(const mv_task *task, size_t input, double scaled) {
     return fabs(value) < 4 * DBL_EPSILON * MAX(-span.low, span.high) ? 0 : value;
 }
 
-static void map_to_volts(mv_points *points, const mv_layout *layout, const mv_range *ranges) {
-    points->volts = g_new(double, points->count * layout->input_count);
-    for (size_t i = 0; i < points->count * layout->input_count; i++) {
-        const mv_range range = ranges[layout->inputs[i % layout->input_count]];
-        points->volts[i] = stretch(points->inputs[i], range);
+void mv_task_append_class(const mv_task *task, size_t class, GString *row) {
+    if (task->words) {
+        mv_append_text_cell(row, task->words[class]);
+    } else {
+        g_string_append_printf(row, "%zu", class);
+    }
+}
+
+void mv_task_place(mv_task *task, const mv_range *ranges) {
+    const size_t width = task->layout.input_count;
+    for (mv_points *points = task->shares; points < task->shares + MV_SHARES; points++) {
+        points->layout = &task->layout;
+        points->volts = g_renew(double, points->volts, points->count *width);
+        for (size_t i = 0; i < points->count * width; i++) {
+            points->volts[i] = stretch(points->inputs[i], ranges[task->layout.inputs[i % width]]);
+        }
     }
 }
 
@@ -134,6 +146,7 @@ static mv_task *empty_task(const mv_value *section, size_t input_count) {
     const mv_value *spans = mv_get(section, "input_range");
     mv_task *task = g_new(mv_task, 1);
     *task = (mv_task){.input_count = input_count,
+                      .target_count = 1,
                       .names = g_new0(char *, input_count + 2),
                       .spans = g_new(mv_range, input_count)};
     for (size_t i = 0; i < input_count; i++) {
@@ -152,9 +165,8 @@ mv_status mv_task_new(mv_runtime *runtime, const mv_value *section, size_t stage
     g_autoptr(mv_task) made = empty_task(section, layout->input_count);
     MV_TRY(maker_of(mv_get_text(section, "kind"))(&source, made, error));
     MV_TRY(mv_task_split(&source, made, error));
-    map_to_volts(&made->train, layout, ranges);
-    map_to_volts(&made->validation, layout, ranges);
-    map_to_volts(&made->test, layout, ranges);
+    made->layout = *layout;
+    mv_task_place(made, ranges);
     *task = g_steal_pointer(&made);
     return MV_OK;
 }

@@ -5,24 +5,45 @@
 #include "core/runtime/config/config.h"
 #include <matevo/model.h>
 
+typedef enum mv_share { MV_TRAINING, MV_VALIDATION, MV_TESTING, MV_SHARES } mv_share;
+
+extern const char *const mv_share_names[MV_SHARES];
+
 typedef struct mv_points {
     size_t count;
-    double *inputs;  /* count x input_count, in [-1, 1] */
-    double *volts;   /* the same, mapped onto the input electrodes' ranges */
-    double *targets; /* NULL when all labellings are sought */
-    size_t *rows;    /* each point's number before the split, from 0 */
+    const mv_layout *layout; /* the task's */
+    double *inputs;          /* count x input_count, in [-1, 1] */
+    double *volts;           /* the same, mapped onto the input electrodes' ranges */
+    double *targets;         /* NULL when all labellings are sought */
+    size_t *rows;            /* each point's number before the split, from 0 */
 } mv_points;
 
+/* The voltage of every electrode at a point, whose number wraps round, under these controls. */
+static inline void mv_points_volts(const mv_points *points, size_t point, const double *controls,
+                                   double *volts) {
+    const mv_batch batch = {.layout = *points->layout,
+                            .points = points->count,
+                            .controls = controls,
+                            .inputs = points->volts};
+    mv_batch_row(&batch, point % points->count, volts);
+}
+
 typedef struct mv_task {
-    size_t input_count;
+    size_t input_count, target_count;
+    mv_layout layout;
     char *
         *names; /* of the inputs and then the target: a table's headings, or x0, x1... and target */
     mv_range *spans; /* one an input: its values that `inputs` holds as -1 and 1 */
-    mv_points train, validation, test; /* the last two may be empty */
-    bool two_classes;                  /* targets are 0 and 1 */
-    double labelling_gap;              /* above 0: all labellings are sought, with this gap in nA */
-    double ring_gap;                   /* a ring's room between its classes */
-    char *words[2];                    /* a table's names for the classes, or NULL */
+    union {
+        struct {
+            mv_points train, validation, test; /* the last two may be empty */
+        };
+        mv_points shares[MV_SHARES];
+    };
+    bool two_classes;     /* targets are 0 and 1 */
+    double labelling_gap; /* above 0: all labellings are sought, with this gap in nA */
+    double ring_gap;      /* a ring's room between its classes */
+    char **words;         /* a table's names for the classes, ending with NULL; or NULL */
 } mv_task;
 
 extern const mv_option mv_task_kinds[];
@@ -36,8 +57,23 @@ size_t mv_task_stages(const mv_value *section);
 mv_status mv_task_new(mv_runtime *runtime, const mv_value *section, size_t stage,
                       const mv_layout *layout, const mv_range *ranges, mv_task **task,
                       mv_error *error);
+/* Maps the inputs onto these ranges of the electrodes. */
+void mv_task_place(mv_task *task, const mv_range *ranges);
+
+/* The share that a goal of accuracy is about: the validation points if there are any. */
+static inline mv_share mv_task_judged_share(const mv_task *task) {
+    return task->validation.count > 0 ? MV_VALIDATION : MV_TRAINING;
+}
+
+static inline size_t mv_task_rows(const mv_task *task) {
+    return task->train.count + task->validation.count + task->test.count;
+}
+
 /* One of a point's `inputs`, as the user's table gives it. */
 double mv_task_unscale(const mv_task *task, size_t input, double scaled);
+/* Appends a class as a cell of CSV: its name, or else its number. */
+void mv_task_append_class(const mv_task *task, size_t class, GString *row);
+
 void mv_task_free(mv_task *task);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_task, mv_task_free)
 

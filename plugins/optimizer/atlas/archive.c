@@ -30,10 +30,10 @@ static atlas_entry *add_entry(atlas_archive *archive, uint64_t key) {
     return entry;
 }
 
-static void move_to_solved(atlas_archive *archive, atlas_entry *entry) {
-    atlas_entry *displaced = archive_at(archive, archive->solved);
+static void move_to(atlas_archive *archive, atlas_entry *entry, size_t index) {
+    atlas_entry *displaced = archive_at(archive, index);
     displaced->index = entry->index;
-    entry->index = archive->solved++;
+    entry->index = index;
     archive->entries->pdata[displaced->index] = displaced;
     archive->entries->pdata[entry->index] = entry;
 }
@@ -48,9 +48,19 @@ atlas_entry *archive_offer(atlas_archive *archive, uint64_t key, const double *p
         memcpy(entry->best, position, archive->controls * sizeof *position);
     }
     if (solves && !was_solved) {
-        move_to_solved(archive, entry);
+        move_to(archive, entry, archive->solved++);
     }
     return entry;
+}
+
+void archive_reopen(atlas_archive *archive, uint64_t key) {
+    atlas_entry *entry = archive_find(archive, key);
+    if (entry && archive_is_solved(archive, entry)) {
+        move_to(archive, entry, --archive->solved);
+        entry->attempts++;
+        entry->shortfall = 0;
+        memcpy(entry->closest, entry->best, archive->controls * sizeof(double));
+    }
 }
 
 void archive_transfer(atlas_archive *archive, mv_state *state) {

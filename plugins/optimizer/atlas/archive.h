@@ -46,6 +46,9 @@ atlas_entry *archive_find(const atlas_archive *archive, uint64_t key);
 atlas_entry *archive_offer(atlas_archive *archive, uint64_t key, const double *position,
                            double value, bool solves);
 
+/* Makes a solved labelling unsolved. */
+void archive_reopen(atlas_archive *archive, uint64_t key);
+
 void archive_transfer(atlas_archive *archive, mv_state *state);
 /* Transfers a pointer to an entry. False if the load has failed. */
 bool archive_transfer_pointer(const atlas_archive *archive, mv_state *state, atlas_entry **entry);

@@ -129,11 +129,18 @@ static void read_entry(void *self, size_t index, mv_archive_entry *entry) {
                                 .controls = controls};
 }
 
+static void refuse(void *self, uint64_t key) {
+    archive_reopen(&((atlas *)self)->context.archive, key);
+}
+
+static const mv_refusal_extension refusal = {refuse};
 static const mv_optimizer_ops ops = {sizeof ops, ask, tell};
 static const mv_state_extension saved_state = {transfer};
 static const mv_archive_extension archive_table = {count_entries, count_solved, read_entry};
-static const mv_extension extensions[] = {
-    {MV_STATE_EXTENSION, &saved_state}, {MV_ARCHIVE_EXTENSION, &archive_table}, {0}};
+static const mv_extension extensions[] = {{MV_STATE_EXTENSION, &saved_state},
+                                          {MV_ARCHIVE_EXTENSION, &archive_table},
+                                          {MV_REFUSAL_EXTENSION, &refusal},
+                                          {0}};
 
 MV_PLUGIN(.kind = MV_OPTIMIZER, .name = "atlas",
           .help = "one search for every labelling of a few points, or a map of distinct behaviours",

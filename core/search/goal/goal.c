@@ -1,0 +1,71 @@
+#include "core/search/goal/shared.h"
+
+#define ADDRESS(name) &mv_##name##_goal,
+static const mv_goal *const goals[] = {MV_GOALS(ADDRESS)};
+
+static const mv_goal *choose(const mv_experiment *experiment, const mv_plugin *optimizer) {
+    size_t i = 0;
+    while (i + 1 < G_N_ELEMENTS(goals) && !goals[i]->applies(experiment, optimizer)) {
+        i++;
+    }
+    return goals[i];
+}
+
+static mv_status check_requirements(const mv_experiment *experiment, mv_error *error) {
+    static const char *const keys[] = {"stop.gap", "stop.accuracy", "robust"};
+    for (size_t i = 0; !experiment->task->two_classes && i < G_N_ELEMENTS(keys); i++) {
+        const mv_value *given = mv_config_get(experiment->config, keys[i]);
+        if (given) {
+            return mv_fail_at(error, given,
+                              "%s needs two classes, but the targets hold other values", keys[i]);
+        }
+    }
+    return MV_OK;
+}
+
+mv_status mv_rules_read(mv_experiment *experiment, const mv_instance *hasher, mv_rules *rules,
+                        mv_error *error) {
+    const mv_value *root = mv_config_root(experiment->config), *stop = mv_get(root, "stop");
+    const mv_plugin *optimizer;
+    MV_TRY(check_requirements(experiment, error));
+    MV_TRY(mv_plugin_load(experiment->runtime, MV_OPTIMIZER,
+                          mv_get_text(mv_get(root, "optimizer"), "plugin"), &optimizer, error));
+    *rules = (mv_rules){.experiment = experiment,
+                        .hasher = hasher,
+                        .goal = choose(experiment, optimizer),
+                        .required = mv_requirements_read(experiment->config, experiment->direction),
+                        .max_iterations = mv_get_size(mv_get(root, "loop"), "max_iterations"),
+                        .budget = mv_get(stop, "evaluations") ? mv_get_size(stop, "evaluations")
+                                                              : UINT64_MAX,
+                        .attempts = mv_get_size(mv_get(root, "task"), "attempts"),
+                        .accuracy = mv_get_real(mv_get(root, "task"), "accuracy")};
+    if (rules->goal->adopt) {
+        rules->goal->adopt(rules);
+    }
+    return MV_OK;
+}
+
+void mv_append_control_names(const mv_rules *rules, GString *row) {
+    for (size_t i = 0; i < rules->experiment->task->layout.control_count; i++) {
+        g_string_append_printf(row, ",control_%zu", i);
+    }
+}
+
+mv_status mv_fail_findings(const char *folder, const char *what, mv_error *error) {
+    return mv_fail(error, MV_BAD_INPUT, "%s: its result has no %s that fit its config.yaml", folder,
+                   what);
+}
+
+static void clear_finding(void *data) {
+    mv_finding *finding = data;
+    g_free(finding->name);
+    g_free(finding->targets);
+    mv_solution_clear(&finding->solution);
+}
+
+mv_status mv_findings_read(const mv_experiment *experiment, const char *folder,
+                           const json_t *result, GArray **findings, mv_error *error) {
+    *findings = g_array_new(FALSE, FALSE, sizeof(mv_finding));
+    g_array_set_clear_func(*findings, clear_finding);
+    return choose(experiment, NULL)->read_findings(experiment, folder, result, *findings, error);
+}
