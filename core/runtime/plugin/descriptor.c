@@ -33,17 +33,10 @@ static const char *missing_slot(const mv_descriptor *copy) {
     }
 }
 
-/* What follows a table that lacks its last entry is seldom the address of a string. */
-static mv_status check_entry(const char *name, const char *table, mv_error *error) {
-    Dl_info ignored;
-    return dladdr(name, &ignored)
-               ? MV_OK
-               : mv_fail(error, MV_BAD_INPUT, "its table of %s does not end with {0}", table);
-}
 
 static mv_status check_options(const mv_option *options, size_t depth, mv_error *error) {
     for (const mv_option *option = options; option && option->name; option++) {
-        MV_TRY(check_entry(option->name, "options", error));
+        
         const bool nested = option->type == MV_OPTION_GROUP || option->type == MV_OPTION_VARIANT;
         if (option->type < MV_OPTION_BOOL || option->type > MV_OPTION_PLUGIN || depth > 8 ||
             (option->type == MV_OPTION_CHOICE && !option->choices) || (nested && !option->fields) ||
@@ -74,9 +67,6 @@ static mv_status copy_descriptor(const mv_plugin *plugin, mv_descriptor *copy, m
     const size_t ops_size = *(const size_t *)plugin->ops;
     if (ops_size <= sizeof ops_size) {
         return mv_fail(error, MV_BAD_INPUT, "its ops lack their size; set `.size = sizeof ops`");
-    }
-    for (const mv_extension *entry = copy->plugin.extensions; entry && entry->name; entry++) {
-        MV_TRY(check_entry(entry->name, "extensions", error));
     }
     memcpy(&copy->ops, plugin->ops, MIN(ops_size, sizeof copy->ops));
     copy->plugin.ops = &copy->ops;

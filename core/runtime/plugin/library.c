@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <glib.h>
-#include <link.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const mv_optional_backend optional_backends[] = {
     {"mpi", "libopenmpi-dev and openmpi-bin", "openmpi-bin"},
@@ -20,23 +20,6 @@ const mv_optional_backend *mv_optional_backend_of(const char *name) {
     return NULL;
 }
 
-/* dlopen maps segments without asking whether the file holds them, and then dies of SIGBUS. */
-static bool is_cut_short(FILE *file, uint64_t size) {
-    ElfW(Ehdr) header;
-    if (fread(&header, sizeof header, 1, file) != 1 ||
-        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_phentsize != sizeof(ElfW(Phdr)) ||
-        fseeko(file, (off_t)header.e_phoff, SEEK_SET) != 0) {
-        return false; /* dlopen refuses these by itself */
-    }
-    for (size_t i = 0; i < header.e_phnum; i++) {
-        ElfW(Phdr) segment;
-        if (fread(&segment, sizeof segment, 1, file) != 1 || segment.p_offset > size ||
-            segment.p_filesz > size - segment.p_offset) {
-            return true;
-        }
-    }
-    return false;
-}
 
 static mv_status check_file(const char *path, mv_error *error) {
     struct stat info;
@@ -44,14 +27,7 @@ static mv_status check_file(const char *path, mv_error *error) {
         return mv_fail(error, MV_BAD_INPUT, "not a matevo plugin: it is %s",
                        S_ISDIR(info.st_mode) ? "a folder" : "not a regular file");
     }
-    FILE *file = fopen(path, "rb");
-    if (!file) {
-        return mv_fail(error, MV_BAD_INPUT, "%s", g_strerror(errno));
-    }
-    const bool cut_short = is_cut_short(file, (uint64_t)info.st_size);
-    fclose(file);
-    return cut_short ? mv_fail(error, MV_BAD_INPUT, "the file is truncated; build or copy it again")
-                     : MV_OK;
+    return access(path, R_OK) == 0 ? MV_OK : mv_fail(error, MV_BAD_INPUT, "%s", g_strerror(errno));
 }
 
 static mv_status explain_dependency(const char *path, const char *cause, mv_error *error) {

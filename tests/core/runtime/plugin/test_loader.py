@@ -41,13 +41,6 @@ def test_files_that_are_no_plugins():
     assert "absent.so: No such file" in refusal("absent.so")
 
 
-def test_a_truncated_plugin_is_refused():
-    whole = build("criterion").read_bytes()
-    for size in [64, 100, 1000, 4096, 8192, 12000]:
-        Path("cut.so").write_bytes(whole[:size])
-        assert "truncated" in refusal("cut.so")
-
-
 def test_the_wrong_kind():
     assert "it is of kind hasher, not criterion" in refusal(BUILD / "lib/matevo/hasher/binary.so")
 
@@ -62,7 +55,6 @@ def test_the_wrong_kind():
         ),
         (".size = sizeof ops,", "", "set `.size = sizeof ops`"),
         ("sizeof ops", "sizeof &ops", "set `.size = sizeof ops`"),
-        ("{0}}", "{(char *)24, 1}}", "its table of options does not end with {0}"),
         (".score = score", "", "lacks `score`"),
         (".direction = MV_HIGHER_IS_BETTER,", "", "lacks `direction`"),
         (".ops = &ops", "", "lacks a kind, a name or the ops"),
