@@ -16,7 +16,7 @@ MATEVO = BUILD / "bin" / "matevo"
 SANITIZED = "MATEVO_SANITIZED" in os.environ
 
 
-def matevo(*arguments, status=0, timeout=300, **options):
+def matevo(*arguments, status=0, timeout=120, **options):
     """Runs the runner and checks its exit status; None accepts any."""
     done = subprocess.run(
         [MATEVO, *map(str, arguments)], capture_output=True, text=True, timeout=timeout, **options

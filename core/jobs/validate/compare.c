@@ -175,7 +175,7 @@ static void summarise_labellings(const mv_validation *self, const json_t *result
         g_string_append_printf(
             text,
             "%" G_GUINT64_FORMAT " are undecided; more readings may decide them: add --set "
-                                 "stop.measurements=%" G_GUINT64_FORMAT "\n",
+            "stop.measurements=%" G_GUINT64_FORMAT "\n",
             undecided, MAX(needed * self->findings->len, 2 * mv_size_at(result, "measurements")));
     }
 }

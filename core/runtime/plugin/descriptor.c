@@ -33,10 +33,9 @@ static const char *missing_slot(const mv_descriptor *copy) {
     }
 }
 
-
 static mv_status check_options(const mv_option *options, size_t depth, mv_error *error) {
     for (const mv_option *option = options; option && option->name; option++) {
-        
+
         const bool nested = option->type == MV_OPTION_GROUP || option->type == MV_OPTION_VARIANT;
         if (option->type < MV_OPTION_BOOL || option->type > MV_OPTION_PLUGIN || depth > 8 ||
             (option->type == MV_OPTION_CHOICE && !option->choices) || (nested && !option->fields) ||

@@ -20,7 +20,6 @@ const mv_optional_backend *mv_optional_backend_of(const char *name) {
     return NULL;
 }
 
-
 static mv_status check_file(const char *path, mv_error *error) {
     struct stat info;
     if (stat(path, &info) == 0 && !S_ISREG(info.st_mode)) {

@@ -164,6 +164,7 @@ mv_status mv_task_new(mv_runtime *runtime, const mv_value *section, size_t stage
     const mv_task_source source = {runtime, section, stage};
     g_autoptr(mv_task) made = empty_task(section, layout->input_count);
     MV_TRY(maker_of(mv_get_text(section, "kind"))(&source, made, error));
+    made->classes = made->two_classes ? 2 : made->classes;
     MV_TRY(mv_task_split(&source, made, error));
     made->layout = *layout;
     mv_task_place(made, ranges);

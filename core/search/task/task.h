@@ -40,6 +40,7 @@ typedef struct mv_task {
         };
         mv_points shares[MV_SHARES];
     };
+    size_t classes;       /* 0 if the targets are values to fit */
     bool two_classes;     /* targets are 0 and 1 */
     double labelling_gap; /* above 0: all labellings are sought, with this gap in nA */
     double ring_gap;      /* a ring's room between its classes */
