@@ -1,5 +1,6 @@
 #include "common/plugin_support/scheduler.h"
 
+#include "common/plugin_support/jacobian.h"
 #include "common/system/pool.h"
 #include <glib.h>
 #include <matevo/batch_plan.h>
@@ -32,24 +33,33 @@ const mv_option mv_scheduler_options[] = {
      .resumable = true},
     {0}};
 
-struct mv_scheduler {
-    const mv_model_ops *ops;
-    void *model;
-    size_t readouts, threads, max_batch_size;
-    mv_pool *pool;
+/* What evaluating and differentiating each have for themselves. */
+typedef struct pass {
     char *workspaces;
     size_t workspace_size;
-    GMutex failure_lock;
     /* Timings only decide who evaluates a row, which never changes its result. */
     double row_nanoseconds; /* infinite until measured */
+} pass;
+
+struct mv_scheduler {
+    const mv_instance *model;
+    const mv_model_ops *ops;
+    void *context;
+    const mv_model_jacobian_extension *jacobian;
+    size_t electrodes, readouts, threads, max_batch_size;
+    mv_pool *pool;
+    pass evaluating, differentiating;
+    GMutex failure_lock;
     int64_t last_finish;
 };
 
 typedef struct job {
     mv_scheduler *scheduler;
+    pass *pass;
     const mv_batch *batch;
     mv_batch_plan plan;
     double *currents;
+    float *slopes;             /* NULL unless it differentiates */
     atomic_size_t failed_task; /* the lowest so far; SIZE_MAX for none */
     mv_status status;
     mv_error *error;
@@ -67,11 +77,7 @@ mv_status mv_setup_readouts(const mv_setup *setup, size_t *readouts, mv_error *e
     return MV_OK;
 }
 
-mv_status mv_scheduler_new(const mv_value *options, const mv_model_ops *ops, void *model,
-                           size_t readouts, mv_scheduler **scheduler, mv_error *error) {
-    const size_t threads =
-        mv_get(options, "threads") ? mv_get_size(options, "threads") : mv_usable_cores();
-    const size_t asked = ops->workspace_size ? ops->workspace_size(model) : 0;
+static mv_status make_pass(size_t threads, size_t asked, pass *made, mv_error *error) {
     const size_t lines = mv_divide_up(MAX(asked, 1), WORKSPACE_ALIGNMENT);
     size_t bytes;
     char *workspaces = g_size_checked_mul(&bytes, lines, threads * WORKSPACE_ALIGNMENT)
@@ -81,16 +87,31 @@ mv_status mv_scheduler_new(const mv_value *options, const mv_model_ops *ops, voi
         return mv_fail(error, MV_FAILED, "out of memory for %zu threads with %zu bytes each",
                        threads, asked);
     }
+    *made = (pass){workspaces, lines * WORKSPACE_ALIGNMENT, INFINITY};
+    return MV_OK;
+}
+
+mv_status mv_scheduler_new(const mv_value *options, const mv_instance *model,
+                           const mv_model_ops *ops, void *context, mv_scheduler **scheduler,
+                           mv_error *error) {
+    const size_t threads =
+        mv_get(options, "threads") ? mv_get_size(options, "threads") : mv_usable_cores();
+    mv_device_info info = {.size = sizeof info};
+    mv_model_of(model)->describe(model->self, &info);
+    pass evaluating;
+    MV_TRY(make_pass(threads, ops->workspace_size ? ops->workspace_size(context) : 0, &evaluating,
+                     error));
     mv_scheduler *self = *scheduler = g_new(mv_scheduler, 1);
-    *self = (mv_scheduler){.ops = ops,
-                           .model = model,
-                           .readouts = readouts,
+    *self = (mv_scheduler){.model = model,
+                           .ops = ops,
+                           .context = context,
+                           .jacobian = mv_model_jacobian(model),
+                           .electrodes = info.electrodes,
+                           .readouts = info.readouts,
                            .threads = threads,
                            .max_batch_size = mv_get_size(options, "max_batch_size"),
                            .pool = mv_pool_new(threads),
-                           .workspaces = workspaces,
-                           .workspace_size = lines * WORKSPACE_ALIGNMENT,
-                           .row_nanoseconds = INFINITY};
+                           .evaluating = evaluating};
     g_mutex_init(&self->failure_lock);
     return MV_OK;
 }
@@ -99,7 +120,8 @@ void mv_scheduler_free(mv_scheduler *scheduler) {
     if (scheduler) {
         mv_pool_free(scheduler->pool);
         g_mutex_clear(&scheduler->failure_lock);
-        free(scheduler->workspaces);
+        free(scheduler->evaluating.workspaces);
+        free(scheduler->differentiating.workspaces);
         g_free(scheduler);
     }
 }
@@ -124,10 +146,14 @@ static void evaluate_span(void *context, size_t task, size_t thread) {
         mv_batch_plan_span(&work->plan, task / work->plan.batches, task % work->plan.batches);
     mv_error error;
     error.message[0] = '\0';
+    void *workspace = work->pass->workspaces + thread * work->pass->workspace_size;
+    const size_t at = span.first * self->readouts;
     const mv_status status =
-        self->ops->evaluate(self->model, work->batch, span.first, span.count,
-                            self->workspaces + thread * self->workspace_size,
-                            work->currents + span.first * self->readouts, &error);
+        work->slopes ? self->jacobian->differentiate(self->model->self, work->batch, span.first,
+                                                     span.count, workspace, work->currents + at,
+                                                     work->slopes + at * self->electrodes, &error)
+                     : self->ops->evaluate(self->context, work->batch, span.first, span.count,
+                                           workspace, work->currents + at, &error);
     if (status != MV_OK) {
         record_failure(work, task, status, &error);
     }
@@ -137,35 +163,38 @@ static void evaluate_span(void *context, size_t task, size_t thread) {
     }
 }
 
-static bool is_worth_sharing(const mv_scheduler *self, size_t rows, int64_t now) {
+static bool is_worth_sharing(const mv_scheduler *self, double nanoseconds, int64_t now) {
     const bool busy = now - self->last_finish < MV_POOL_LINGER_NANOSECONDS;
     const double least = busy ? 2 * SHARED_BATCH_NANOSECONDS : WAKING_JOB_NANOSECONDS;
-    return self->threads > 1 && (double)rows * self->row_nanoseconds >= least;
+    return self->threads > 1 && nanoseconds >= least;
 }
 
-static size_t shared_batch_size(const mv_scheduler *self, size_t rows) {
+static size_t shared_batch_size(const mv_scheduler *self, size_t rows, double row_nanoseconds) {
     const size_t balanced = mv_divide_up(rows, self->threads * BATCHES_PER_THREAD);
-    const size_t worthwhile = (size_t)(SHARED_BATCH_NANOSECONDS / self->row_nanoseconds);
+    const size_t worthwhile = (size_t)(SHARED_BATCH_NANOSECONDS / row_nanoseconds);
     const size_t size = mv_divide_up(MAX(balanced, worthwhile), ROW_MULTIPLE) * ROW_MULTIPLE;
     return MIN(size, self->max_batch_size);
 }
 
-mv_status mv_scheduler_evaluate(mv_scheduler *scheduler, const mv_batch *batch, double *currents,
-                                mv_error *error) {
+static mv_status run(mv_scheduler *scheduler, pass *kind, const mv_batch *batch, double *currents,
+                     float *slopes, mv_error *error) {
     const size_t rows = mv_batch_rows(batch);
     if (rows == 0) {
         return MV_OK;
     }
     const int64_t began = mv_nanoseconds();
-    const bool shared = is_worth_sharing(scheduler, rows, began);
+    const bool shared = is_worth_sharing(scheduler, (double)rows * kind->row_nanoseconds, began);
     job work = {.scheduler = scheduler,
                 .batch = batch,
+                .pass = kind,
                 .currents = currents,
+                .slopes = slopes,
                 .failed_task = SIZE_MAX,
                 .error = error};
-    MV_TRY(mv_batch_plan_make(
-        rows, shared ? shared_batch_size(scheduler, rows) : scheduler->max_batch_size,
-        shared ? scheduler->threads : 1, &work.plan, error));
+    MV_TRY(mv_batch_plan_make(rows,
+                              shared ? shared_batch_size(scheduler, rows, kind->row_nanoseconds)
+                                     : scheduler->max_batch_size,
+                              shared ? scheduler->threads : 1, &work.plan, error));
 
     const size_t tasks = mv_divide_up(rows, work.plan.batch_size);
     if (shared) {
@@ -177,8 +206,23 @@ mv_status mv_scheduler_evaluate(mv_scheduler *scheduler, const mv_batch *batch, 
     }
     if (work.timed_rows > 0) {
         const int64_t spent = MAX(work.timed_until - began, 1);
-        scheduler->row_nanoseconds = (double)spent / (double)work.timed_rows;
+        kind->row_nanoseconds = (double)spent / (double)work.timed_rows;
     }
     scheduler->last_finish = mv_nanoseconds();
     return work.status;
+}
+
+mv_status mv_scheduler_evaluate(mv_scheduler *scheduler, const mv_batch *batch, double *currents,
+                                mv_error *error) {
+    return run(scheduler, &scheduler->evaluating, batch, currents, NULL, error);
+}
+
+mv_status mv_scheduler_differentiate(mv_scheduler *scheduler, const mv_batch *batch,
+                                     double *currents, float *slopes, mv_error *error) {
+    if (!scheduler->differentiating.workspaces) {
+        size_t asked = 0;
+        MV_TRY(scheduler->jacobian->prepare(scheduler->model->self, &asked, error));
+        MV_TRY(make_pass(scheduler->threads, asked, &scheduler->differentiating, error));
+    }
+    return run(scheduler, &scheduler->differentiating, batch, currents, slopes, error);
 }

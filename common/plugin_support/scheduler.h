@@ -9,14 +9,20 @@ typedef struct mv_scheduler mv_scheduler;
 /* `threads` and `max_batch_size`. */
 extern const mv_option mv_scheduler_options[];
 
-/* Rows go to `ops->evaluate(model, ...)`; `ops->describe` is not used. */
-mv_status mv_scheduler_new(const mv_value *options, const mv_model_ops *ops, void *model,
-                           size_t readouts, mv_scheduler **scheduler, mv_error *error);
+/* Rows go to `ops->evaluate(context, ...)`: the model's own, or what stands in for it. Slopes are
+ * always the model's. `ops->describe` is not used. */
+mv_status mv_scheduler_new(const mv_value *options, const mv_instance *model,
+                           const mv_model_ops *ops, void *context, mv_scheduler **scheduler,
+                           mv_error *error);
 void mv_scheduler_free(mv_scheduler *scheduler); /* accepts NULL */
 
 /* Allocates nothing. If several batches fail, reports the one with the lowest rows. */
 mv_status mv_scheduler_evaluate(mv_scheduler *scheduler, const mv_batch *batch, double *currents,
                                 mv_error *error);
+
+/* The same with slopes, for a model with MV_MODEL_JACOBIAN_EXTENSION. The first call allocates. */
+mv_status mv_scheduler_differentiate(mv_scheduler *scheduler, const mv_batch *batch,
+                                     double *currents, float *slopes, mv_error *error);
 
 /* The read-outs of a simulation backend's model, or a refusal if `setup` has none. */
 mv_status mv_setup_readouts(const mv_setup *setup, size_t *readouts, mv_error *error);

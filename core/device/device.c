@@ -113,6 +113,17 @@ bool mv_device_is_noisy(const mv_device *device) {
     return device->info.noisy || device->info.noise_std > 0;
 }
 
+bool mv_device_has_slopes(const mv_device *device) {
+    const mv_instance *model = device->model;
+    if (!model || !(mv_plugin_extension(model->plugin, MV_MODEL_JACOBIAN_EXTENSION) ||
+                    mv_plugin_extension(model->plugin, MV_MODEL_GRADIENT_EXTENSION))) {
+        return false;
+    }
+    mv_device_info own = {.size = sizeof own}; /* a backend may simulate something else */
+    mv_model_of(model)->describe(model->self, &own);
+    return own.electrodes == device->info.electrodes && own.readouts == device->info.readouts;
+}
+
 size_t mv_device_samples_per_point(const mv_device *device) {
     return device->rig ? mv_rig_samples_per_point(device->rig) : 1;
 }

@@ -48,7 +48,14 @@ typedef struct mv_request {
     uint32_t kind;    /* MV_REQUEST_ flags */
     double *currents; /* rows x readouts */
     double *samples;  /* NULL, or rows x samples_per_point x readouts, if that is above 1 */
+    /* NULL, or rows x readouts x electrodes derivatives of the currents by the voltages, in nA/V;
+     * 0 where a current is clipped. Needs mv_device_has_slopes, and passes the cache by. Each
+     * read-out costs about one more forward pass. */
+    float *slopes;
 } mv_request;
+
+/* Whether it simulates a model with a gradient, of either kind. */
+bool mv_device_has_slopes(const mv_device *device);
 
 /* Neighbouring requests with the same points reach a simulation backend as one batch. */
 mv_status mv_device_evaluate(mv_device *device, const mv_request *requests, size_t count,

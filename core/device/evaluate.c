@@ -1,4 +1,5 @@
 /* Takes requests through the cache and the backend, then adds noise and clips. */
+#include "common/plugin_support/jacobian.h"
 #include "core/device/device_private.h"
 #include "core/runtime/plugin/runtime.h"
 #include <matevo/backend.h>
@@ -95,6 +96,27 @@ static mv_status call_backend(mv_device *device, const mv_request *request, mv_e
     return MV_OK;
 }
 
+static mv_status differentiate(mv_device *device, const mv_request *request, mv_error *error) {
+    const size_t rows = mv_batch_rows(&request->batch);
+    if (rows > 0) {
+        MV_TRY_SLOT(device->backend, error,
+                    mv_backend_differentiate(device->backend, device->model, &request->batch,
+                                             request->currents, request->slopes, error));
+    }
+    device->counts.measurements += rows;
+    return MV_OK;
+}
+
+static void flatten_clipped(const mv_device *device, const mv_request *request, size_t outputs) {
+    const size_t electrodes = device->info.electrodes;
+    const mv_range limits = device->clipping;
+    for (size_t i = 0; i < outputs; i++) {
+        if (request->currents[i] < limits.low || request->currents[i] > limits.high) {
+            memset(request->slopes + i * electrodes, 0, electrodes * sizeof(float));
+        }
+    }
+}
+
 static bool is_cached(const mv_device *device, const mv_request *request) {
     return device->cache && request->batch.inputs == device->cached_inputs;
 }
@@ -161,7 +183,7 @@ static mv_status evaluate_together(mv_device *device, const mv_request *requests
  * by the batch's first evaluation, so there each request goes alone. */
 static size_t count_alike(const mv_device *device, const mv_request *requests, size_t count) {
     size_t alike = 1;
-    while (!device->info.noisy && alike < count &&
+    while (!device->info.noisy && alike < count && !requests->slopes && !requests[alike].slopes &&
            requests[alike].batch.inputs == requests->batch.inputs &&
            requests[alike].batch.points == requests->batch.points) {
         alike++;
@@ -174,6 +196,10 @@ mv_status mv_device_evaluate(mv_device *device, const mv_request *requests, size
     for (size_t first = 0, alike; first < count; first += alike) {
         const mv_request *request = &requests[first];
         alike = count_alike(device, request, count - first);
+        if (request->slopes) {
+            MV_TRY(differentiate(device, request, error));
+            continue;
+        }
         MV_TRY(alike > 1 || is_cached(device, request)
                    ? evaluate_together(device, request, alike, error)
                    : call_backend(device, request, error));
@@ -182,6 +208,9 @@ mv_status mv_device_evaluate(mv_device *device, const mv_request *requests, size
         const size_t outputs = mv_batch_rows(&request->batch) * device->info.readouts;
         if (device->info.noise_std > 0 && !(request->kind & MV_REQUEST_ASIDE)) {
             add_noise(device, request);
+        }
+        if (request->slopes && device->info.clipping) {
+            flatten_clipped(device, request, outputs);
         }
         clip(device, request->currents, outputs);
         if (request->samples) {

@@ -9,14 +9,8 @@ static const mv_model_gradient_extension *model_gradient(const mv_instance *mode
 }
 
 bool mv_has_gradients(const mv_experiment *experiment) {
-    const mv_instance *model = mv_device_model(experiment->device);
-    if (!model || !model_gradient(model) || !criterion_gradient(experiment)) {
-        return false;
-    }
-    mv_device_info own = {.size = sizeof own}; /* a backend may simulate something else */
-    mv_model_of(model)->describe(model->self, &own);
-    return own.electrodes == experiment->info->electrodes &&
-           own.readouts == experiment->info->readouts;
+    return mv_device_has_slopes(experiment->device) &&
+           model_gradient(mv_device_model(experiment->device)) && criterion_gradient(experiment);
 }
 
 mv_status mv_trial_gradients(const mv_trial *trial, mv_experiment *experiment, mv_buffer *scratch,
@@ -24,21 +18,26 @@ mv_status mv_trial_gradients(const mv_trial *trial, mv_experiment *experiment, m
     const mv_batch *batch = &trial->request.batch;
     const size_t readouts = experiment->info->readouts, controls = batch->layout.control_count;
     const size_t rows = mv_batch_rows(batch), genes = batch->genomes * controls;
-    MV_TRY(mv_buffer_reserve(scratch, rows * (readouts + 1) + 2 * genes, sizeof(double), error));
+    const size_t repeats = mv_device_samples_per_point(experiment->device); /* all are scored */
+    MV_TRY(
+        mv_buffer_reserve(scratch, rows * (readouts + repeats) + 2 * genes, sizeof(double), error));
     double *weights = scratch->data, *direct = weights + rows * readouts;
-    double *by_outputs = direct + genes, *by_controls = by_outputs + rows;
+    double *by_outputs = direct + genes, *by_controls = by_outputs + rows * repeats;
 
     memset(direct, 0, genes * sizeof *direct);
     for (size_t readout = 0; readout < readouts; readout++) {
         mv_score_batch scored;
         MV_TRY(mv_trial_readout(trial, experiment, readout, &scored, error));
-        memset(by_outputs, 0, (rows + genes) * sizeof *by_outputs);
+        memset(by_outputs, 0, (rows * repeats + genes) * sizeof *by_outputs);
         MV_TRY(
             criterion_gradient(experiment)
                 ->gradient(experiment->criterion->self, &scored, by_outputs, by_controls, error));
         for (size_t row = 0; row < rows; row++) {
-            weights[row * readouts + readout] =
-                trial->usable[row / batch->points] ? by_outputs[row] : 0;
+            double sum = 0;
+            for (size_t i = 0; i < repeats; i++) {
+                sum += by_outputs[row * repeats + i];
+            }
+            weights[row * readouts + readout] = trial->usable[row / batch->points] ? sum : 0;
         }
         for (size_t i = 0; i < genes; i++) {
             direct[i] += by_controls[i];

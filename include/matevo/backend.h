@@ -24,6 +24,16 @@ static inline const mv_backend_ops *mv_backend_of(const mv_instance *backend) {
     return (const mv_backend_ops *)backend->plugin->ops;
 }
 
+/* Used for a model with MV_MODEL_JACOBIAN_EXTENSION. Without it, the host has the model work out
+ * the slopes on one thread. */
+#define MV_BACKEND_JACOBIAN_EXTENSION "backend-jacobian/1"
+
+typedef struct mv_backend_jacobian_extension {
+    /* As `evaluate`, and also writes rows x readouts x electrodes slopes, in nA/V. */
+    mv_status (*differentiate)(void *self, const mv_batch *batch, double *currents, float *slopes,
+                               mv_error *error);
+} mv_backend_jacobian_extension;
+
 MV_END_DECLS
 
 #endif

@@ -50,6 +50,19 @@ typedef struct mv_model_gradient_extension {
                            double *gradients, mv_error *error);
 } mv_model_gradient_extension;
 
+/* A gradient that backends can divide among threads and ranks, for networks of devices. */
+#define MV_MODEL_JACOBIAN_EXTENSION "model-jacobian/1"
+
+typedef struct mv_model_jacobian_extension {
+    /* Called before `differentiate`, perhaps more than once. Gives the bytes of scratch memory that
+     * one thread needs, for any count. */
+    mv_status (*prepare)(void *self, size_t *workspace_size, mv_error *error);
+    /* As `evaluate`, and also writes each current's derivative by each electrode's voltage:
+     * count x readouts x electrodes slopes, in nA/V. */
+    mv_status (*differentiate)(void *self, const mv_batch *batch, size_t first, size_t count,
+                               void *workspace, double *currents, float *slopes, mv_error *error);
+} mv_model_jacobian_extension;
+
 MV_END_DECLS
 
 #endif

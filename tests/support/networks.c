@@ -129,6 +129,34 @@ double *test_reference_currents(const mv_dense_network *network, const mv_batch 
     return currents;
 }
 
+/* By central differences, with a step so small that it all but never meets a kink. */
+double *test_reference_slopes(const mv_dense_network *network, const mv_batch *batch) {
+    const double step = 1e-8;
+    const size_t electrodes = network->layers[0].inputs;
+    const size_t readouts = network->layers[network->depth - 1].outputs;
+    double *slopes = g_new(double, mv_batch_rows(batch) * readouts * electrodes);
+    g_autofree size_t *in_order = g_new(size_t, electrodes);
+    g_autofree double *volts = g_new(double, 2 * electrodes);
+    for (size_t i = 0; i < electrodes; i++) {
+        in_order[i] = i;
+    }
+    const mv_batch pair = {sizeof pair, {0, electrodes, NULL, in_order}, 2, 1, volts};
+    for (size_t row = 0; row < mv_batch_rows(batch); row++) {
+        for (size_t i = 0; i < electrodes; i++) {
+            mv_batch_row(batch, row, volts);
+            mv_batch_row(batch, row, volts + electrodes);
+            volts[i] -= step;
+            volts[electrodes + i] += step;
+            g_autofree double *ends = test_reference_currents(network, &pair);
+            for (size_t j = 0; j < readouts; j++) {
+                slopes[(row * readouts + j) * electrodes + i] =
+                    (ends[readouts + j] - ends[j]) / (2 * step);
+            }
+        }
+    }
+    return slopes;
+}
+
 double *test_backend_currents(const mv_instance *backend, const mv_batch *batch, size_t readouts) {
     double *currents = g_new(double, mv_batch_rows(batch) * readouts);
     mv_error error;

@@ -23,5 +23,7 @@ mv_batch *test_random_batch(mv_random *random, size_t electrodes, size_t inputs,
 /* Both return rows x read-outs currents, for g_free. */
 double *test_reference_currents(const mv_dense_network *network, const mv_batch *batch);
 double *test_backend_currents(const mv_instance *backend, const mv_batch *batch, size_t readouts);
+/* Rows x read-outs x electrodes, for g_free. */
+double *test_reference_slopes(const mv_dense_network *network, const mv_batch *batch);
 
 #endif

@@ -19,6 +19,8 @@ static const struct {
     size_t size;
 } known_extensions[] = {
     {MV_MODEL_GRADIENT_EXTENSION, MV_MODEL, sizeof(mv_model_gradient_extension)},
+    {MV_MODEL_JACOBIAN_EXTENSION, MV_MODEL, sizeof(mv_model_jacobian_extension)},
+    {MV_BACKEND_JACOBIAN_EXTENSION, MV_BACKEND, sizeof(mv_backend_jacobian_extension)},
     {MV_DENSE_EXTENSION, MV_MODEL, sizeof(mv_dense_extension)},
     {MV_CRITERION_GRADIENT_EXTENSION, MV_CRITERION, sizeof(mv_criterion_gradient_extension)},
     {MV_STATE_EXTENSION, MV_OPTIMIZER, sizeof(mv_state_extension)},

@@ -110,7 +110,7 @@ static mv_status create(const mv_setup *setup, void **self, mv_error *error) {
         mv_log(setup->host, MV_NOTE,
                "the model '%s' has no dense layers for OpenBLAS, so it runs as on the cpu backend",
                model->plugin->name);
-        return mv_scheduler_new(setup->options, mv_model_of(model), model->self, readouts,
+        return mv_scheduler_new(setup->options, model, mv_model_of(model), model->self,
                                 &backend->scheduler, error);
     }
     backend->network = dense->network(model->self);
@@ -119,7 +119,7 @@ static mv_status create(const mv_setup *setup, void **self, mv_error *error) {
         backend->block_floats =
             MAX(backend->block_floats, BLOCK_ROWS * MAX(layer->inputs, layer->outputs));
     }
-    return mv_scheduler_new(setup->options, &on_openblas, backend, readouts, &backend->scheduler,
+    return mv_scheduler_new(setup->options, model, &on_openblas, backend, &backend->scheduler,
                             error);
 }
 
@@ -139,8 +139,15 @@ static mv_status evaluate(void *self, const mv_batch *batch, double *currents, m
     return status;
 }
 
+static mv_status differentiate(void *self, const mv_batch *batch, double *currents, float *slopes,
+                               mv_error *error) {
+    return mv_scheduler_differentiate(((blas *)self)->scheduler, batch, currents, slopes, error);
+}
+
+static const mv_backend_jacobian_extension jacobian = {.differentiate = differentiate};
+static const mv_extension extensions[] = {{MV_BACKEND_JACOBIAN_EXTENSION, &jacobian}, {0}};
 static const mv_backend_ops ops = {.size = sizeof ops, .evaluate = evaluate};
 
 MV_PLUGIN(.kind = MV_BACKEND, .name = "blas",
           .help = "Evaluates a model's dense layers with OpenBLAS", .options = mv_scheduler_options,
-          .create = create, .destroy = destroy, .ops = &ops);
+          .create = create, .destroy = destroy, .ops = &ops, .extensions = extensions);

@@ -10,6 +10,17 @@ void mlp_load_block(const mv_batch *batch, size_t first, mlp_block block, float 
     }
 }
 
+void mlp_read_currents(const mv_dense_network *source, mlp_block block, const float *outputs,
+                       double *currents) {
+    const size_t readouts = source->layers[source->depth - 1].outputs;
+    for (size_t row = 0; row < block.rows; row++) {
+        for (size_t i = 0; i < readouts; i++) {
+            /* Adding zero gives every zero the same sign. */
+            *currents++ = outputs[row * block.stride + i] * source->amplification[i] + 0.0;
+        }
+    }
+}
+
 size_t mlp_forward_workspace_size(const mlp_network *network) {
     return 2 * mlp_block_floats(network) * sizeof(float);
 }
@@ -25,12 +36,6 @@ void mlp_forward(const mlp_network *network, const mv_batch *batch, size_t first
         for (size_t i = 0; i < source->depth; i++) {
             network->kernel->apply(&network->layers[i], block, values[i % 2], values[(i + 1) % 2]);
         }
-        const float *outputs = values[source->depth % 2];
-        for (size_t row = 0; row < block.rows; row++) {
-            for (size_t i = 0; i < readouts; i++) {
-                /* Adding zero gives every zero the same sign. */
-                *currents++ = outputs[row * block.stride + i] * source->amplification[i] + 0.0;
-            }
-        }
+        mlp_read_currents(source, block, values[source->depth % 2], currents + done * readouts);
     }
 }

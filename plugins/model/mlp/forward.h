@@ -12,6 +12,10 @@ static inline size_t mlp_block_floats(const mlp_network *network) {
 /* Writes the voltages of the block of rows from `first`, and zeros to the end of its last tile. */
 void mlp_load_block(const mv_batch *batch, size_t first, mlp_block block, float *volts);
 
+/* Amplifies the last layer's outputs into rows x readouts currents. */
+void mlp_read_currents(const mv_dense_network *source, mlp_block block, const float *outputs,
+                       double *currents);
+
 size_t mlp_forward_workspace_size(const mlp_network *network);
 
 /* As mv_model_ops.evaluate. */

@@ -2,92 +2,116 @@
 
 #include "plugins/model/mlp/forward.h"
 #include <glib.h>
-#include <stdlib.h>
 
-struct mlp_gradient {
-    const mlp_network *forward;
-    mlp_network *backward;
-    float *values; /* a block of each layer's inputs */
-    float *deltas; /* two blocks, used in turn */
-};
+/* The workspace holds two blocks of derivatives, used in turn, and then each layer's inputs. */
+typedef struct pass {
+    const mlp_network *forward, *backward;
+    size_t depth, readouts;
+    float *workspace;
+    mlp_block block;
+} pass;
 
-mlp_gradient *mlp_gradient_new(const mlp_network *forward) {
-    mlp_gradient *gradient = g_new(mlp_gradient, 1);
-    *gradient =
-        (mlp_gradient){.forward = forward,
-                       .backward = mlp_network_pack(forward->source, forward->kernel, MLP_BACKWARD),
-                       .values = mlp_allocate(forward->source->depth * mlp_block_floats(forward)),
-                       .deltas = mlp_allocate(2 * mlp_block_floats(forward))};
-    if (!gradient->backward || !gradient->values || !gradient->deltas) {
-        g_clear_pointer(&gradient, mlp_gradient_free);
+size_t mlp_gradient_workspace_size(const mlp_network *forward) {
+    return (2 + forward->source->depth + 1) * mlp_block_floats(forward) * sizeof(float);
+}
+
+/* At the network's depth, its outputs. */
+static float *inputs_of(const pass *self, size_t layer) {
+    return self->workspace + (2 + layer) * mlp_block_floats(self->forward);
+}
+
+/* The derivatives by the inputs of `layer`. */
+static float *deltas_of(const pass *self, size_t layer) {
+    return self->workspace + layer % 2 * mlp_block_floats(self->forward);
+}
+
+static pass go_forward(mlp_gradient networks, const mv_batch *batch, size_t first, size_t left,
+                       float *workspace) {
+    const mlp_network *forward = networks.forward;
+    const size_t depth = forward->source->depth;
+    const pass self = {.forward = forward,
+                       .backward = networks.backward,
+                       .depth = depth,
+                       .readouts = forward->layers[depth - 1].outputs,
+                       .workspace = workspace,
+                       .block = {MIN(left, MLP_BLOCK_ROWS), forward->stride}};
+    mlp_load_block(batch, first, self.block, inputs_of(&self, 0));
+    for (size_t i = 0; i < depth; i++) {
+        forward->kernel->apply(&forward->layers[i], self.block, inputs_of(&self, i),
+                               inputs_of(&self, i + 1));
     }
-    return gradient;
+    return self;
 }
 
-void mlp_gradient_free(mlp_gradient *gradient) {
-    if (gradient) {
-        mlp_network_free(gradient->backward);
-        free(gradient->values);
-        free(gradient->deltas);
-        g_free(gradient);
+/* The derivatives by the network's outputs, all 0, to the end of the block's last tile. */
+static float *clear_seeds(const pass *self) {
+    float *seeds = deltas_of(self, self->depth);
+    for (size_t row = 0; row < self->block.rows || row % MLP_ROW_MULTIPLE != 0; row++) {
+        memset(seeds + row * self->block.stride, 0, mlp_padded(self->readouts) * sizeof *seeds);
     }
+    return seeds;
 }
 
-static float *inputs_of(const mlp_gradient *gradient, size_t layer) {
-    return gradient->values + layer * mlp_block_floats(gradient->forward);
-}
-
-/* The derivatives by the inputs of `layer`; at the network's depth, by its outputs. */
-static float *deltas_of(const mlp_gradient *gradient, size_t layer) {
-    return gradient->deltas + layer % 2 * mlp_block_floats(gradient->forward);
-}
-
-static void seed_deltas(const mlp_gradient *gradient, mlp_block block, const double *weights) {
-    const mv_dense_network *source = gradient->forward->source;
-    const size_t readouts = source->layers[source->depth - 1].outputs;
-    float *deltas = deltas_of(gradient, source->depth);
-    for (size_t row = 0; row < block.rows; row++) {
-        for (size_t i = 0; i < readouts; i++) {
-            deltas[row * block.stride + i] =
-                (float)(weights[row * readouts + i] * source->amplification[i]);
-        }
-    }
-}
-
-static void propagate(const mlp_gradient *gradient, mlp_block block) {
-    const mlp_layer *forward = gradient->forward->layers, *backward = gradient->backward->layers;
-    const mlp_kernel *kernel = gradient->forward->kernel;
-    const size_t depth = gradient->forward->source->depth;
-    for (size_t i = 0; i + 1 < depth; i++) {
-        kernel->apply(&forward[i], block, inputs_of(gradient, i), inputs_of(gradient, i + 1));
-    }
-    for (size_t i = depth; i-- > 0;) {
-        kernel->apply(&backward[i], block, deltas_of(gradient, i + 1), deltas_of(gradient, i));
+/* Takes the seeds to the derivatives by the voltages. */
+static const float *go_back(const pass *self) {
+    const mlp_kernel *kernel = self->forward->kernel;
+    for (size_t i = self->depth; i-- > 0;) {
+        kernel->apply(&self->backward->layers[i], self->block, deltas_of(self, i + 1),
+                      deltas_of(self, i));
         if (i > 0) {
-            kernel->scale_by_slope(&forward[i - 1], block, inputs_of(gradient, i),
-                                   deltas_of(gradient, i));
+            kernel->scale_by_slope(&self->forward->layers[i - 1], self->block, inputs_of(self, i),
+                                   deltas_of(self, i));
+        }
+    }
+    return deltas_of(self, 0);
+}
+
+void mlp_differentiate(mlp_gradient networks, const mv_batch *batch, size_t first, size_t count,
+                       float *workspace, double *currents, float *slopes) {
+    const mv_dense_network *source = networks.forward->source;
+    const size_t electrodes = source->layers[0].inputs;
+    for (size_t done = 0; done < count; done += MLP_BLOCK_ROWS) {
+        const pass self = go_forward(networks, batch, first + done, count - done, workspace);
+        const mlp_block block = self.block;
+        mlp_read_currents(source, block, inputs_of(&self, self.depth),
+                          currents + done * self.readouts);
+        for (size_t readout = 0; readout < self.readouts; readout++) {
+            float *seeds = clear_seeds(&self);
+            for (size_t row = 0; row < block.rows; row++) {
+                seeds[row * block.stride + readout] = (float)source->amplification[readout];
+            }
+            const float *by_volts = go_back(&self);
+            for (size_t row = 0; row < block.rows; row++) {
+                float *out = slopes + ((done + row) * self.readouts + readout) * electrodes;
+                for (size_t i = 0; i < electrodes; i++) {
+                    out[i] = by_volts[row * block.stride + i] + 0.0F; /* one sign for every zero */
+                }
+            }
         }
     }
 }
 
-void mlp_pull_back(mlp_gradient *gradient, const mv_batch *batch, const double *weights,
-                   double *gradients) {
-    const mv_dense_network *source = gradient->forward->source;
-    const size_t readouts = source->layers[source->depth - 1].outputs;
+void mlp_pull_back(mlp_gradient networks, const mv_batch *batch, const double *weights,
+                   float *workspace, double *gradients) {
+    const double *amplification = networks.forward->source->amplification;
     const size_t rows = mv_batch_rows(batch), controls = batch->layout.control_count;
     for (size_t i = 0; i < batch->genomes * controls; i++) {
         gradients[i] = 0.0;
     }
     for (size_t first = 0; first < rows; first += MLP_BLOCK_ROWS) {
-        const mlp_block block = {MIN(rows - first, MLP_BLOCK_ROWS), gradient->forward->stride};
-        mlp_load_block(batch, first, block, inputs_of(gradient, 0));
-        seed_deltas(gradient, block, weights + first * readouts);
-        propagate(gradient, block);
+        const pass self = go_forward(networks, batch, first, rows - first, workspace);
+        const mlp_block block = self.block;
+        float *seeds = clear_seeds(&self);
         for (size_t row = 0; row < block.rows; row++) {
-            const float *by_electrode = deltas_of(gradient, 0) + row * block.stride;
+            for (size_t i = 0; i < self.readouts; i++) {
+                seeds[row * block.stride + i] = (float)(*weights++ * amplification[i]);
+            }
+        }
+        const float *by_volts = go_back(&self);
+        for (size_t row = 0; row < block.rows; row++, by_volts += block.stride) {
             const size_t genome = (first + row) / batch->points;
             for (size_t i = 0; i < controls; i++) {
-                gradients[genome * controls + i] += by_electrode[batch->layout.controls[i]];
+                gradients[genome * controls + i] += by_volts[batch->layout.controls[i]];
             }
         }
     }

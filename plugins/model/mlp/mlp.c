@@ -12,7 +12,9 @@ typedef struct mlp {
     mv_range clipping;
     mv_device_info info;
     mlp_network *network;
-    mlp_gradient *gradient; /* made when first needed */
+    /* Made when first needed. */
+    mlp_network *backward;
+    float *pull_back_workspace;
 } mlp;
 
 static const mv_option options[] = {
@@ -96,7 +98,8 @@ static mv_status create(const mv_setup *setup, void **self, mv_error *error) {
 
 static void destroy(void *self) {
     mlp *model = self;
-    mlp_gradient_free(model->gradient);
+    free(model->pull_back_workspace);
+    mlp_network_free(model->backward);
     mlp_network_free(model->network);
     g_free(model->amplification);
     g_clear_pointer(&model->surrogate, mv_surrogate_free);
@@ -126,16 +129,37 @@ static const mv_dense_network *dense_network(void *self) {
     return &((const mlp *)self)->dense;
 }
 
+static mv_status prepare(void *self, size_t *bytes, mv_error *error) {
+    mlp *model = self;
+    if (!model->backward) {
+        model->backward = mlp_network_pack(&model->dense, model->network->kernel, MLP_BACKWARD);
+    }
+    *bytes = mlp_gradient_workspace_size(model->network);
+    return model->backward ? MV_OK : mv_fail_memory(error);
+}
+
+static mv_status differentiate(void *self, const mv_batch *batch, size_t first, size_t count,
+                               void *workspace, double *currents, float *slopes,
+                               mv_error *error G_GNUC_UNUSED) {
+    const mlp *model = self;
+    mlp_differentiate((mlp_gradient){model->network, model->backward}, batch, first, count,
+                      workspace, currents, slopes);
+    return MV_OK;
+}
+
 static mv_status pull_back(void *self, const mv_batch *batch, const double *weights,
                            double *gradients, mv_error *error) {
     mlp *model = self;
-    if (!model->gradient) {
-        model->gradient = mlp_gradient_new(model->network);
+    size_t bytes;
+    MV_TRY(prepare(model, &bytes, error));
+    if (!model->pull_back_workspace) {
+        model->pull_back_workspace = mlp_allocate(bytes / sizeof(float));
     }
-    if (!model->gradient) {
+    if (!model->pull_back_workspace) {
         return mv_fail_memory(error);
     }
-    mlp_pull_back(model->gradient, batch, weights, gradients);
+    mlp_pull_back((mlp_gradient){model->network, model->backward}, batch, weights,
+                  model->pull_back_workspace, gradients);
     return MV_OK;
 }
 
@@ -145,8 +169,11 @@ static const mv_model_ops ops = {.size = sizeof ops,
                                  .evaluate = evaluate};
 static const mv_dense_extension dense = {.network = dense_network};
 static const mv_model_gradient_extension gradient = {.pull_back = pull_back};
+static const mv_model_jacobian_extension jacobian = {.prepare = prepare,
+                                                     .differentiate = differentiate};
 static const mv_extension extensions[] = {{MV_DENSE_EXTENSION, &dense},
                                           {MV_MODEL_GRADIENT_EXTENSION, &gradient},
+                                          {MV_MODEL_JACOBIAN_EXTENSION, &jacobian},
                                           {MV_TRAINING_EXTENSION, &mlp_training},
                                           {0}};
 

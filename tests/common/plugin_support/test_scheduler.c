@@ -85,16 +85,24 @@ static mv_status number_rows(void *self, const mv_batch *batch, size_t first, si
     return MV_OK;
 }
 
+static void describe(void *self, mv_device_info *info) {
+    info->readouts = 2;
+}
+
 static mv_scheduler *new_scheduler(counter *model, size_t threads, size_t max_batch_size) {
-    static const mv_model_ops ops = {
-        .size = sizeof ops, .workspace_size = workspace_size, .evaluate = number_rows};
+    static const mv_model_ops ops = {.size = sizeof ops,
+                                     .describe = describe,
+                                     .workspace_size = workspace_size,
+                                     .evaluate = number_rows};
+    static const mv_plugin plugin = {.size = sizeof plugin, .ops = &ops};
+    static const mv_instance instance = {.plugin = &plugin};
     const mv_value *const items[] = {
         &(mv_value){.type = MV_INT, .key = "threads", .integer = (int64_t)threads},
         &(mv_value){.type = MV_INT, .key = "max_batch_size", .integer = (int64_t)max_batch_size}};
     const mv_value options = {.type = MV_MAP, .count = G_N_ELEMENTS(items), .items = items};
     mv_scheduler *scheduler;
     mv_error error;
-    assert_ok(mv_scheduler_new(&options, &ops, model, 2, &scheduler, &error));
+    assert_ok(mv_scheduler_new(&options, &instance, &ops, model, &scheduler, &error));
     return scheduler;
 }
 

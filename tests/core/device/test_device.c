@@ -1,4 +1,4 @@
-#include "tests/support/support.h"
+#include "tests/support/networks.h"
 
 #include "core/device/device.h"
 
@@ -83,10 +83,51 @@ static void noise_depends_on_the_evaluation_and_not_on_the_batch(void **state) {
     assert_close(sqrt(squares / 2 / (MANY - 1) / POINTS), 0.5, 0.03);
 }
 
+static void slopes_are_zero_where_clipped_and_noise_is_as_usual(void **state) {
+    enum { ROWS = 200, ELECTRODES = 3 };
+    mv_random random = test_random("slopes");
+    g_autofree char *yaml =
+        g_strdup_printf("model: {plugin: mlp, file: '%s', noise_std: 0.01}",
+                        test_network_file(&random, 2, (size_t[]){ELECTRODES, 20, 1}, MV_TANH));
+    g_autofree mv_batch *batch = test_random_batch(&random, ELECTRODES, 0, ROWS, 1);
+    double plain[ROWS], currents[ROWS];
+    float slopes[2][ROWS][ELECTRODES];
+    g_autofree char *clipping = NULL;
+    size_t clipped = 0;
+    for (size_t round = 0; round < 2; round++) {
+        g_auto(bench) it = {0};
+        assert_ok(mv_config_parse(test_runtime(), yaml, (const char *[]){clipping, NULL},
+                                  &it.config, &error));
+        assert_ok(mv_device_open(test_runtime(), it.config, &it.device, &error));
+        assert_true(mv_device_has_slopes(it.device));
+        const mv_request requests[] = {
+            {.batch = *batch, .currents = plain},
+            {.batch = *batch, .currents = currents, .slopes = *slopes[round]}};
+        assert_ok(mv_device_evaluate(it.device, requests, 2, &error));
+        assert_memory_equal(currents, plain, sizeof plain);
+        if (round == 0) {
+            clipping = g_strdup_printf("device.clipping=[-1000, %.17g]", (plain[0] + plain[1]) / 2);
+            continue;
+        }
+        for (size_t row = 0; row < ROWS; row++) {
+            const bool flat = currents[row] == mv_device_describe(it.device)->clipping->high;
+            clipped += flat;
+            for (size_t i = 0; i < ELECTRODES; i++) {
+                assert_true(slopes[0][row][i] != 0);
+                assert_close(slopes[1][row][i], flat ? 0 : slopes[0][row][i], 0);
+            }
+        }
+    }
+    assert_in_range(clipped, 1, ROWS - 1);
+    g_auto(bench) hopping = open_bench(NULL);
+    assert_false(mv_device_has_slopes(hopping.device));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_hasher_or_cache_size_changes_an_output),
         cmocka_unit_test(noise_depends_on_the_evaluation_and_not_on_the_batch),
+        cmocka_unit_test(slopes_are_zero_where_clipped_and_noise_is_as_usual),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
