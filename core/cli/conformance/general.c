@@ -2,6 +2,7 @@
 #include "core/cli/conformance/plugin_test.h"
 
 #include "core/cli/reference/option_text.h"
+#include <matevo/backend.h>
 #include <matevo/criterion.h>
 #include <matevo/dense.h>
 #include <matevo/optimizer.h>
