@@ -119,6 +119,7 @@ int main(int count, char **words) {
     if (mv_launch_rank() > 0) {
         /* If rank 0 failed too, the launcher ends this rank meanwhile: one job, one message. */
         g_usleep((gulong)WORKER_PATIENCE_SECONDS * G_USEC_PER_SEC);
+        mv_error_set(&error, "rank %zu: %s", mv_launch_rank(), error.message);
     }
     fprintf(stderr, "matevo: %s%s\n", status == MV_STOPPED ? "" : "error: ", error.message);
     if (status == MV_STOPPED) {

@@ -4,6 +4,7 @@
 
 #include "common/formats/npy.h"
 #include "common/system/text.h"
+#include <math.h>
 
 enum { SCALAR_TYPE, SCALAR_BYTES, SCALAR_PARTS }; /* in the arguments of a scalar */
 
@@ -105,9 +106,56 @@ static const mv_value *make_plain(mv_tree *tree, const mv_value *value) {
     return made;
 }
 
+static bool is_form(const char *pattern, const char *text) {
+    return g_regex_match_simple(pattern, text, G_REGEX_ANCHORED, 0);
+}
+
+/* Reads digits in base 2, 8, 16 or 60; NULL if they are none of those. */
+static mv_value *other_base(mv_tree *tree, const char *text) {
+    if (!is_form("[-+]?(0b[01_]+|0[0-7_]+|0x[0-9a-fA-F_]+|[1-9][0-9_]*(:[0-5]?[0-9])+|"
+                 "[0-9][0-9_]*(:[0-5]?[0-9])+\\.[0-9_]*)$",
+                 text)) {
+        return NULL;
+    }
+    g_autoptr(GString) digits = g_string_new(text + strspn(text, "+-"));
+    g_string_replace(digits, "_", "", 0);
+    g_auto(GStrv) places = g_strsplit(digits->str, ":", -1);
+    double number = 0;
+    for (char **place = places; places[1] && *place; place++) {
+        number = 60 * number + g_ascii_strtod(*place, NULL);
+    }
+    if (!places[1]) {
+        const bool binary = digits->str[1] == 'b';
+        number = (double)g_ascii_strtoull(digits->str + (binary ? 2 : 0), NULL, binary ? 2 : 0);
+    }
+    number *= *text == '-' ? -1 : 1;
+    return strchr(text, '.') || fabs(number) > 0x1p53 ? mv_tree_real(tree, number)
+                                                      : mv_tree_int(tree, (int64_t)number);
+}
+
+/* YAML 1.1, as PyYAML resolves it; but 1e-3, which that leaves as text, is the number meant. */
+static mv_value *resolve(mv_tree *tree, const char *text) {
+    static const char *const truths[] = {"yes", "Yes", "YES", "on", "On", "ON", NULL};
+    static const char *const falsehoods[] = {"no", "No", "NO", "off", "Off", "OFF", NULL};
+    mv_value *value = NULL;
+    if (g_strv_contains(truths, text) || g_strv_contains(falsehoods, text)) {
+        value = mv_tree_bool(tree, g_strv_contains(truths, text));
+        value->text = mv_tree_string(tree, text); /* it may be a key */
+        return value;
+    }
+    const char *digits = text + strspn(text, "+-");
+    if ((*digits == '0' && digits[1] && digits[1] != '.') || strchr(digits, ':')) {
+        value = other_base(tree, text);
+        value = !value && is_form("0[0-9_]+$", digits) ? mv_tree_text(tree, text) : value;
+    }
+    return value ? value : mv_tree_plain(tree, text);
+}
+
 mv_status mv_python_yaml_load(mv_tree *tree, const char *path, const mv_yaml_dialect *dialect,
                               const mv_value **root, mv_error *error) {
-    MV_TRY(mv_yaml_load(tree, path, dialect, root, error));
+    mv_yaml_dialect python = *dialect;
+    python.plain = resolve;
+    MV_TRY(mv_yaml_load(tree, path, &python, root, error));
     *root = make_plain(tree, *root);
     return MV_OK;
 }

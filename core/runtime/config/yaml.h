@@ -9,6 +9,7 @@ typedef struct mv_yaml_dialect {
     /* Told of each duplicate key; the later one holds. */
     void (*duplicate)(void *context, const mv_value *earlier, const mv_value *later);
     void *context;
+    mv_value *(*plain)(mv_tree *tree, const char *text); /* stands in for mv_tree_plain */
 } mv_yaml_dialect;
 
 /* Plain scalars are typed as null, bool, int or real where they look so, and keep their text.

@@ -190,7 +190,10 @@ static mv_status read_scalar(reader *in, mv_place place, const mv_value **value)
     }
     const bool plain =
         in->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE && g_strcmp0(tag, YAML_STR_TAG) != 0;
-    mv_value *scalar = (plain ? mv_tree_plain : mv_tree_text)(in->document->tree, text);
+    const mv_yaml_dialect *dialect = in->document->dialect;
+    mv_value *scalar = (!plain                      ? mv_tree_text
+                        : dialect && dialect->plain ? dialect->plain
+                                                    : mv_tree_plain)(in->document->tree, text);
     scalar->place = place;
     *value = scalar;
     return MV_OK;

@@ -105,8 +105,9 @@ mv_status mv_import_config(mv_runtime *runtime, const char *path, const char *co
             "%s: a checkpoint needs no import; name it as model: {plugin: mlp, file: FILE}", path);
     }
     const mv_value *old;
-    MV_TRY(mv_python_yaml_load(tree, path, &(mv_yaml_dialect){note_duplicate, &conversion}, &old,
-                               error));
+    MV_TRY(mv_python_yaml_load(
+        tree, path, &(mv_yaml_dialect){.duplicate = note_duplicate, .context = &conversion}, &old,
+        error));
     MV_TRY(convert(&conversion, path, old, error));
     const mv_value *made = conversion.made;
     for (; overrides && *overrides; overrides++) {

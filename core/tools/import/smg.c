@@ -3,6 +3,7 @@
 
 #include "common/formats/smg_facts.h"
 #include "common/formats/surrogate.h"
+#include "core/device/guard/waveform.h"
 
 /* The waves span device.ranges, so narrower waves narrow those. They are never widened. */
 static void import_spans(mv_conversion *conversion, const mv_value *waves) {
@@ -88,6 +89,30 @@ static void import_saturation(mv_conversion *conversion, const mv_value *driver)
     }
 }
 
+/* The waves may be steeper than the ramps to them, and no point of theirs is to need a slope. */
+static void admit_waves(mv_conversion *conversion, const mv_value *waves, double rate) {
+    const mv_value *ranges = mv_tree_find(conversion->made, "device.ranges");
+    const mv_value *primes = mv_tree_find(conversion->made, "sample.wave.primes");
+    const bool sine = g_strcmp0(mv_get_text(waves, "input_distribution"), "sine") == 0;
+    double steepest = 0;
+    for (size_t i = 0; ranges && primes && i < MIN(ranges->count, primes->count); i++) {
+        const double span = ranges->items[i]->items[1]->real - ranges->items[i]->items[0]->real;
+        steepest = fmax(steepest, (sine ? G_PI : 2) * span * sqrt(primes->items[i]->real) /
+                                      MV_SMG_WAVE_PERIOD);
+    }
+    const double step = ceil(steepest * MV_ROUNDING_ROOM * 1e6 + 2) / 1e6;
+    const mv_value *of_ramp = mv_tree_find(conversion->made, "device.max_step");
+    if (steepest > 0 && isnormal(step * rate) && !(of_ramp && of_ramp->real >= step)) {
+        mv_conversion_put(conversion, "device.max_step", mv_tree_real(conversion->tree, step));
+        put_count(conversion, "device.max_slew", ceil(step * rate));
+        mv_conversion_remark(
+            conversion, mv_get(waves, "ramp_time"),
+            "changed: the waves, at %.6g V a sample, are steeper than this ramp, so "
+            "they give device.max_step and device.max_slew",
+            steepest);
+    }
+}
+
 void mv_import_sampling(mv_conversion *conversion, const mv_value *sampling) {
     const mv_value *driver = mv_conversion_take(conversion, sampling, "driver", MV_EXPECT_MAP);
     const mv_value *waves = mv_conversion_take(conversion, sampling, "input_data", MV_EXPECT_MAP);
@@ -105,6 +130,8 @@ void mv_import_sampling(mv_conversion *conversion, const mv_value *sampling) {
     mv_import_ramp(conversion, mv_get(waves, "ramp_time"),
                    round(take_number(conversion, waves, "ramp_time") * rate), rate, true);
     import_shape(conversion, waves);
+    admit_waves(conversion, waves, rate);
+    put_count(conversion, "sample.reference.points", 0);
 
     const double batch = round(take_number(conversion, waves, "batch_time") * rate);
     put_count(conversion, "sample.points",
@@ -113,7 +140,8 @@ void mv_import_sampling(mv_conversion *conversion, const mv_value *sampling) {
               batch * take_number(conversion, waves, "random_phase_shift_each"));
     mv_conversion_remark(
         conversion, mv_get(waves, "number_batches"),
-        "changed: the batches are now sample.points, with no return to 0 V between");
+        "changed: the batches are now sample.points, with no return to 0 V between; raise "
+        "sample.reference.points to check for drift, at the cost of a ramp for each");
     mv_conversion_remark(conversion, mv_get(waves, "readout_electrode_no"),
                          "ignored; the backend's channels tell that");
 }

@@ -27,15 +27,27 @@ static void finish(int exit_status, void *unused) {
     }
 }
 
-/* Settings of the user's own stay as they are. */
-static void choose_components(void) {
 #if defined(OPEN_MPI) && OMPI_MAJOR_VERSION == 4 && OMPI_MINOR_VERSION == 1
-    /* Debian disables pt2pt, without which there is no window over TCP. */
-    g_setenv("OMPI_MCA_osc", "sm,pt2pt", FALSE);
-    /* Shared file pointers are not used, and these two keep locks that outlive a killed job. */
-    g_setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", FALSE);
-#endif
+/* The environment outranks the user's file of parameters, so it must not name what that does. */
+static void set_default(const char *parameter, const char *value) {
+    g_autofree char *path = g_build_filename(g_get_home_dir(), ".openmpi", "mca-params.conf", NULL);
+    g_autofree char *pattern = g_strconcat("^\\s*", parameter, "\\s*=", NULL);
+    g_autofree char *variable = g_strconcat("OMPI_MCA_", parameter, NULL), *own = NULL;
+    if (!g_file_get_contents(path, &own, NULL, NULL) ||
+        !g_regex_match_simple(pattern, own, G_REGEX_MULTILINE | G_REGEX_RAW, 0)) {
+        g_setenv(variable, value, FALSE);
+    }
 }
+
+static void choose_components(void) {
+    /* Debian disables pt2pt, without which there is no window over TCP. */
+    set_default("osc", "sm,pt2pt");
+    /* Shared file pointers are not used, and these two keep locks that outlive a killed job. */
+    set_default("sharedfp", "^lockedfile,sm");
+}
+#else
+static void choose_components(void) {}
+#endif
 
 static mv_status start(mv_error *error) {
     int started, threading;

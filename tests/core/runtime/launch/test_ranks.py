@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from launcher import launch, launch_matevo, needs_mpi
-from runner import BUILD, SOURCE, config, matevo, result
+from runner import BUILD, MATEVO, SOURCE, config, matevo, result
 
 pytestmark = needs_mpi
 
@@ -157,3 +157,26 @@ def test_check_prints_one_config():
 def test_the_local_backend_must_simulate():
     path = write("job", "ring", backend={"plugin": "mpi", "local": "mpi"})
     assert "backend.local must simulate in one process" in matevo("check", path, status=2).stderr
+
+
+def test_a_worker_that_cannot_start_names_its_rank():
+    path = write("job", "ring", backend=MPI)
+    ranks = [MATEVO, "run", path, ":", "-n", 1, MATEVO, "run", "absent.yaml"]
+    assert "matevo: error: rank 1: " in launch(1, *ranks, status=2).stderr
+
+
+def test_romio_sweeps_into_a_folder_with_a_colon(launches, monkeypatch):
+    monkeypatch.setenv("OMPI_MCA_io", "romio321")
+    launch_matevo(2, "sweep", write("job", "grid", backend=MPI), "--out", "12:30")
+    assert_same("12:30", "grid", launches)
+
+
+@pytest.mark.parametrize("place", ["file", "environment"])
+def test_the_user_s_own_mpi_parameters_hold(monkeypatch, place):
+    Path(".openmpi").mkdir()
+    Path(".openmpi/mca-params.conf").write_text("osc = sm\n" * (place == "file"))
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    monkeypatch.setenv("OMPI_MCA_mpi_show_mca_params", "file,enviro")
+    if place == "environment":
+        monkeypatch.setenv("OMPI_MCA_osc", "sm")
+    assert f"osc=sm ({place}" in launch_matevo(2, "check", write("job", "ring", backend=MPI)).stderr

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import yaml
 
-from runner import SOURCE, matevo, reference, result
+from runner import BUILD, SOURCE, matevo, reference, result
 
 SURROGATE = SOURCE / "configs" / "hopping.safetensors"
 
@@ -148,10 +148,35 @@ def test_a_path_from_windows_is_found():
 def test_a_sampling_keeps_its_waves_within_the_driver_s_ranges():
     new, _ = convert(SAMPLING)
     wave = {"primes": [2, 3, 7], "period": 1000, "shift_every": 5000}
-    assert new["sample"] == {"pattern": "triangle", "points": 30000, "wave": wave}
+    assert new["sample"] == {"pattern": "triangle", "points": 30000, "wave": wave, "reference": {"points": 0}}
     assert new["device"]["ranges"] == [[-1, 0], [-0.5, 0.5], [0, 0.5]]
     assert new["device"]["clipping"] == [-114, 114]
     matevo("check", "new.yaml")
+
+
+@pytest.mark.parametrize("shape", ["sawtooth", "sine"])
+def test_a_sampling_takes_one_sample_a_point_as_the_original_did(shape):
+    old = copy.deepcopy(SAMPLING)
+    modules = dict(activation_instrument="Out1", readout_instrument="In1", trigger_source=None)
+    old["driver"]["instruments_setup"].update(modules)
+    old["input_data"].update(input_distribution=shape, ramp_time=4, number_batches=1)
+    convert(old)
+    library = f"backend.library={BUILD}/test/ni/libnidaqmx.so.1"
+    matevo("sample", "new.yaml", "--out", "out", "--set", library, "--set", "device.check=false")
+    seconds = float(Path("ni.csv").read_text().splitlines()[-1].split(",")[0])
+    assert result("out")["points"] == 1000 and seconds < 1.3 * old["input_data"]["batch_time"]
+
+
+def test_scalars_mean_what_they_do_to_pyyaml():
+    numbers = "010, 0x1F, 0b11, 1:30, 1_2, +0_7, 9"
+    text = yaml.dump(TRAINING).replace("hidden_sizes:", f"hidden_sizes: [{numbers}]\n  old:")
+    Path("old.yaml").write_text(text)
+    assert convert("old.yaml")[0]["train"]["hidden"] == yaml.safe_load(f"[{numbers}]")
+    for word in ("yes", "Off", "08"):
+        text = yaml.dump(HARDWARE).replace("inverted_output: true", f"inverted_output: {word}")
+        Path("old.yaml").write_text(text)
+        done = matevo("import", "old.yaml", status=2 * (word == "08"))
+        assert word == "08" or yaml.safe_load(done.stdout)["device"]["inverted"] is yaml.safe_load(word)
 
 
 def test_a_training_config_trains():
