@@ -43,8 +43,8 @@ typedef mv_status mv_table_visitor(void *context, const mv_table *row, mv_error 
 mv_status mv_table_scan(const char *path, const char *const *names, mv_table_visitor *visit,
                         void *context, mv_error *error);
 
-/* The same for a file that a job writes and may still be writing: an empty cell is NaN, a last line
- * with no ending is left out, and there may be no rows yet. */
+/* The same for a file that a job writes and may still be writing: a cell with no number is NaN, a
+ * last line with no ending is left out, and there may be no rows yet. */
 mv_status mv_table_scan_log(const char *path, const char *const *names, mv_table_visitor *visit,
                             void *context, mv_error *error);
 

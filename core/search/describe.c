@@ -16,6 +16,7 @@ void mv_describe_experiment(const mv_experiment *experiment, json_t *result) {
                         json_pack("{ss ss}", "name", experiment->criterion->plugin->name,
                                   "direction", experiment->direction > 0 ? "higher" : "lower"));
     json_object_set_new(result, "device", describe_device(experiment));
+    json_object_set_new(result, "task", mv_task_describe(experiment->task));
     char *const *words = experiment->task->words;
     if (words) {
         json_object_set_new(result, "classes",

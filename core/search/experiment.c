@@ -6,10 +6,13 @@
 enum { SCRATCH_COLUMNS = 3 };
 
 static mv_status open_tasks(mv_experiment *experiment, const mv_value *section, mv_error *error) {
+    const mv_wanted_targets wanted =
+        mv_criterion_of(experiment->criterion)->targets == MV_TWO_CLASSES ? MV_TARGETS_CLASSES
+                                                                          : MV_TARGETS_VALUES;
     size_t most_points = 0;
     for (size_t stage = 0; stage < mv_task_stages(section); stage++) {
         mv_task *task;
-        MV_TRY(mv_task_new(experiment->runtime, section, stage, &experiment->layout,
+        MV_TRY(mv_task_new(experiment->runtime, section, stage, wanted, &experiment->layout,
                            experiment->info->ranges, &task, error));
         experiment->tasks[experiment->stages++] = task;
         most_points =
@@ -25,17 +28,7 @@ static mv_status open_criterion(mv_experiment *experiment, mv_error *error) {
     const mv_setup setup = {.size = sizeof setup, .seed = experiment->seed};
     MV_TRY(mv_instance_create(experiment->runtime, MV_CRITERION, choice, &setup,
                               &experiment->criterion, error));
-    const mv_criterion_ops *ops = mv_criterion_of(experiment->criterion);
-    experiment->direction = ops->direction;
-    if (ops->targets == MV_TWO_CLASSES && !experiment->task->two_classes) {
-        const mv_value *task = mv_config_get(experiment->config, "task");
-        return mv_fail_at(error, choice,
-                          "the criterion '%s' needs two classes (0 and 1, -1 and 1, or two words), "
-                          "but the column '%s' of %s holds other values; to fit those, choose "
-                          "corr_fit or mse",
-                          experiment->criterion->plugin->name, mv_get_text(task, "target"),
-                          mv_get_text(task, "file"));
-    }
+    experiment->direction = mv_criterion_of(experiment->criterion)->direction;
     return MV_OK;
 }
 
@@ -57,8 +50,8 @@ mv_status mv_experiment_open(mv_runtime *runtime, const mv_config *config, mv_de
     for (size_t i = 0; i < made->layout.control_count; i++) {
         made->control_ranges[i] = made->info->ranges[made->layout.controls[i]];
     }
-    MV_TRY(open_tasks(made, section, error));
     MV_TRY(open_criterion(made, error));
+    MV_TRY(open_tasks(made, section, error));
     *experiment = g_steal_pointer(&made);
     return MV_OK;
 }

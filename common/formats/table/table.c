@@ -209,11 +209,11 @@ static mv_status read_word(reader *self, const place *cell, double *value, mv_er
 }
 
 static mv_status read_cell(reader *self, const place *cell, double *value, mv_error *error) {
-    if (self->log && !*cell->text) {
+    const mv_notation notation = mv_cell_number(cell->text, value);
+    if (self->log && notation == MV_NOT_A_NUMBER) {
         *value = NAN;
         return MV_OK;
     }
-    const mv_notation notation = mv_cell_number(cell->text, value);
     const bool label = self->query->last_may_be_words && cell->column + 1 == self->table->columns;
     if (notation == MV_NOT_A_NUMBER) {
         const bool word = label && (self->table->rows == 0 || self->word_keys[0]) && *cell->text &&

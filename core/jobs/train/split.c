@@ -1,11 +1,5 @@
 #include "core/jobs/train/split.h"
 
-/* A block spans this many of the runs in which voltages stay alike, so that few readings lie near
- * its ends; but there are enough blocks for every share to get several. */
-enum { RUNS_IN_A_BLOCK = 20, FEWEST_BLOCKS = 50 };
-
-/* Neighbours count as alike below this `roughness`. */
-static const double SMOOTH = 0.75;
 static const double SUM_TOLERANCE = 1e-6;
 
 /* The mean squared step between neighbours' voltages: 1 for independent points, near 0 for waves.
@@ -21,12 +15,6 @@ static double roughness(const mv_readings *readings) {
         }
     }
     return steps > 0 ? steps / squares : 1.0;
-}
-
-static size_t natural_block(const mv_readings *readings) {
-    const double rough = roughness(readings);
-    const double longest = floor((double)readings->count / FEWEST_BLOCKS);
-    return rough < SMOOTH ? (size_t)fmax(1, fmin(RUNS_IN_A_BLOCK / sqrt(rough), longest)) : 1;
 }
 
 /* Writes how many of the blocks each share gets: at least one, unless it asks for none. */
@@ -73,7 +61,8 @@ static void deal_blocks(size_t blocks, size_t places[MV_SHARES], mv_random *stre
 mv_status mv_data_split_make(const mv_readings *readings, const mv_value *options, mv_random stream,
                              mv_data_split *split, mv_error *error) {
     const mv_value *given = mv_get(options, "block");
-    split->block = given ? (size_t)given->integer : natural_block(readings);
+    split->block =
+        given ? (size_t)given->integer : mv_split_block(roughness(readings), readings->count);
     const size_t blocks = (readings->count + split->block - 1) / split->block;
     size_t places[MV_SHARES] = {0};
     MV_TRY(count_blocks(mv_get(options, "split"), blocks, places, error));

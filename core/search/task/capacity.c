@@ -8,47 +8,55 @@ static const double standard[][2] = {
     {-0.5, -0.5},    {-0.5, 1},        {1, -0.5},       {1, 1},       {-0.0625, 0.375},
     {0.6875, 0.375}, {0.375, -0.0625}, {0.375, 0.6875}, {-1, 0.8125}, {0.8125, -1}};
 
-static mv_status take_coordinates(const mv_value *section, mv_task *task, mv_error *error) {
-    const mv_value *list = mv_get(section, "coordinates");
-    const size_t width = task->input_count;
-    mv_points_allocate(&task->train, list->count, width, false);
+static mv_status take_coordinates(const mv_task_source *source, mv_task *task, mv_error *error) {
+    const mv_value *list = mv_get(source->section, "coordinates");
+    const size_t width = source->layout->input_count;
+    mv_task_shape(task, width, 1);
+    MV_TRY(mv_task_plan_scaling(source, task, error));
+    MV_TRY(mv_points_allocate(&task->train, list->count, width, 0, error));
     for (size_t i = 0; i < list->count; i++) {
         const mv_value *point = list->items[i];
-        MV_TRY(mv_task_expect_inputs(task, point, point->count, error));
+        MV_TRY(mv_task_expect_inputs(source, point, point->count, error));
         double *row = task->train.inputs + i * width;
         for (size_t k = 0; k < width; k++) {
             row[k] = point->items[k]->real;
         }
-        MV_TRY(mv_task_scale_row(section, point->place, row, width, row, error));
+        MV_TRY(mv_task_check_row(task, point->place, row, error));
     }
     return MV_OK;
 }
 
-static mv_status take_file(const mv_value *section, mv_task *task, mv_error *error) {
-    const mv_value *file = mv_get(section, "file");
+static mv_status take_file(const mv_task_source *source, mv_task *task, mv_error *error) {
+    const mv_value *file = mv_get(source->section, "file");
     g_autoptr(mv_table) table = NULL;
     MV_TRY(mv_table_read(file->text, NULL, &table, error));
-    MV_TRY(mv_task_expect_inputs(task, file, table->columns, error));
-    const size_t width = task->input_count;
-    mv_points_allocate(&task->train, table->rows, width, false);
+    MV_TRY(mv_task_expect_inputs(source, file, table->columns, error));
+    mv_task_shape(task, table->columns, 1);
+    MV_TRY(mv_task_plan_scaling(source, task, error));
+    MV_TRY(mv_points_allocate(&task->train, table->rows, 0, 0, error));
+    task->train.inputs = g_steal_pointer(&table->cells);
     for (size_t i = 0; i < table->rows; i++) {
-        MV_TRY(mv_task_scale_row(section, (mv_place){file->text, table->lines[i], 0},
-                                 table->cells + i * width, width, task->train.inputs + i * width,
-                                 error));
+        MV_TRY(mv_task_check_row(task, (mv_place){file->text, table->lines[i], 0},
+                                 task->train.inputs + i * table->columns, error));
     }
     return MV_OK;
 }
 
-static mv_status take_points(const mv_value *section, mv_task *task, mv_error *error) {
+static mv_status take_points(const mv_task_source *source, mv_task *task, mv_error *error) {
+    const mv_value *section = source->section;
     const mv_value *coordinates = mv_get(section, "coordinates"), *file = mv_get(section, "file");
+    if (!source->layout) {
+        return mv_fail_at(error, section, "a capacity task is for one node, and not a network");
+    }
     if (coordinates && file) {
         return mv_fail_at(error, file, "give task.coordinates or task.file, not both");
     }
     if (coordinates || file) {
-        return file ? take_file(section, task, error) : take_coordinates(section, task, error);
+        return file ? take_file(source, task, error) : take_coordinates(source, task, error);
     }
-    MV_TRY(mv_task_expect_inputs(task, section, 2, error));
-    mv_points_allocate(&task->train, G_N_ELEMENTS(standard), 2, false);
+    MV_TRY(mv_task_expect_inputs(source, section, 2, error));
+    mv_task_shape(task, 2, 1);
+    MV_TRY(mv_points_allocate(&task->train, G_N_ELEMENTS(standard), 2, 0, error));
     memcpy(task->train.inputs, standard, sizeof standard);
     return MV_OK;
 }
@@ -71,7 +79,7 @@ static mv_status refuse_twins(const mv_value *section, const mv_task *task, mv_e
 
 mv_status mv_make_capacity(const mv_task_source *source, mv_task *task, mv_error *error) {
     const mv_value *section = source->section, *counts = mv_get(section, "points");
-    MV_TRY(take_points(section, task, error));
+    MV_TRY(take_points(source, task, error));
     const bool own = mv_get(section, "coordinates") || mv_get(section, "file");
     const size_t available = task->train.count;
     const size_t wanted = counts ? (size_t)counts->items[source->stage]->integer
@@ -89,7 +97,7 @@ mv_status mv_make_capacity(const mv_task_source *source, mv_task *task, mv_error
                           MOST_POINTS, wanted);
     }
     task->train.count = wanted;
-    task->two_classes = true;
+    task->classes = 2;
     task->labelling_gap = mv_get_real(section, "gap");
     return refuse_twins(section, task, error);
 }

@@ -16,9 +16,9 @@
     ATTEMPTS("Searches for each labelling, with an optimizer that seeks one at a time.")
 #define INPUT_RANGE                                                                                \
     {                                                                                              \
-        .name = "input_range", .type = MV_OPTION_RANGE, .list_depth = 1, .fallback = "[-1, 1]",    \
-        .help =                                                                                    \
-            "The span of the inputs that maps onto an electrode's range; one, or one an input."    \
+        .name = "input_range", .type = MV_OPTION_RANGE, .list_depth = 1,                           \
+        .help = "The span that maps onto an electrode's range; one, or one an input. Without it, " \
+                "volts are applied as they are, and the span is [-1, 1] or the training rows'."    \
     }
 #define SPLIT(shares)                                                                              \
     {                                                                                              \
@@ -43,21 +43,25 @@ static const mv_option boolean_options[] = {
 };
 
 static const mv_option table_options[] = {
-    {.name = "file", .type = MV_OPTION_FILE, .required = true, .help = "A table with a header."},
+    {.name = "file", .type = MV_OPTION_FILE, .required = true, .help = "A table, .npy or .npz."},
     {.name = "inputs",
      .type = MV_OPTION_TEXT,
      .list_depth = 1,
-     .fallback = "[x0, x1]",
-     .help = "The columns that hold the inputs, in the order of device.inputs."},
+     .help = "The input columns, by name or by number from 1, in the order of device.inputs; by "
+             "default x0, x1..., or else all but the target."},
     {.name = "target",
      .type = MV_OPTION_TEXT,
-     .fallback = "target",
-     .help = "The column of targets: 0 and 1, -1 and 1, two words, or currents in nA."},
-    {.name = "positive",
-     .type = MV_OPTION_TEXT,
-     .help = "The word that is class 1, if the targets are words."},
+     .list_depth = 1,
+     .help = "The column of classes or of values to fit, or a network's several columns of values; "
+             "by default the one called target, or else the last."},
+    {.name = "positive", .type = MV_OPTION_TEXT, .help = "Which of two classes is class 1."},
     INPUT_RANGE,
     SPLIT(NULL),
+    {.name = "block",
+     .type = MV_OPTION_INT,
+     .min = 1,
+     .max = 4e9,
+     .help = "Runs of this many rows stay in one share; by default 1, or more for a time series."},
     DATA_SEED,
     {0},
 };

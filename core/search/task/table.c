@@ -1,65 +1,85 @@
 #include "common/formats/table.h"
 
-#include "core/search/task/kinds.h"
+#include "core/search/task/classes.h"
 
-/* Recognises 0 and 1, or -1 and 1, and turns either into 0 and 1. */
-static mv_status classify(const mv_value *section, mv_task *task, mv_error *error) {
-    double *targets = task->train.targets;
-    double low = INFINITY, high = -INFINITY;
-    for (size_t i = 0; i < task->train.count; i++) {
-        low = MIN(low, targets[i]);
-        high = MAX(high, targets[i]);
+typedef struct gathering {
+    const mv_task *task;
+    const char *path;
+    mv_labels *labels;
+    GArray *inputs, *targets;
+} gathering;
+
+static mv_status take_row(void *context, const mv_table *row, mv_error *error) {
+    gathering *self = context;
+    const size_t width = self->task->input_count;
+    bool sound =
+        !self->labels ||
+        (*row->texts[width] && mv_labels_add(self->labels, row->texts[width], &row->cells[width]));
+    for (size_t i = 0; i < row->columns; i++) {
+        sound = sound && !isnan(row->cells[i]);
     }
-    if (low == high) {
-        return mv_fail(error, MV_BAD_INPUT,
-                       "%s: the column '%s' holds one class only, so there is nothing to separate",
-                       mv_get_text(section, "file"), mv_get_text(section, "target"));
+    if (!sound) {
+        return mv_fail(error, MV_BAD_INPUT, "%s:%u: a cell is not a number", self->path,
+                       row->lines[0]);
     }
-    task->two_classes = high == 1 && (low == 0 || low == -1);
-    for (size_t i = 0; i < task->train.count; i++) {
-        task->two_classes = task->two_classes && (targets[i] == low || targets[i] == high);
-    }
-    for (size_t i = 0; task->two_classes && i < task->train.count; i++) {
-        targets[i] = targets[i] == high;
-    }
-    return MV_OK;
+    g_array_append_vals(self->inputs, row->cells, (guint)width);
+    g_array_append_vals(self->targets, row->cells + width, (guint)(row->columns - width));
+    return mv_task_check_row(self->task, (mv_place){self->path, row->lines[0], 0}, row->cells,
+                             error);
 }
 
-static mv_status read_columns(const mv_value *section, mv_table **table, mv_error *error) {
-    const mv_value *inputs = mv_get(section, "inputs");
-    g_autofree const char **names = g_new0(const char *, inputs->count + 2);
-    for (size_t i = 0; i < inputs->count; i++) {
-        names[i] = inputs->items[i]->text;
-        if (strcmp(names[i], mv_get_text(section, "target")) == 0) {
-            return mv_fail_at(error, inputs, "the column '%s' is both an input and the target",
-                              names[i]);
-        }
-    }
-    names[inputs->count] = mv_get_text(section, "target");
-    const mv_table_query query = {.names = names,
-                                  .last_may_be_words = true,
-                                  .positive_word = mv_get_text(section, "positive")};
-    return mv_table_read(mv_get_text(section, "file"), &query, table, error);
+static mv_status gather(gathering *self, char **names, mv_points *points, mv_error *error) {
+    self->inputs = g_array_new(FALSE, FALSE, sizeof(double));
+    self->targets = g_array_new(FALSE, FALSE, sizeof(double));
+    const mv_status status =
+        mv_table_scan_log(self->path, (const char *const *)names, take_row, self, error);
+    MV_TRY(mv_points_allocate(points, self->inputs->len / self->task->input_count, 0, 0, error));
+    points->inputs = (double *)g_array_free(self->inputs, FALSE);
+    points->targets = (double *)g_array_free(self->targets, FALSE);
+    return status;
 }
 
 mv_status mv_make_table(const mv_task_source *source, mv_task *task, mv_error *error) {
-    const mv_value *section = source->section, *inputs = mv_get(section, "inputs");
-    MV_TRY(mv_task_expect_inputs(task, inputs, inputs->count, error));
-    g_autoptr(mv_table) table = NULL;
-    MV_TRY(read_columns(section, &table, error));
-    const size_t width = task->input_count;
-    mv_points_allocate(&task->train, table->rows, width, true);
-    mv_place place = {.file = mv_get_text(section, "file")};
-    for (size_t i = 0; i < table->rows; i++) {
-        const double *row = table->cells + i * table->columns;
-        place.line = table->lines[i];
-        MV_TRY(
-            mv_task_scale_row(section, place, row, width, task->train.inputs + i * width, error));
-        task->train.targets[i] = row[width];
+    const mv_value *section = source->section;
+    const mv_value *inputs = mv_get(section, "inputs"), *targets = mv_get(section, "target");
+    const char *path = mv_get_text(section, "file");
+    g_auto(GStrv) header = NULL;
+    size_t columns;
+    MV_TRY(mv_table_header(path, &header, &columns, error));
+    if (!header) {
+        return mv_fail(error, MV_BAD_INPUT, "%s: there is no header", path);
     }
-    g_strfreev(task->names);
-    task->names = g_steal_pointer(&table->names);
-    task->words =
-        table->words[0] ? g_strdupv((char *[]){table->words[0], table->words[1], NULL}) : NULL;
-    return classify(section, task, error);
+    const bool usual = g_ascii_strcasecmp(header[0], "target") == 0;
+    const size_t target_count = targets ? targets->count : 1;
+    const size_t width = inputs ? inputs->count : columns - target_count;
+    MV_TRY(mv_task_expect_inputs(source, section, width, error));
+    mv_task_shape(task, width, target_count);
+    for (size_t i = 0; i < target_count; i++) {
+        mv_set_text(&task->names[width + i],
+                    targets ? targets->items[i]->text : header[usual ? 0 : columns - 1]);
+    }
+    for (size_t i = 0, column = 0; i < width; i++, column++) {
+        while (!inputs &&
+               g_strv_contains((const char *const *)task->names + width, header[column])) {
+            column++;
+        }
+        if (inputs || !usual) {
+            mv_set_text(&task->names[i], inputs ? inputs->items[i]->text : header[column]);
+        }
+    }
+    MV_TRY(mv_task_plan_scaling(source, task, error));
+    g_autoptr(mv_labels) labels = target_count == 1 ? mv_labels_new() : NULL;
+    MV_TRY(gather(&(gathering){.task = task, .path = path, .labels = labels}, task->names,
+                  &task->train, error));
+    task->block = mv_get(section, "block") ? mv_get_size(section, "block") : 0;
+    return labels ? mv_labels_classify(labels, source, false, task, error) : MV_OK;
+}
+
+mv_status mv_task_read_rows(G_GNUC_UNUSED mv_runtime *runtime, const mv_task *task,
+                            G_GNUC_UNUSED const mv_value *section, const char *path,
+                            mv_points *rows, mv_error *error) {
+    g_autofree char **names = g_new0(char *, task->input_count + 1);
+    memcpy(names, task->names, task->input_count * sizeof *names);
+    MV_TRY(gather(&(gathering){.task = task, .path = path}, names, rows, error));
+    return mv_points_scale(task, rows, error);
 }

@@ -2,19 +2,23 @@
 
 #include "common/system/text.h"
 
-#include <float.h>
-
-/* Lets a value pass that is outside its range only because it was printed short. */
-static const double INPUT_SLACK = 1e-6;
-
-void mv_points_allocate(mv_points *points, size_t count, size_t input_count, bool targets) {
+mv_status mv_points_allocate(mv_points *points, size_t count, size_t input_count,
+                             size_t target_count, mv_error *error) {
     *points = (mv_points){.count = count,
-                          .inputs = g_new(double, count *input_count),
-                          .targets = targets ? g_new(double, count) : NULL,
-                          .rows = g_new(size_t, count)};
+                          .inputs = g_try_new(double, count *input_count),
+                          .targets = g_try_new(double, count *target_count),
+                          .rows = g_try_new(size_t, count)};
+    if (count > 0 && ((input_count > 0 && !points->inputs) ||
+                      (target_count > 0 && !points->targets) || !points->rows)) {
+        g_autofree char *size =
+            mv_format_bytes(count * (input_count + target_count + 1) * sizeof(double));
+        return mv_fail(error, MV_BAD_INPUT,
+                       "the task's %zu points take %s, more memory than is free", count, size);
+    }
     for (size_t i = 0; i < count; i++) {
         points->rows[i] = i;
     }
+    return MV_OK;
 }
 
 void mv_points_clear(mv_points *points) {
@@ -31,62 +35,26 @@ void mv_task_free(mv_task *task) {
         mv_points_clear(&task->validation);
         mv_points_clear(&task->test);
         g_strfreev(task->names);
+        g_strfreev(task->units);
         g_free(task->spans);
+        g_free(task->reaches);
+        g_free(task->scalings);
         g_strfreev(task->words);
         g_free(task);
     }
 }
 
-mv_status mv_task_expect_inputs(const mv_task *task, const mv_value *blamed, size_t count,
+mv_status mv_task_expect_inputs(const mv_task_source *source, const mv_value *blamed, size_t count,
                                 mv_error *error) {
-    if (count == task->input_count) {
+    if (!source->layout || count == source->layout->input_count) {
         return MV_OK;
     }
-    return mv_fail_at(error, blamed, "the task has %zu input%s, but device.inputs names %zu", count,
-                      count == 1 ? "" : "s", task->input_count);
-}
-
-static mv_range span_of(const mv_value *spans, size_t input) {
-    const mv_value *span = spans->items[input % spans->count];
-    return (mv_range){span->items[0]->real, span->items[1]->real};
-}
-
-/* Maps [-1, 1] onto a range. */
-static double stretch(double input, mv_range range) {
-    const double share = (input + 1) / 2;
-    return CLAMP((1 - share) * range.low + share * range.high, range.low, range.high);
-}
-
-mv_status mv_task_scale_row(const mv_value *section, mv_place place, const double *row,
-                            size_t count, double *inputs, mv_error *error) {
-    const mv_value *spans = mv_get(section, "input_range");
-    if (spans->count != 1 && spans->count != count) {
-        return mv_fail_at(error, spans, "task.input_range has %zu ranges for %zu inputs",
-                          spans->count, count);
-    }
-    for (size_t i = 0; i < count; i++) {
-        const mv_range span = span_of(spans, i);
-        const double scaled =
-            (row[i] - (span.low / 2 + span.high / 2)) / (span.high / 2 - span.low / 2);
-        if (!(fabs(scaled) <= 1 + INPUT_SLACK)) {
-            return mv_fail(error, MV_BAD_INPUT,
-                           "%s:%u: input %zu is %g, outside [%g, %g]; set task.input_range to the "
-                           "span of your inputs",
-                           place.file, place.line, i, row[i], span.low, span.high);
-        }
-        inputs[i] = CLAMP(scaled, -1, 1);
-    }
-    return MV_OK;
-}
-
-double mv_task_unscale(const mv_task *task, size_t input, double scaled) {
-    const mv_range span = task->spans[input];
-    if (span.low == -1 && span.high == 1) {
-        return scaled;
-    }
-    const double value = stretch(scaled, span);
-    /* The way there and back can leave a rounding error in place of a zero. */
-    return fabs(value) < 4 * DBL_EPSILON * MAX(-span.low, span.high) ? 0 : value;
+    return mv_fail_at(error, blamed, "the task has %zu input%s, but device.inputs names %zu%s",
+                      count, count == 1 ? "" : "s", source->layout->input_count,
+                      count > source->layout->input_count
+                          ? "; name more electrodes there, or use the `network` key, which takes "
+                            "any number"
+                          : "");
 }
 
 void mv_task_append_class(const mv_task *task, size_t class, GString *row) {
@@ -94,17 +62,6 @@ void mv_task_append_class(const mv_task *task, size_t class, GString *row) {
         mv_append_text_cell(row, task->words[class]);
     } else {
         g_string_append_printf(row, "%zu", class);
-    }
-}
-
-void mv_task_place(mv_task *task, const mv_range *ranges) {
-    const size_t width = task->layout.input_count;
-    for (mv_points *points = task->shares; points < task->shares + MV_SHARES; points++) {
-        points->layout = &task->layout;
-        points->volts = g_renew(double, points->volts, points->count *width);
-        for (size_t i = 0; i < points->count * width; i++) {
-            points->volts[i] = stretch(points->inputs[i], ranges[task->layout.inputs[i % width]]);
-        }
     }
 }
 
@@ -142,32 +99,55 @@ static mv_task_maker *maker_of(const char *kind) {
                                         : mv_make_capacity;
 }
 
-static mv_task *empty_task(const mv_value *section, size_t input_count) {
-    const mv_value *spans = mv_get(section, "input_range");
-    mv_task *task = g_new(mv_task, 1);
-    *task = (mv_task){.input_count = input_count,
-                      .target_count = 1,
-                      .names = g_new0(char *, input_count + 2),
-                      .spans = g_new(mv_range, input_count)};
+void mv_task_shape(mv_task *task, size_t input_count, size_t target_count) {
+    task->input_count = input_count;
+    task->target_count = target_count;
+    task->names = g_new0(char *, input_count + target_count + 1);
+    task->units = g_new0(char *, input_count + 1);
+    task->spans = g_new(mv_range, input_count);
+    task->reaches = g_new0(mv_range, input_count);
     for (size_t i = 0; i < input_count; i++) {
         task->names[i] = g_strdup_printf("x%zu", i);
-        task->spans[i] = spans && spans->count > 0 ? span_of(spans, i) : (mv_range){-1, 1};
+        task->units[i] = g_strdup("");
+        task->spans[i] = (mv_range){-1, 1};
     }
-    task->names[input_count] = g_strdup("target");
-    return task;
+    for (size_t i = 0; i < target_count; i++) {
+        task->names[input_count + i] =
+            target_count > 1 ? g_strdup_printf("target_%zu", i) : g_strdup("target");
+    }
+}
+
+static mv_status make(const mv_task_source *source, mv_task **task, mv_error *error) {
+    MV_TRY(check_stages(stage_list(source->section), error));
+    g_autoptr(mv_task) made = g_new0(mv_task, 1);
+    made->block = 1;
+    MV_TRY(maker_of(mv_get_text(source->section, "kind"))(source, made, error));
+    made->two_classes = made->classes == 2;
+    MV_TRY(mv_task_split(source, made, error));
+    if (made->scalings) {
+        mv_task_find_spans(made);
+    }
+    if (source->layout) {
+        made->layout = *source->layout;
+        for (size_t i = 0; i < made->input_count; i++) {
+            made->reaches[i] = source->ranges[made->layout.inputs[i]];
+        }
+    }
+    for (size_t share = 0; share < MV_SHARES; share++) {
+        MV_TRY(mv_points_scale(made, &made->shares[share], error));
+    }
+    *task = g_steal_pointer(&made);
+    return MV_OK;
 }
 
 mv_status mv_task_new(mv_runtime *runtime, const mv_value *section, size_t stage,
-                      const mv_layout *layout, const mv_range *ranges, mv_task **task,
-                      mv_error *error) {
-    MV_TRY(check_stages(stage_list(section), error));
-    const mv_task_source source = {runtime, section, stage};
-    g_autoptr(mv_task) made = empty_task(section, layout->input_count);
-    MV_TRY(maker_of(mv_get_text(section, "kind"))(&source, made, error));
-    made->classes = made->two_classes ? 2 : made->classes;
-    MV_TRY(mv_task_split(&source, made, error));
-    made->layout = *layout;
-    mv_task_place(made, ranges);
-    *task = g_steal_pointer(&made);
-    return MV_OK;
+                      mv_wanted_targets wanted, const mv_layout *layout, const mv_range *ranges,
+                      mv_task **task, mv_error *error) {
+    return make(&(mv_task_source){runtime, section, stage, wanted, layout, ranges}, task, error);
+}
+
+mv_status mv_task_new_for_network(mv_runtime *runtime, const mv_value *section,
+                                  mv_wanted_targets wanted, mv_task **task, mv_error *error) {
+    return make(&(mv_task_source){.runtime = runtime, .section = section, .wanted = wanted}, task,
+                error);
 }

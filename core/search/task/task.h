@@ -3,6 +3,7 @@
 #define MV_TASK_TASK_H
 
 #include "core/runtime/config/config.h"
+#include "core/runtime/folder/json.h"
 #include <matevo/model.h>
 
 typedef enum mv_share { MV_TRAINING, MV_VALIDATION, MV_TESTING, MV_SHARES } mv_share;
@@ -14,9 +15,12 @@ typedef struct mv_points {
     const mv_layout *layout; /* the task's */
     double *inputs;          /* count x input_count, in [-1, 1] */
     double *volts;           /* the same, mapped onto the input electrodes' ranges */
-    double *targets;         /* NULL when all labellings are sought */
+    double *targets;         /* count x target_count; NULL when all labellings are sought */
     size_t *rows;            /* each point's number before the split, from 0 */
 } mv_points;
+
+void mv_points_clear(mv_points *points);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(mv_points, mv_points_clear)
 
 /* The voltage of every electrode at a point, whose number wraps round, under these controls. */
 static inline void mv_points_volts(const mv_points *points, size_t point, const double *controls,
@@ -28,12 +32,22 @@ static inline void mv_points_volts(const mv_points *points, size_t point, const 
     mv_batch_row(&batch, point % points->count, volts);
 }
 
+typedef enum mv_scaling {
+    MV_SPAN_GIVEN, /* by input_range; a row outside it is refused */
+    MV_SPAN_FOUND, /* [-1, 1], or the training rows'; a row outside it is clamped */
+    MV_AS_VOLTS    /* the span is the electrode's range, so the input is applied as it is */
+} mv_scaling;
+
 typedef struct mv_task {
     size_t input_count, target_count;
-    mv_layout layout;
-    char *
-        *names; /* of the inputs and then the target: a table's headings, or x0, x1... and target */
-    mv_range *spans; /* one an input: its values that `inputs` holds as -1 and 1 */
+    mv_layout layout; /* all zero for a network's task, whose points have no volts */
+    char **names;     /* of the inputs and then the targets: headings, or x0, x1... and target */
+    /* These have one entry an input. */
+    char **units;         /* "" for none */
+    mv_range *spans;      /* its values that `inputs` holds as -1 and 1 */
+    mv_range *reaches;    /* its electrode's volts at -1 and 1 */
+    mv_scaling *scalings; /* NULL unless the inputs are a user's */
+    size_t block;         /* so many rows in a run stay in one share */
     union {
         struct {
             mv_points train, validation, test; /* the last two may be empty */
@@ -54,10 +68,37 @@ extern const mv_option mv_task_kinds[];
 /* A task whose `points` or `gap` is a list has one stage for each entry; any other has one. */
 size_t mv_task_stages(const mv_value *section);
 
-/* `ranges` holds one range for each electrode of `layout`. */
+/* As found, words, any two values, or up to 20 different whole numbers are classes. */
+typedef enum mv_wanted_targets {
+    MV_TARGETS_AS_FOUND,
+    MV_TARGETS_CLASSES,
+    MV_TARGETS_VALUES
+} mv_wanted_targets;
+
+/* For one node, whose values to fit are in nA. `ranges` has one range for each of its electrodes.
+ */
 mv_status mv_task_new(mv_runtime *runtime, const mv_value *section, size_t stage,
-                      const mv_layout *layout, const mv_range *ranges, mv_task **task,
-                      mv_error *error);
+                      mv_wanted_targets wanted, const mv_layout *layout, const mv_range *ranges,
+                      mv_task **task, mv_error *error);
+/* Any number of inputs, classes or targets. Values to fit keep their file's units. */
+mv_status mv_task_new_for_network(mv_runtime *runtime, const mv_value *section,
+                                  mv_wanted_targets wanted, mv_task **task, mv_error *error);
+
+/* The inputs of new rows, from a table, .npy or .npz, scaled as the task's own are. Clear `rows`
+ * even after a failure. */
+mv_status mv_task_read_rows(mv_runtime *runtime, const mv_task *task, const mv_value *section,
+                            const char *path, mv_points *rows, mv_error *error);
+
+/* Names, units, spans and classes: a result's "task". */
+json_t *mv_task_describe(const mv_task *task);
+/* A task without points, for mv_task_read_rows. `layout` and `ranges` are NULL for a network. */
+mv_status mv_task_from_description(const json_t *description, const mv_layout *layout,
+                                   const mv_range *ranges, mv_task **task, mv_error *error);
+
+/* How many neighbouring rows must stay in one share. `roughness` is the mean squared step between
+ * them over twice their variance: 1 for independent rows, and near 0 for waves. */
+size_t mv_split_block(double roughness, size_t rows);
+
 /* Maps the inputs onto these ranges of the electrodes. */
 void mv_task_place(mv_task *task, const mv_range *ranges);
 

@@ -13,6 +13,7 @@ static mv_status make(const char *section, const char *table, mv_task **task) {
     g_autoptr(mv_config) config = NULL;
     assert_ok(mv_config_load(test_runtime(), test_file("a.yaml", text, -1), NULL, &config, &error));
     return mv_task_new(test_runtime(), mv_config_get(config, "task"), 0,
+                       strstr(section, "fit") ? MV_TARGETS_VALUES : MV_TARGETS_CLASSES,
                        &(mv_layout){2, 1, inputs, controls}, ranges, task, &error);
 }
 
@@ -70,7 +71,7 @@ static void classes_may_be_digits_signs_or_words(void **state) {
         assert_memory_equal(task->train.inputs, ((double[]){-1, -1, 0, 1}), 4 * sizeof(double));
     }
     g_autoptr(mv_task) task =
-        accept_task("{kind: table, file: data.csv}", "x0,x1,target\n0,0,-1\n0,1,0\n1,1,1\n");
+        accept_task("{kind: table, file: data.csv} # fit", "x0,x1,target\n0,0,-1\n0,1,0\n1,1,1\n");
     assert_false(task->two_classes);
     assert_true(task->train.targets[0] == -1);
 }
@@ -78,7 +79,8 @@ static void classes_may_be_digits_signs_or_words(void **state) {
 static void impossible_tasks_are_refused(void **state) {
     static const char *const cases[][3] = {
         {"{kind: table, file: data.csv}", "x0,x1,target\n0,0,1\n1,1,1\n", "one class only"},
-        {"{kind: table, file: data.csv}", "x0,x1,target\n0,0,0\n\n1,2,1\n", "data.csv:4: input 1"},
+        {"{kind: table, file: data.csv, input_range: [-1, 1]}", "x0,x1,target\n0,0,0\n\n1,2,1\n",
+         "data.csv:4: input 1"},
         {"{kind: table, file: data.csv, inputs: x0}", "x0,target\n0,0\n1,1\n", "1 input, but"},
         {"{kind: table, file: data.csv, split: [0.5, 0.5]}", "x0,x1,target\n0,0,0\n1,1,1\n",
          "no point for validation"},
@@ -104,11 +106,35 @@ static void capacity_takes_the_first_of_the_points(void **state) {
     assert_null(own->train.targets);
 }
 
+static void iris_needs_no_keys_and_is_no_time_series(void **state) {
+    g_autofree char *path = test_reference("iris.csv");
+    g_autofree char *text =
+        g_strdup_printf("task: {kind: table, file: '%s', split: [0.6, 0.2, 0.2]}", path);
+    g_autoptr(mv_config) config = NULL;
+    g_autoptr(mv_task) task = NULL, again = NULL;
+    assert_ok(mv_config_parse(test_runtime(), text, NULL, &config, &error));
+    const mv_value *section = mv_config_get(config, "task");
+    assert_ok(mv_task_new_for_network(test_runtime(), section, MV_TARGETS_AS_FOUND, &task, &error));
+    assert_true(task->input_count == 4 && task->classes == 3 && task->block == 1);
+    assert_string_equal(task->words[2], "virginica");
+    for (size_t i = 0; i < 30; i++) {
+        assert_int_equal(task->test.targets[i], i / 10);
+    }
+    g_autoptr(json_t) description = mv_task_describe(task);
+    g_auto(mv_points) rows = {0};
+    assert_ok(mv_task_from_description(description, NULL, NULL, &again, &error));
+    assert_ok(mv_task_read_rows(test_runtime(), again, section, path, &rows, &error));
+    assert_int_equal(rows.count, 150);
+    assert_memory_equal(rows.inputs + 4 * task->test.rows[7], task->test.inputs + 4 * 7,
+                        4 * sizeof(double));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(corners_land_exactly_on_the_ends_of_their_electrodes),
         cmocka_unit_test(rings_keep_their_gap_and_split_each_class_evenly),
         cmocka_unit_test(classes_may_be_digits_signs_or_words),
+        cmocka_unit_test(iris_needs_no_keys_and_is_no_time_series),
         cmocka_unit_test(impossible_tasks_are_refused),
         cmocka_unit_test(capacity_takes_the_first_of_the_points),
     };
