@@ -5,7 +5,7 @@
 #include "core/device/device_private.h"
 #include "core/runtime/plugin/runtime.h"
 
-enum { SWING = 3, HOLD = 8, FEWEST_READINGS = MV_BENCH_PROBES + 2 * SWING + 2 * HOLD };
+enum { SWING = 3, HOLD = 8, FEWEST_READINGS = MV_BENCH_PROBES + 1 + 2 * SWING + 2 * HOLD };
 
 /* Seconds. */
 static const double SHORTEST_WAIT = 0.001, USUAL_WAIT = 0.032, LONGEST_WAIT = 4;
@@ -17,6 +17,7 @@ typedef struct checker {
     const double *ends[2];
     size_t at; /* the end that was read last */
     size_t readout;
+    double wander; /* between the two readings of one end in the latest swing */
     uint64_t readings, most;
     mv_error *error;
 } checker;
@@ -66,6 +67,7 @@ static mv_status swing(checker *self, double wait, double *contrast) {
         self->at = !self->at;
         MV_TRY(read_end(self, wait, &currents[i]));
     }
+    self->wander = fabs(currents[2] - currents[0]);
     *contrast = (self->at ? 1 : -1) * ((currents[0] + currents[2]) / 2 - currents[1]);
     return MV_OK;
 }
@@ -109,7 +111,7 @@ static mv_status find_wait(checker *self, double hasty, double noise, double *wa
     const double first = *wait;
     for (double longer; *wait < LONGEST_WAIT && can_swing(self); *wait *= 2, *settled = longer) {
         MV_TRY(swing(self, 2 * *wait, &longer));
-        if (are_alike(*settled, longer, noise)) {
+        if (are_alike(*settled, longer, fmax(noise, self->wander / SURE_ERRORS))) {
             *settled = longer;
             break;
         }
@@ -130,11 +132,14 @@ static mv_status measure(checker *self, const double *probes, mv_bench_check *fo
     double wait = fmax(USUAL_WAIT, 2 * given), hasty, settled;
     level before, after;
     MV_TRY(choose_ends(self, probes));
+    MV_TRY(read_end(self, 0, &settled)); /* so that each reading of a swing follows the other end */
     MV_TRY(swing(self, wait, &settled));
+    const double wander = self->wander;
     MV_TRY(hold(self, 0, &before));
     MV_TRY(swing(self, given, &hasty));
     found->settling = given;
-    if (!are_alike(hasty, settled, sqrt(before.variance))) {
+    if (!are_alike(hasty, settled,
+                   fmax(sqrt(before.variance), wander / SURE_ERRORS / SURE_ERRORS))) {
         MV_TRY(find_wait(self, given, sqrt(before.variance), &wait, &settled));
         found->settling = SAFETY * wait;
         MV_TRY(self->readings + 2 * HOLD <= self->most ? hold(self, 2 * wait, &before) : MV_OK);

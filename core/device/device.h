@@ -39,7 +39,8 @@ enum {
     MV_REQUEST_FRESH = 1,    /* pass the cache by */
     MV_REQUEST_IN_ORDER = 2, /* otherwise hardware takes each genome's points in a random order */
     MV_REQUEST_PATIENT = 4,  /* hardware waits longer than it is thought to need */
-    MV_REQUEST_ASIDE = 8 /* asks a simulation what is true: no noise is added, nothing counted */
+    MV_REQUEST_ASIDE =
+        8 /* asks the model itself, past the backend: without noise, and not counted */
 };
 
 typedef struct mv_request {

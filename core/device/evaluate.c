@@ -81,6 +81,24 @@ static mv_status call_rig(mv_device *device, const mv_request *request, mv_error
     return status;
 }
 
+static mv_status call_model(const mv_device *device, const mv_request *request, mv_error *error) {
+    enum { ALIGNMENT = 64 };
+    const mv_instance *model = device->model;
+    const mv_model_ops *ops = mv_model_of(model);
+    mv_device_info own = {.size = sizeof own};
+    ops->describe(model->self, &own);
+    if (own.electrodes != device->info.electrodes || own.readouts != device->info.readouts) {
+        return mv_fail(error, MV_FAILED, "the backend simulates another device than the model");
+    }
+    void *workspace = g_aligned_alloc0(
+        1, (ops->workspace_size ? ops->workspace_size(model->self) : 0) + ALIGNMENT, ALIGNMENT);
+    const mv_status status =
+        ops->evaluate(model->self, &request->batch, 0, mv_batch_rows(&request->batch), workspace,
+                      request->currents, error);
+    g_aligned_free(workspace);
+    return status;
+}
+
 static mv_status call_backend(mv_device *device, const mv_request *request, mv_error *error) {
     const size_t rows = mv_batch_rows(&request->batch);
     if (rows == 0) {
@@ -89,10 +107,13 @@ static mv_status call_backend(mv_device *device, const mv_request *request, mv_e
     if (device->rig) {
         return call_rig(device, request, error);
     }
+    if (request->kind & MV_REQUEST_ASIDE) {
+        return call_model(device, request, error);
+    }
     MV_TRY_SLOT(device->backend, error,
                 mv_backend_of(device->backend)
                     ->evaluate(device->backend->self, &request->batch, request->currents, error));
-    device->counts.measurements += request->kind & MV_REQUEST_ASIDE ? 0 : rows;
+    device->counts.measurements += rows;
     return MV_OK;
 }
 

@@ -2,13 +2,18 @@
 
 #include "core/runtime/plugin/runtime.h"
 
+/* What a backend's rounding and the configured noise may add to the model's output. */
+static const double ROUNDING_SHARE = 1e-3, NOISE_DEVIATIONS = 6;
+
 static mv_status evaluate(mv_genome_reader *self, const mv_points *points, const double *controls,
                           uint32_t kind, double *outputs, mv_error *error) {
     mv_random *random = &self->base.random;
-    MV_TRY(mv_runtime_check_stop(self->experiment->runtime, error));
+    MV_TRY(kind & MV_REQUEST_ASIDE ? MV_OK
+                                   : mv_runtime_check_stop(self->experiment->runtime, error));
     MV_TRY(mv_trial_prepare(&self->trial, self->experiment, points, 1, controls,
                             mv_random_bits(random) >> 1, error));
     self->trial.request.kind = kind;
+    self->trial.request.seed = random->seed;
     MV_TRY(mv_device_evaluate(self->experiment->device, &self->trial.request, 1, error));
     memcpy(outputs, self->trial.outputs,
            points->count * self->base.decoder.width * sizeof *outputs);
@@ -94,6 +99,26 @@ void mv_genome_reader_init(mv_genome_reader *reader, mv_experiment *experiment,
                                .read = read_picks,
                                .score = score,
                                .read_astray = read_astray};
+}
+
+bool mv_genome_reader_step_aside(mv_genome_reader *reader, const mv_points *points,
+                                 const double *known) {
+    const mv_device_info *info = reader->experiment->info;
+    const size_t count = points->count * info->readouts;
+    g_autofree double *outputs = g_new(double, count);
+    reader->kind = MV_REQUEST_ASIDE;
+    bool alike = !mv_device_is_hardware(reader->experiment->device) &&
+                 read_astray(&reader->base, points, 0, outputs, &(mv_error){0}) == MV_OK;
+    double size = 0;
+    for (size_t i = 0; alike && i < count; i++) {
+        size = fmax(size, fabs(outputs[i]));
+    }
+    for (size_t i = 0; alike && i < count; i++) {
+        alike = fabs(outputs[i] - known[i]) <=
+                ROUNDING_SHARE * size + NOISE_DEVIATIONS * info->noise_std;
+    }
+    reader->kind = alike ? MV_REQUEST_ASIDE : MV_REQUEST_PATIENT;
+    return alike;
 }
 
 void mv_genome_reader_clear(mv_genome_reader *reader) {

@@ -22,6 +22,10 @@ void mv_genome_reader_init(mv_genome_reader *reader, mv_experiment *experiment,
 void mv_genome_reader_clear(mv_genome_reader *reader);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(mv_genome_reader, mv_genome_reader_clear)
 
+/* Makes the reader ask the model itself, if that gives the outputs that are `known` of `points`. */
+bool mv_genome_reader_step_aside(mv_genome_reader *reader, const mv_points *points,
+                                 const double *known);
+
 /* Reads all points once with `offsets` added, one for each input and then for each control. On
  * hardware the voltages stay in range. */
 mv_status mv_genome_reader_shifted(mv_genome_reader *reader, const mv_points *points,

@@ -1,6 +1,7 @@
 #include "core/search/surroundings.h"
 
 #include "common/numeric/sort.h"
+#include "core/runtime/plugin/runtime.h"
 #include "core/search/genome_reader.h"
 
 enum {
@@ -53,7 +54,7 @@ static mv_status draw_errors(mv_genome_reader *reader, const mv_points *points, 
 
 /* A few draws find about how large an error matters, and the rest are made at that size. */
 static mv_status describe_tolerance(mv_genome_reader *reader, const mv_points *points, size_t draws,
-                                    json_t *best, mv_error *error) {
+                                    json_t *result, mv_error *error) {
     g_autofree double *exact = g_new(double, points->count * reader->base.decoder.width);
     mv_keyed errors[MOST_DRAWS];
     MV_TRY(reader->base.read_astray(&reader->base, points, 0, exact, error));
@@ -68,7 +69,7 @@ static mv_status describe_tolerance(mv_genome_reader *reader, const mv_points *p
             curve, json_pack("[ff]", step ? errors[step * draws / CURVE_STEPS - 1].key : 0,
                              1 - (double)step / CURVE_STEPS));
     }
-    json_object_set_new(best, "tolerance",
+    json_object_set_new(result, "tolerance",
                         json_pack("{sf sI so}", "volts", mv_real_in(json_array_get(curve, 1), 0),
                                   "draws", (json_int_t)draws, "yields", curve));
     return MV_OK;
@@ -90,26 +91,32 @@ mv_status mv_surroundings_publish(mv_experiment *experiment, const mv_task *task
                                   const mv_solution *solution, mv_folder *folder, json_t *result,
                                   mv_error *error) {
     g_autofree char *map = mv_folder_file(folder, "decision-map.json");
-    remove(map);
-    if (!solution->found || mv_device_is_hardware(experiment->device) ||
-        mv_stop_reason_is_early(mv_text_at(result, "stop_reason"))) {
+    g_autofree char *figure = mv_folder_file(folder, "figures/decision-map.svg");
+    remove(map); /* they are of an earlier solution */
+    remove(figure);
+    if (!solution->found ||
+        solution->output_count != task->train.count * experiment->info->readouts) {
         return MV_OK;
     }
     g_auto(mv_genome_reader) reader;
     mv_genome_reader_init(&reader, experiment, solution->controls, &task->train, solution->outputs,
                           experiment->seed, "surroundings", 0);
-    reader.kind = MV_REQUEST_ASIDE;
+    if (!mv_genome_reader_step_aside(&reader, &task->train, solution->outputs)) {
+        return MV_OK;
+    }
     const double rows =
         MOST_SECONDS * mv_real_at(result, "measurements") / mv_folder_seconds(folder);
     const size_t side = (size_t)fmin(sqrt(rows), MV_DECISION_MAP_SIDE);
-    MV_TRY(task->input_count == 2 && side >= COARSEST_SIDE
-               ? write_map(&reader, task, side, folder, error)
-               : MV_OK);
     const size_t draws =
         CLAMP(USUAL_ROWS / task->train.count, FEWEST_DRAWS, MOST_DRAWS) / CURVE_STEPS * CURVE_STEPS;
-    const bool affordable = rows >= (double)(FEWEST_DRAWS * task->train.count);
-    return task->two_classes && affordable
-               ? describe_tolerance(&reader, &task->train, draws, json_object_get(result, "best"),
-                                    error)
-               : MV_OK;
+    const bool wanted = task->two_classes && rows >= (double)(FEWEST_DRAWS * task->train.count) &&
+                        !mv_stop_reason_is_early(mv_text_at(result, "stop_reason"));
+    /* A model that fails away from the solution has not spoilt it. */
+    if ((task->input_count == 2 && side >= COARSEST_SIDE &&
+         write_map(&reader, task, side, folder, error) != MV_OK) ||
+        (wanted && describe_tolerance(&reader, &task->train, draws, result, error) != MV_OK)) {
+        mv_note(experiment->runtime, "the decision map or the tolerance is left out: %s",
+                error->message);
+    }
+    return MV_OK;
 }

@@ -5,7 +5,7 @@
 #include "core/runtime/folder/folder.h"
 #include "core/search/solution.h"
 
-/* Sets `tolerance` in the result's `best`, and writes decision-map.json, as far as they apply. The
+/* Sets `tolerance` in the result, and writes decision-map.json, as far as they apply. The
  * result holds the job's `measurements`, which with its time tell how slow the model is. */
 mv_status mv_surroundings_publish(mv_experiment *experiment, const mv_task *task,
                                   const mv_solution *solution, mv_folder *folder, json_t *result,

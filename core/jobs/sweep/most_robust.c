@@ -5,7 +5,7 @@
 
 #include <float.h>
 
-enum { MOST_TRIED_NOISY = 10, PASSES = 40, MOST_GATE_POINTS = 16 };
+enum { MOST_MEASURED = 10, PASSES = 40, MOST_GATE_POINTS = 16 };
 
 /* Where no cell can be exact, how far the accuracy or the correlation may be below the best cell's.
  */
@@ -19,8 +19,8 @@ static gint by_robustness(gconstpointer a, gconstpointer b, gpointer direction) 
                                          : (first < second) - (first > second);
 }
 
-static mv_status computes(mv_sweep *sweep, const mv_peak *peak, uint64_t number, bool *does,
-                          mv_error *error) {
+static mv_status computes(mv_sweep *sweep, const mv_peak *peak, uint64_t number, uint32_t kind,
+                          bool *does, mv_error *error) {
     mv_experiment *experiment = sweep->experiment;
     const mv_points *points = &experiment->task->train;
     const mv_quality best =
@@ -34,8 +34,8 @@ static mv_status computes(mv_sweep *sweep, const mv_peak *peak, uint64_t number,
     g_auto(mv_genome_reader) reader;
     mv_genome_reader_init(&reader, experiment, controls, points, NULL, experiment->seed, "peak",
                           number);
-    reader.kind = experiment->info->noisy ? reader.kind : MV_REQUEST_ASIDE;
-    if (gate && experiment->info->noisy) {
+    reader.kind = kind;
+    if (gate && reader.base.noisy && kind != MV_REQUEST_ASIDE) {
         const mv_claim claim = {.points = points,
                                 .required = {NAN, gap, NAN, NAN, NAN},
                                 .inverted = inverted,
@@ -63,13 +63,20 @@ mv_status mv_sweep_choose_most_robust(mv_sweep *sweep, mv_error *error) {
     g_autoptr(GArray) peaks = g_array_copy(sweep->peaks[MV_BY_ROBUSTNESS]);
     g_array_append_vals(peaks, sweep->peaks[MV_BY_FITNESS]->data, sweep->peaks[MV_BY_FITNESS]->len);
     g_array_sort_with_data(peaks, by_robustness, &sweep->experiment->direction);
-    const size_t most =
-        MIN(peaks->len, sweep->experiment->info->noisy ? MOST_TRIED_NOISY : SIZE_MAX);
+    double controls[MV_MAX_AXES];
+    mv_grid_controls(&sweep->grid, sweep->scan.tally.best_cell, 1, controls);
+    g_auto(mv_genome_reader) best;
+    mv_genome_reader_init(&best, sweep->experiment, controls, NULL, NULL, 0, "peak", 0);
+    const bool modelled =
+        peaks->len > 0 && mv_genome_reader_step_aside(&best, &sweep->experiment->task->train,
+                                                      sweep->scan.best_outputs);
+    const size_t most = MIN(peaks->len, modelled ? SIZE_MAX : MOST_MEASURED);
     for (size_t i = 0; i < most && !sweep->has_most_robust &&
                        !isnan(g_array_index(peaks, mv_peak, i).values[MV_BY_ROBUSTNESS]);
          i++) {
         sweep->most_robust = g_array_index(peaks, mv_peak, i);
-        MV_TRY(computes(sweep, &sweep->most_robust, i + 1, &sweep->has_most_robust, error));
+        MV_TRY(
+            computes(sweep, &sweep->most_robust, i + 1, best.kind, &sweep->has_most_robust, error));
     }
     return MV_OK;
 }

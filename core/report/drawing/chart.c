@@ -21,7 +21,7 @@ mv_chart *mv_chart_new(const char *x_title, const char *y_title) {
     chart->x.title = mv_say_shortened(x_title, LONGEST_TITLE);
     chart->y.title = mv_say_shortened(y_title, LONGEST_TITLE);
     chart->x.range = chart->y.range = MV_EMPTY_RANGE;
-    chart->layers = g_ptr_array_new_with_free_func(mv_layer_free);
+    chart->layers = g_ptr_array_new_with_free_func(mv_chart_layer_free);
     return chart;
 }
 
@@ -34,7 +34,7 @@ void mv_chart_free(mv_chart *chart) {
 }
 
 mv_series *mv_chart_add(mv_chart *chart, mv_shape shape, mv_colour colour, const char *legend) {
-    mv_layer *layer = mv_layer_new(shape, colour, legend);
+    mv_chart_layer *layer = mv_chart_layer_new(shape, colour, legend);
     g_ptr_array_insert(chart->layers, shape == MV_FAINT_LINE ? 0 : -1, layer);
     return &layer->series;
 }
@@ -47,7 +47,7 @@ mv_series *mv_chart_add_line(mv_chart *chart, size_t index, const char *legend) 
                : mv_chart_add(chart, MV_FAINT_LINE, MV_GREY, NULL);
 }
 
-static mv_layer *layer_at(const mv_chart *chart, size_t index) {
+static mv_chart_layer *layer_at(const mv_chart *chart, size_t index) {
     return chart->layers->pdata[index];
 }
 
@@ -84,7 +84,7 @@ bool mv_chart_is_sampled(const mv_chart *chart) {
 
 static void fit_axes(mv_chart *chart) {
     for (size_t i = 0; i < chart->layers->len; i++) {
-        mv_layer_cover(layer_at(chart, i), chart);
+        mv_chart_layer_cover(layer_at(chart, i), chart);
     }
     if (chart->field) {
         mv_field_cover(chart->field, &chart->x, &chart->y);
@@ -143,7 +143,7 @@ static int32_t draw_legend(GString *svg, const mv_chart *chart) {
     int32_t middle = LEGEND_TOP - LEGEND_ROW;
     double left = WIDTH;
     for (size_t i = 0; i < chart->layers->len; i++) {
-        const mv_layer *layer = layer_at(chart, i);
+        const mv_chart_layer *layer = layer_at(chart, i);
         if (!*layer->legend.text || layer->series.seen == 0) {
             continue;
         }
@@ -152,7 +152,7 @@ static int32_t draw_legend(GString *svg, const mv_chart *chart) {
             left = LEFT - MV_KEY_WIDTH;
             middle += LEGEND_ROW;
         }
-        mv_layer_draw_key(svg, layer, left, middle);
+        mv_chart_layer_draw_key(svg, layer, left, middle);
         mv_svg_text(svg, left + MV_KEY_WIDTH + TICK + 1, middle, MV_FROM, layer->legend.text);
         left += width + LEGEND_GAP;
     }
@@ -173,7 +173,7 @@ void mv_chart_draw(GString *svg, mv_chart *chart, const char *name, const char *
     }
     draw_axes(body, chart);
     for (size_t i = 0; i < chart->layers->len; i++) {
-        mv_layer_draw(body, layer_at(chart, i), chart);
+        mv_chart_layer_draw(body, layer_at(chart, i), chart);
     }
     const int32_t height = draw_legend(body, chart);
     g_string_append_printf(

@@ -27,21 +27,21 @@ static bool is_marker(mv_shape shape) {
     return shape == MV_CIRCLES || shape == MV_SQUARES;
 }
 
-mv_layer *mv_layer_new(mv_shape shape, mv_colour colour, const char *legend) {
-    mv_layer *layer = g_new(mv_layer, 1);
-    *layer = (mv_layer){shape, colour, mv_say_shortened(legend ? legend : "", LONGEST_LEGEND),
-                        mv_series_start(is_line(shape)     ? MV_KEEP_OUTLINE
-                                        : is_marker(shape) ? MV_KEEP_SAMPLE
-                                                           : MV_KEEP_ALL)};
+mv_chart_layer *mv_chart_layer_new(mv_shape shape, mv_colour colour, const char *legend) {
+    mv_chart_layer *layer = g_new(mv_chart_layer, 1);
+    *layer = (mv_chart_layer){shape, colour, mv_say_shortened(legend ? legend : "", LONGEST_LEGEND),
+                              mv_series_start(is_line(shape)     ? MV_KEEP_OUTLINE
+                                              : is_marker(shape) ? MV_KEEP_SAMPLE
+                                                                 : MV_KEEP_ALL)};
     return layer;
 }
 
-void mv_layer_free(void *layer) {
-    mv_series_clear(&((mv_layer *)layer)->series);
+void mv_chart_layer_free(void *layer) {
+    mv_series_clear(&((mv_chart_layer *)layer)->series);
     g_free(layer);
 }
 
-void mv_layer_cover(mv_layer *layer, mv_chart *chart) {
+void mv_chart_layer_cover(mv_chart_layer *layer, mv_chart *chart) {
     mv_series_finish(&layer->series);
     if (layer->shape != MV_LEVELS && layer->shape != MV_BAND) {
         mv_range_include(&chart->x.range, layer->series.x.low);
@@ -65,7 +65,7 @@ static void paint_markers(GString *svg, const GString *path, mv_shape shape, con
 }
 
 /* `size` is that of a marker or a bar. */
-static void paint(GString *svg, const GString *path, const mv_layer *layer, int32_t size,
+static void paint(GString *svg, const GString *path, const mv_chart_layer *layer, int32_t size,
                   bool outlined) {
     const char *colour = colours[layer->colour];
     if (layer->shape == MV_BAND) {
@@ -84,13 +84,13 @@ static void paint(GString *svg, const GString *path, const mv_layer *layer, int3
     }
 }
 
-static mv_xy place(const mv_layer *layer, const mv_chart *chart, size_t index) {
+static mv_xy place(const mv_chart_layer *layer, const mv_chart *chart, size_t index) {
     const mv_xy point = g_array_index(layer->series.points, mv_xy, index);
     return (mv_xy){mv_axis_place(&chart->x, point.x), mv_axis_place(&chart->y, point.y)};
 }
 
 /* Leaves out the middle of a level stretch, which is most of a long search. */
-static void add_line(GString *path, const mv_layer *layer, const mv_chart *chart) {
+static void add_line(GString *path, const mv_chart_layer *layer, const mv_chart *chart) {
     const size_t count = layer->series.points->len;
     const double unseen = 0.05;
     mv_xy drawn = place(layer, chart, 0), here = drawn;
@@ -106,7 +106,7 @@ static void add_line(GString *path, const mv_layer *layer, const mv_chart *chart
     }
 }
 
-static void add_marks(GString *path, const mv_layer *layer, const mv_chart *chart) {
+static void add_marks(GString *path, const mv_chart_layer *layer, const mv_chart *chart) {
     for (size_t i = 0; i < layer->series.points->len; i++) {
         const mv_xy at = place(layer, chart, i);
         if (layer->shape == MV_LEVELS) {
@@ -123,7 +123,7 @@ static void add_marks(GString *path, const mv_layer *layer, const mv_chart *char
 static int32_t marker_size(const mv_chart *chart) {
     size_t most = 0;
     for (size_t i = 0; i < chart->layers->len; i++) {
-        const mv_layer *layer = chart->layers->pdata[i];
+        const mv_chart_layer *layer = chart->layers->pdata[i];
         most = is_marker(layer->shape) ? MAX(most, layer->series.seen) : most;
     }
     return most <= FEW_MARKS ? LARGEST_MARK : most <= SOME_MARKS ? 5 : 4;
@@ -135,7 +135,7 @@ static int32_t bar_size(const mv_axis *x) {
     return (int32_t)CLAMP(0.6 * spacing, 1, LARGEST_MARK);
 }
 
-void mv_layer_draw(GString *svg, const mv_layer *layer, const mv_chart *chart) {
+void mv_chart_layer_draw(GString *svg, const mv_chart_layer *layer, const mv_chart *chart) {
     g_autoptr(GString) path = g_string_new(NULL);
     const mv_series *series = &layer->series;
     if (series->seen == 0) {
@@ -156,7 +156,8 @@ void mv_layer_draw(GString *svg, const mv_layer *layer, const mv_chart *chart) {
           chart->field != NULL);
 }
 
-void mv_layer_draw_key(GString *svg, const mv_layer *layer, double left, double middle) {
+void mv_chart_layer_draw_key(GString *svg, const mv_chart_layer *layer, double left,
+                             double middle) {
     g_autoptr(GString) path = g_string_new(NULL);
     const double right = left + MV_KEY_WIDTH;
     if (layer->shape == MV_BAND) {

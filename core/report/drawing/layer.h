@@ -4,22 +4,22 @@
 
 #include "core/report/drawing/chart.h"
 
-typedef struct mv_layer {
+typedef struct mv_chart_layer {
     mv_shape shape;
     mv_colour colour;
     mv_phrase legend; /* empty for none */
     mv_series series;
-} mv_layer;
+} mv_chart_layer;
 
-mv_layer *mv_layer_new(mv_shape shape, mv_colour colour, const char *legend);
-void mv_layer_free(void *layer);
+mv_chart_layer *mv_chart_layer_new(mv_shape shape, mv_colour colour, const char *legend);
+void mv_chart_layer_free(void *layer);
 
 /* Widens the chart's axes to hold the layer. */
-void mv_layer_cover(mv_layer *layer, mv_chart *chart);
-void mv_layer_draw(GString *svg, const mv_layer *layer, const mv_chart *chart);
+void mv_chart_layer_cover(mv_chart_layer *layer, mv_chart *chart);
+void mv_chart_layer_draw(GString *svg, const mv_chart_layer *layer, const mv_chart *chart);
 
 /* The layer's mark for the legend, MV_KEY_WIDTH pixels wide. */
-void mv_layer_draw_key(GString *svg, const mv_layer *layer, double left, double middle);
+void mv_chart_layer_draw_key(GString *svg, const mv_chart_layer *layer, double left, double middle);
 enum { MV_KEY_WIDTH = 20 };
 
 #endif

@@ -56,12 +56,10 @@ MV_FIGURE(decision_map) {
     if (mv_json_read(path, FORMAT, &map, &(mv_error){0}) == MV_OK) {
         draw_map(saved, map, "training", "decision-map", page);
         draw_map(saved, map, "test", "decision-map-test", page);
-    } else if (mv_json_at(saved->result, "best.tolerance") ||
-               !mv_page_keep_figure(page, saved->folder, "decision-map", "Decision map")) {
-        mv_page_footnote(
-            page, "There is no decision map: %s",
-            json_is_true(mv_json_at(saved->result, "device.hardware"))
-                ? "it is never measured on hardware."
-                : "it takes a finished job, two inputs and a model that can draw it within 10 s.");
+    } else if (!mv_page_keep_figure(page, saved->folder, "decision-map", "Decision map")) {
+        mv_page_footnote(page, "There is no decision map: %s",
+                         json_is_true(mv_json_at(saved->result, "device.hardware"))
+                             ? "a report never measures hardware."
+                             : "it takes two inputs, and a model that can draw it within 10 s.");
     }
 }

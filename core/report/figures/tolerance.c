@@ -2,7 +2,7 @@
 #include "core/report/saved_job.h"
 
 MV_FIGURE(tolerance) {
-    const json_t *yields = mv_json_at(saved->result, "best.tolerance.yields");
+    const json_t *yields = mv_json_at(saved->result, "tolerance.yields");
     g_autoptr(mv_chart) chart = mv_chart_new("Error of each electrode (mV)", "Yield (%)");
     mv_series *line = mv_chart_add_line(chart, 0, NULL);
     for (size_t i = 0; i < json_array_size(yields); i++) {
@@ -12,5 +12,5 @@ MV_FIGURE(tolerance) {
     mv_series_add(mv_chart_add(chart, MV_LEVELS, MV_INK, "95%"), 0, 95);
     mv_page_figure(page, chart, "tolerance", "Tolerance of voltage errors",
                    "The share of draws of Gaussian errors that still read right. 95%% do at %s.",
-                   mv_say_volts(mv_real_at(saved->result, "best.tolerance.volts")).text);
+                   mv_say_volts(mv_real_at(saved->result, "tolerance.volts")).text);
 }

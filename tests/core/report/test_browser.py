@@ -11,13 +11,13 @@ from browser import Browser
 from runner import SANITIZED, matevo, run
 
 FAULTS = Path(__file__).with_name("faults.js").read_text()
-BEST = {"outputs", "decision-map", "voltages"}
+BEST = {"outputs", "decision-map", "voltages", "tolerance"}
 SEARCH = BEST | {"fitness", "correlation"}
 FIGURES = {
     "xor": SEARCH | {"gap"},
     "noisy": SEARCH | {"gap"},
-    "ladder": SEARCH | {"gap", "ladder"},
-    "curve": SEARCH,
+    "ladder": SEARCH | {"gap", "ladder", "decision-map-test", "outputs-validation", "outputs-test"},
+    "curve": SEARCH - {"tolerance"},
     "capacity": {"capacity", "capacity-evaluations", "gaps-3", "gaps-4", "gaps-5"},
     "sweep": BEST | {f"{peak}-{pair}" for peak in ("best", "robust") for pair in ("0-4", "4-6", "0-6")},
     "profile": BEST | {"profile"},

@@ -138,18 +138,20 @@ def test_a_run_that_is_going_and_then_interrupted(repeats):
     assert ("Only 1 of the 2 repeats began" in words("out")) == (repeats == 2)
 
 
-def test_the_map_is_left_out_once_the_model_is_another():
+def test_a_report_needs_nothing_outside_its_folder():
     model = Path(shutil.copy(MLP["file"], "model.safetensors"))
     xor(model=dict(plugin="mlp", file=model))
     shutil.copy("out/figures/decision-map.svg", "out/figures/for the paper.svg")
-    saved = Path("out/config.yaml")
-    saved.write_text(saved.read_text().replace("inputs: [1, 2]", "inputs: [0, 6]"))
-    matevo("report", "out")
-    assert "no longer gives the recorded outputs" in words("out")
+    page = Path("out/report.html").read_text()
     model.unlink()
     matevo("report", "out")
-    assert re.search(r"no decision map: .*model\.safetensors", words("out"))
-    assert "decision-map" not in figures("out") and {"outputs", "for the paper"} <= figures("out")
+    assert Path("out/report.html").read_text() == page and "for the paper" in figures("out")
+
+
+def test_a_surrogate_used_outside_its_ranges_is_reported():
+    found = run("out", model=MLP, task=XOR, device=dict(ranges=[-1.1, 1]), loop=brief(2))
+    assert found["outside_model_ranges"][0] == dict(electrode=0, used=[-1.1, 1], fitted=[-1, 1])
+    assert "outside the ranges that it was fitted on" in words("out")
 
 
 def test_the_map_repeats_no_warning():

@@ -3,7 +3,8 @@
 #include <matevo/model.h>
 
 static const mv_option options[] = {{"fault", MV_OPTION_CHOICE, "What goes wrong",
-                                     .choices = "none|nan|constant|clipped", .fallback = "none"},
+                                     .choices = "none|nan|constant|linear|clipped",
+                                     .fallback = "none"},
                                     {"above", MV_OPTION_REAL, "Where it does", .fallback = "0"},
                                     {"noise_std", MV_OPTION_REAL, "Noise", .fallback = "0"},
                                     {0}};
@@ -28,6 +29,7 @@ static mv_status evaluate(void *self, const mv_batch *batch, size_t first, size_
         if (v[0] > above && strcmp(fault, "none") != 0) {
             currents[row] = strcmp(fault, "nan") == 0        ? NAN
                             : strcmp(fault, "constant") == 0 ? 1
+                            : strcmp(fault, "linear") == 0   ? 10 * (v[0] * v[1] + v[3] * v[2])
                                                              : -1000 * v[1] * v[2];
         }
     }

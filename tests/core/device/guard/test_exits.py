@@ -198,9 +198,9 @@ def test_resume_parks_even_if_nothing_is_left_to_measure(serve):
         return forward(line)
 
     with Relay(lambda line: forward(line) if line == "*IDN?" else answer(line)) as line:
-        keys = dict(device=dict(LIMITS, retries=0), task=XOR, sweep=dict(steps=[1] * 5))
+        keys = dict(device=dict(LIMITS, retries=0, check=False), sample=dict(points=4, reference=dict(points=0)))
         file = config(backend=scpi_backend(line.address), **keys)
-        assert "COULD NOT PARK" in matevo("sweep", file, "--out", "out", status=1).stderr
+        assert "COULD NOT PARK" in matevo("sample", file, "--out", "out", status=1).stderr
         assert "COULD NOT PARK" in matevo("resume", "out", status=1).stderr
         broken = False
         assert "ended without parking" in matevo("resume", "out").stderr
@@ -221,8 +221,7 @@ def test_resume_repeats_no_completed_reading(serve, running, number, lost):
     assert len(instrument.events("read")) - 2 * len(rows) <= 1 + lost  # of the point in hand
     instrument.assert_unharmed()
 
-    whole = search(serve().backend(), ENDLESS, plateau_length=2)
-    matevo("run", whole, "--out", "whole", "--set", f"loop.max_iterations={bound}")
+    matevo("run", "run/config.yaml", "--out", "whole")
     controls = [[row["volts_1"] for row in journal(folder)] for folder in ("run", "whole")]
     assert controls[0] == controls[1] and len(table("run/history.csv")) == bound
 
@@ -275,6 +274,6 @@ def test_check_prints_the_limits_and_the_time_without_connecting(serve):
     file = search(instrument.backend(), iterations=10, max_slew=4, settling=0.5)
     text = matevo("check", file).stdout
     assert "electrode 6: -1 to 1 V, parked at 0 V" in text and "max_current: 400 nA" in text
-    assert "4 min for 240 points, at 1 s a point" in text
+    assert "5.87 min for 352 points, at 1 s a point" in text
     assert yaml.safe_load(text)["device"]["max_step"] == LIMITS["max_step"]
     assert not instrument.events("connect")

@@ -94,7 +94,7 @@ def test_on_a_noisy_device_the_best_is_not_a_lucky_reading():
     keys = dict(XOR, criterion="gap", device=dict(remeasure=20), loop=dict(max_iterations=60))
     found = run("out", **dict(keys, model=unruly("model", noise_std=1)))
     best = found["best"]
-    assert found["cache_hits"] == 0 and found["measurements"] == 4 * found["evaluations"]
+    assert found["cache_hits"] == 0 and found["measurements"] == 4 * found["evaluations"] + 32
     assert best["remeasured"]["times"] == 20
     assert all(0.5 < spread < 1.6 for spread in best["remeasured"]["outputs_std"])
     # Without noise no gap is above 6 nA, while the luckiest of 1,500 readings is near 8.

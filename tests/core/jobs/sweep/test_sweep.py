@@ -138,14 +138,26 @@ def test_a_stopped_sweep_resumes_to_the_same_bytes(damage):
         os.truncate(f"out/{damage}", 130)
     # Unless it starts afresh, the rest is done before the fault comes round again.
     rows = 4 * (8**4 - (0 if damage else stopped["evaluations"]))
-    done = matevo("resume", "out", "--set", "model.fault=fail", "--set", f"model.after={rows}")
+    done = matevo("resume", "out", "--set", "model.fault=fail", "--set", f"model.after={rows + 2000}")
     assert ("damaged" in done.stderr) == bool(damage)
     assert contents("out") == contents("whole") and result("out")["best"] == result("whole")["best"]
 
 
-def test_a_finished_sweep_lists_more_peaks_without_evaluating():
+def test_the_most_robust_peak_computes_the_function():
+    model = dict(plugin="mlp", file=SOURCE / "configs/hopping.safetensors")
+    found = run("out", "sweep", model=model, task=XOR, sweep=dict(steps=5))
+    controls = found["most_robust"]["controls"]
+    rows = [[controls[0], x, y, *controls[1:]] for x in (-1, 1) for y in (-1, 1)]
+    np.savetxt("points.txt", rows)
+    currents = [float(line) for line in matevo("eval", "out.yaml", "--points", "points.txt").stdout.split()[1:]]
+    assert min(currents[1:3]) > max(currents[0], currents[3])
+    flattest = next(row for row in table("out/peaks.csv") if row["measure"] == "robustness")
+    assert float(flattest["robustness"]) >= found["most_robust"]["robustness"]
+
+
+def test_a_finished_sweep_lists_more_peaks_without_sweeping_again():
     sweep("out", {"steps": 8, "peaks": 1})
-    matevo("resume", "out", "--set", "sweep.peaks=3", "--set", "model.fault=fail")
+    matevo("resume", "out", "--set", "sweep.peaks=3", "--set", "model.fault=fail", "--set", "model.after=2000")
     assert [row["rank"] for row in table("out/peaks.csv")] == ["1", "2", "3"] * 2
 
 
@@ -169,7 +181,7 @@ def test_hardware_is_measured_once_a_point_across_a_stop(tmp_path, monkeypatch):
     program = [sys.executable, "-B", Path(__file__).with_name("pausing_instrument.py")]
     path = config(
         backend={"plugin": "command", "command": program, "timeout": 60},
-        device={"ranges": [[-1, 1]] * 4, "max_step": 2, "max_slew": 1e5, "max_current": 100},
+        device={"ranges": [[-1, 1]] * 4, "max_step": 2, "max_slew": 1e5, "max_current": 100, "check": False},
         task=XOR, criterion="mse", sweep={"steps": [3, 2]},
     )
     process = start("sweep", path, "--out", "out")
@@ -182,6 +194,7 @@ def test_hardware_is_measured_once_a_point_across_a_stop(tmp_path, monkeypatch):
     sums = np.add.outer(np.linspace(-1, 1, 3), [-1, 1])[..., None] + [-2, 0, 0, 2]
     expected = np.mean((5 * np.sin(sums) - [0, 1, 1, 0]) ** 2, axis=-1)
     np.testing.assert_allclose(np.load("out/fitness.npy"), expected, rtol=1e-6)
-    assert sqlite3.connect("out/measurements.sqlite").execute("SELECT count(*) FROM measurements").fetchone() == (24,)
+    query = "SELECT count(*), count(DISTINCT position) FROM measurements"
+    assert sqlite3.connect("out/measurements.sqlite").execute(query).fetchone() == (result("out")["measurements"],) * 2
     refusal = matevo("sweep", path, "--set", "sweep.steps=2000", status=2).stderr
     assert "4000000 cells" in refusal and "on hardware" in refusal

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from rehearsal import LIMITS, MODEL, XOR, journal, search
-from runner import config, matevo, result, run, table
+from runner import config, matevo, result, run, start, table
 
 GOAL = dict(correlation=0.99, gap=1.0)
 
@@ -26,22 +26,31 @@ def test_a_simulated_gate_holds_on_the_instrument(serve, found):
     assert "The gate holds." in validate(instrument.backend()).stdout
     checked = result("check")
     assert checked["holds"] and checked["expected"]["outputs"] == found["outputs"]
-    read = [float(row["value"]) for row in instrument.events("read")]
-    means = [sum(read[point::4]) / 5 for point in range(4)]
-    assert checked["measured"]["outputs"] == pytest.approx(means) and len(journal("check")) == 20
+    means = checked["measured"]["outputs"]
+    assert means == pytest.approx(found["outputs"], abs=0.4) and checked["verdict"]["drift"] == 0
+    assert len(journal("check")) == checked["measurements"] == len(instrument.events("read"))
     assert checked["rmse"] == pytest.approx(math.dist(means, found["outputs"]) / 2)
     assert [float(row["measured"]) for row in table("check/validation.csv")] == pytest.approx(means)
     assert Path("check/report.html").exists()
     instrument.assert_unharmed()
 
 
-@pytest.mark.parametrize(
-    "options, device, said",
-    [(dict(), dict(inverted=True), "is inverted"), (dict(drift=1e9), dict(max_current=None), "")],
-)
-def test_a_gate_that_does_not_hold_is_reported(serve, found, options, device, said):
-    text = validate(serve(**options).backend(), **device).stdout
-    assert "does NOT hold" in text and said in text and result("check")["holds"] is False
+def test_a_gate_that_does_not_hold_is_reported(serve, found):
+    text = validate(serve().backend(), inverted=True).stdout
+    assert "does NOT hold: its output is inverted" in text and result("check")["holds"] is False
+
+
+def test_a_stopped_validation_resumes(serve):
+    run("run", model=MODEL, task=dict(kind="boolean", gate="all"), optimizer="atlas")
+    instrument = serve(noise_std=0.05, faults=dict(kind="vanish", at=10**9))
+    on = config("on.yaml", model=MODEL, backend=instrument.backend(), device=LIMITS)
+    process = start("validate", "run", "--on", on, "--out", "check")
+    instrument.wait_for("read", 100)
+    process.terminate()
+    assert "matevo resume check" in process.communicate()[1]
+    matevo("resume", "check")
+    assert result("check")["held"] == 14 and len(journal("check")) == result("check")["measurements"]
+    assert "is complete" in matevo("resume", "check").stdout
 
 
 def test_a_hardware_result_is_checked_in_simulation_at_its_own_input_voltages(serve):

@@ -151,4 +151,4 @@ def test_bad_set_ups_are_refused(keys, said):
 
 def test_check_needs_no_library():
     file = search(modules(library="absent.so"), 10, plateau_length=40, slope_length=60)
-    assert "24 s for 240 points, at 100 ms a point" in matevo("check", file).stdout
+    assert "35.2 s for 352 points, at 100 ms a point" in matevo("check", file).stdout
