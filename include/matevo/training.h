@@ -25,6 +25,9 @@ typedef struct mv_training {
     const double *offsets, *scales; /* one for each column of a row, in volts or nA */
     const mv_range *ranges;         /* volts, one an electrode */
     const mv_range *clipping;       /* nA; NULL for none */
+    /* NULL, or the file of a model to refit: the trainer takes its architecture, whatever the
+     * options say, and begins by predicting what it does. Check for it with MV_HAS. */
+    const char *start;
 } mv_training;
 
 /* Some of the rows of a table. */

@@ -1,22 +1,22 @@
 #include "plugins/model/mlp/forward.h"
 
 #include "common/plugin_support/volts.h"
-#include <glib.h>
 
-void mlp_load_block(const mv_batch *batch, size_t first, mlp_block block, float *volts) {
-    mv_batch_floats(batch, first, block.rows, block.stride, volts);
-    for (size_t row = block.rows; row % MLP_ROW_MULTIPLE != 0; row++) {
-        memset(volts + row * block.stride, 0, block.stride * sizeof *volts);
-    }
-}
-
-void mlp_read_currents(const mv_dense_network *source, mlp_block block, const float *outputs,
-                       double *currents) {
+void mlp_forward_block(const mlp_network *network, const mv_batch *batch, size_t first, size_t rows,
+                       float *values, size_t blocks, double *currents) {
+    const mv_dense_network *source = network->source;
     const size_t readouts = source->layers[source->depth - 1].outputs;
-    for (size_t row = 0; row < block.rows; row++) {
+    float *in = values;
+    mv_batch_floats(batch, first, rows, mlp_padded(source->layers[0].inputs), in);
+    for (size_t i = 0; i < source->depth; i++) {
+        float *out = values + (i + 1) % blocks * mlp_block_floats(network);
+        mlp_apply(network, i, rows, in, NULL, out);
+        in = out;
+    }
+    for (size_t row = 0; currents && row < rows; row++, in += mlp_padded(readouts)) {
         for (size_t i = 0; i < readouts; i++) {
             /* Adding zero gives every zero the same sign. */
-            *currents++ = outputs[row * block.stride + i] * source->amplification[i] + 0.0;
+            *currents++ = in[i] * source->amplification[i] + 0.0;
         }
     }
 }
@@ -27,15 +27,9 @@ size_t mlp_forward_workspace_size(const mlp_network *network) {
 
 void mlp_forward(const mlp_network *network, const mv_batch *batch, size_t first, size_t count,
                  float *workspace, double *currents) {
-    const mv_dense_network *source = network->source;
-    const size_t readouts = source->layers[source->depth - 1].outputs;
-    float *const values[2] = {workspace, workspace + mlp_block_floats(network)};
+    const size_t readouts = network->source->layers[network->source->depth - 1].outputs;
     for (size_t done = 0; done < count; done += MLP_BLOCK_ROWS) {
-        const mlp_block block = {MIN(count - done, MLP_BLOCK_ROWS), network->stride};
-        mlp_load_block(batch, first + done, block, values[0]);
-        for (size_t i = 0; i < source->depth; i++) {
-            network->kernel->apply(&network->layers[i], block, values[i % 2], values[(i + 1) % 2]);
-        }
-        mlp_read_currents(source, block, values[source->depth % 2], currents + done * readouts);
+        mlp_forward_block(network, batch, first + done, MIN(count - done, MLP_BLOCK_ROWS),
+                          workspace, 2, currents + done * readouts);
     }
 }

@@ -1,20 +1,17 @@
-/* The forward pass: a block of rows at a time goes through every layer while it is in cache. */
+/* The forward pass: blocks of rows go through all the layers while they are still in cache. */
 #ifndef MV_MLP_FORWARD_H
 #define MV_MLP_FORWARD_H
 
 #include "plugins/model/mlp/network.h"
 
-/* The floats that hold one layer's values for a block. */
 static inline size_t mlp_block_floats(const mlp_network *network) {
-    return MLP_BLOCK_ROWS * network->stride;
+    return MLP_BLOCK_ROWS * network->widest;
 }
 
-/* Writes the voltages of the block of rows from `first`, and zeros to the end of its last tile. */
-void mlp_load_block(const mv_batch *batch, size_t first, mlp_block block, float *volts);
-
-/* Amplifies the last layer's outputs into rows x readouts currents. */
-void mlp_read_currents(const mv_dense_network *source, mlp_block block, const float *outputs,
-                       double *currents);
+/* Takes at most a block of rows through all the layers, and writes their currents unless that is
+ * NULL. The inputs of layer k are left in block k % `blocks` of `values`. */
+void mlp_forward_block(const mlp_network *network, const mv_batch *batch, size_t first, size_t rows,
+                       float *values, size_t blocks, double *currents);
 
 size_t mlp_forward_workspace_size(const mlp_network *network);
 

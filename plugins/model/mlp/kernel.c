@@ -1,26 +1,25 @@
 #include "plugins/model/mlp/kernel.h"
 
-#include <glib.h>
-
 static const mlp_kernel *const fastest_first[] = {
-#ifdef __x86_64__
+#if defined(__x86_64__)
     &mlp_avx512, &mlp_avx2,
+#elif defined(__aarch64__)
+    &mlp_neon,
 #endif
-    &mlp_portable};
+    &mlp_portable, NULL};
 
 const mlp_kernel *mlp_kernel_named(const char *name) {
-    for (size_t i = 0; i < G_N_ELEMENTS(fastest_first); i++) {
-        if (strcmp(name, fastest_first[i]->name) == 0 && fastest_first[i]->is_supported()) {
-            return fastest_first[i];
-        }
+    const mlp_kernel *const *kernel = fastest_first;
+    while (*kernel && (strcmp(name, (*kernel)->name) != 0 || !(*kernel)->is_supported())) {
+        kernel++;
     }
-    return NULL;
+    return *kernel;
 }
 
 const mlp_kernel *mlp_fastest_kernel(void) {
-    size_t i = 0;
-    while (i + 1 < G_N_ELEMENTS(fastest_first) && !fastest_first[i]->is_supported()) {
-        i++;
+    const mlp_kernel *const *kernel = fastest_first;
+    while (kernel[1] && !(*kernel)->is_supported()) {
+        kernel++;
     }
-    return fastest_first[i];
+    return *kernel;
 }

@@ -1,52 +1,48 @@
-/* A kernel: the arithmetic of a dense layer, for one instruction set.
+/* A kernel: the arithmetic of dense layers, for one instruction set.
  *
- * Vectors run along a layer's outputs, never across rows, and every sum adds its terms in one fixed
- * order. A term is left out only if it is zero. So a row's result cannot depend on its neighbours,
- * but for the sign of a zero. */
+ * Vectors run along a product's outputs, never across rows, and every sum adds its terms in one
+ * fixed order. A term is left out only if it is zero. So a row's result cannot depend on its
+ * neighbours, but for the sign of a zero.
+ *
+ * The kernels and the passes need only the C library, so that a test can cross-compile them. */
 #ifndef MV_MLP_KERNEL_H
 #define MV_MLP_KERNEL_H
 
 #include <matevo/dense.h>
+#include <sys/param.h>
 
 enum {
-    MLP_COLUMN_MULTIPLE = 16, /* rows of values and of weights are padded to whole cache lines */
-    MLP_ROW_MULTIPLE = 2,     /* a kernel may work on rows up to the next multiple of this */
-    MLP_BLOCK_ROWS = 64       /* the most rows in one call */
+    MLP_COLUMN_MULTIPLE = 16, /* every row starts a cache line, and is padded to the end of one */
+    MLP_BLOCK_ROWS = 128      /* as many as stay in cache from one layer to the next */
 };
 
-typedef enum mlp_method {
-    MLP_TILES, /* a few rows share each load of weights, and skip inputs that are zero in all */
-    MLP_DOTS   /* a dot product an output, where there are too few to fill a vector */
-} mlp_method;
-
-/* For MLP_DOTS the weights are outputs x padded inputs. Otherwise they are a series of panels, each
- * inputs x the kernel's panel_columns; the last is narrower if the padded outputs end sooner. */
-typedef struct mlp_layer {
-    size_t inputs, outputs;
-    mlp_method method;
-    const float *weights, *bias;
-    bool activated;
+/* out = start + in x weights, where `in` is rows x inputs and `weights` is inputs x outputs. Each
+ * stride is the floats from one row to the next. What `out` gets in its padding is unspecified. */
+typedef struct mlp_product {
+    size_t rows, inputs, outputs;
+    const float *in, *weights;
+    const float *start; /* NULL for zeros; it may be `out` */
+    float *out;
+    size_t in_stride, weight_stride, start_stride, out_stride;
+    bool sparse; /* so many inputs are zero that it pays to look for them */
+    /* Then `out` goes through the activation, or is multiplied by the activation's slope where it
+     * gave `activated`, which is laid out as `out` is; or neither. */
+    bool activate;
+    const float *activated;
     mv_activation activation;
-} mlp_layer;
-
-/* Up to MLP_BLOCK_ROWS rows, `stride` floats apart and aligned like the weights. */
-typedef struct mlp_block {
-    size_t rows, stride;
-} mlp_block;
+} mlp_product;
 
 typedef struct mlp_kernel {
     const char *name;
-    size_t panel_columns;
     bool (*is_supported)(void);
-    void (*apply)(const mlp_layer *layer, mlp_block block, const float *in, float *out);
-    /* The activation alone, in place. */
-    void (*activate)(const mlp_layer *layer, mlp_block block, float *values);
-    /* Multiplies `deltas` by the slope of the layer's activation where it gave `outputs`. */
-    void (*scale_by_slope)(const mlp_layer *layer, mlp_block block, const float *outputs,
-                           float *deltas);
+    void (*multiply)(const mlp_product *product);
+    /* For a few outputs, with `weights` transposed and padded with zeros. It reads the padding of
+     * `in`, needs one row of `start`, and knows no activation. */
+    void (*multiply_dots)(const mlp_product *product);
 } mlp_kernel;
 
 extern const mlp_kernel mlp_avx512, mlp_avx2; /* on x86-64 only */
+extern const mlp_kernel mlp_neon;             /* on AArch64 only */
 extern const mlp_kernel mlp_portable;
 
 /* Among those that this processor can run. The first gives NULL if `name` is not one of them. */
@@ -55,6 +51,12 @@ const mlp_kernel *mlp_fastest_kernel(void);
 
 static inline size_t mlp_padded(size_t columns) {
     return (columns + MLP_COLUMN_MULTIPLE - 1) / MLP_COLUMN_MULTIPLE * MLP_COLUMN_MULTIPLE;
+}
+
+/* For weights: keeps the same columns of many rows from falling into a few of a cache's sets. */
+static inline size_t mlp_stride(size_t columns) {
+    const size_t padded = mlp_padded(columns);
+    return padded / MLP_COLUMN_MULTIPLE % 4 == 0 ? padded + MLP_COLUMN_MULTIPLE : padded;
 }
 
 #endif

@@ -1,13 +1,11 @@
 /* The activations and their slopes, on vectors. Part of kernel_body.h. All let NaN through. */
 
-typedef int32_t integers __attribute__((vector_size(sizeof(vector))));
-
 INLINE vector choose(integers condition, vector yes, vector no) {
     return (vector)((condition & (integers)yes) | (~condition & (integers)no));
 }
 
 INLINE vector clamp(vector x, float limit) {
-    return -at_least(splat(-limit), -at_least(splat(-limit), x));
+    return at_most(splat(limit), at_least(splat(-limit), x));
 }
 
 /* e^x - 1, from x = n ln 2 + r and the Taylor series in r. */
@@ -23,7 +21,7 @@ INLINE vector exp_minus_one(vector x) {
     const vector n = shifted - rounder;
     const vector r = fused(n, splat(-ln2_low), fused(n, splat(-ln2_high), x));
     vector sum = splat(1.0F / 5040);
-    UNROLL for (size_t i = 0; i < G_N_ELEMENTS(series); i++) {
+    UNROLL for (size_t i = 0; i < sizeof series / sizeof *series; i++) {
         sum = fused(sum, r, splat(series[i]));
     }
     const integers exponent = ((integers)shifted + EXPONENT_BIAS) & UINT8_MAX;
@@ -65,26 +63,18 @@ INLINE vector slope(mv_activation activation, vector y) {
     }
 }
 
-TARGET static void activate_block(const mlp_layer *layer, mlp_block block, float *values) {
-    const size_t vectors = mlp_padded(layer->outputs) / LANES;
-    const mv_activation activation = layer->activation;
-    for (size_t row = 0; row < block.rows; row++) {
-        vector *x = (vector *)(values + row * block.stride);
-        for (size_t i = 0; i < vectors; i++) {
-            x[i] = activate(activation, x[i]);
+/* The activation or its slope, for a product whose sums are complete. */
+TARGET static void finish_rows(const mlp_product *product) {
+    const mlp_product all = *product;
+    const size_t vectors = (all.outputs + LANES - 1) / LANES;
+    for (size_t row = 0; row < all.rows; row++) {
+        vector *x = (vector *)(all.out + row * all.out_stride);
+        for (size_t i = 0; all.activate && i < vectors; i++) {
+            x[i] = activate(all.activation, x[i]);
         }
-    }
-}
-
-TARGET static void scale_by_slope(const mlp_layer *layer, mlp_block block, const float *outputs,
-                                  float *deltas) {
-    const size_t vectors = mlp_padded(layer->outputs) / LANES;
-    const mv_activation activation = layer->activation;
-    for (size_t row = 0; row < block.rows; row++) {
-        const vector *y = (const vector *)(outputs + row * block.stride);
-        vector *delta = (vector *)(deltas + row * block.stride);
-        for (size_t i = 0; i < vectors; i++) {
-            delta[i] *= slope(activation, y[i]);
+        for (size_t i = 0; all.activated && i < vectors; i++) {
+            x[i] *=
+                slope(all.activation, ((const vector *)(all.activated + row * all.out_stride))[i]);
         }
     }
 }

@@ -7,7 +7,7 @@
 
 typedef float vector __attribute__((vector_size(16), may_alias));
 typedef int32_t lane_flags __attribute__((vector_size(sizeof(vector))));
-enum { TILE_ROWS = 1, TILE_VECTORS = 12 };
+enum { TILE_ROWS = 1, TILE_VECTORS = 12, ALONE_VECTORS = 12, ALONE_PERCENT = 100 };
 
 static bool is_supported(void) {
     return true;
@@ -26,9 +26,13 @@ INLINE vector at_least(vector low, vector x) {
     return (vector)((below & (lane_flags)low) | (~below & (lane_flags)x));
 }
 
-INLINE uint64_t nonzero_bits(vector x) {
+INLINE vector at_most(vector high, vector x) {
+    return -at_least(-high, -x);
+}
+
+INLINE unsigned nonzero_bits(vector x) {
     const lane_flags bits = (x != 0.0F) & (lane_flags){1, 2, 4, 8};
-    return (uint64_t)(bits[0] | bits[1] | bits[2] | bits[3]);
+    return (unsigned)(bits[0] | bits[1] | bits[2] | bits[3]);
 }
 
 #include "plugins/model/mlp/kernel_body.h"

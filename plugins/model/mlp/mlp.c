@@ -40,7 +40,7 @@ static const mv_option options[] = {
     {.name = "kernel",
      .type = MV_OPTION_CHOICE,
      .help = "The instruction set; auto takes the fastest that this processor has",
-     .choices = "auto|avx512|avx2|portable",
+     .choices = "auto|avx512|avx2|neon|portable",
      .fallback = "auto"},
     {0}};
 

@@ -1,7 +1,6 @@
 #include "plugins/model/mlp/network.h"
 
 #include <float.h>
-#include <glib.h>
 #include <stdlib.h>
 
 /* Beyond this many outputs, filling part of one vector beats a dot product each. */
@@ -13,64 +12,51 @@ float *mlp_allocate(size_t floats) {
     return memory ? memset(memory, 0, bytes) : NULL;
 }
 
-static mlp_layer shape_layer(const mv_dense_network *source, size_t index,
-                             mlp_direction direction) {
+/* Dot products read their inputs' padding, so the layer before them must work it out. */
+static bool uses_dots(const mv_dense_network *source, size_t index, mlp_direction direction) {
+    return direction == MLP_FORWARD && index > 0 && index + 1 == source->depth &&
+           source->layers[index].outputs <= MOST_DOTS;
+}
+
+static mlp_product shape_layer(const mv_dense_network *source, size_t index,
+                               mlp_direction direction) {
     const mv_dense_layer *layer = &source->layers[index];
-    const bool first = index == 0, last = index + 1 == source->depth;
-    if (direction == MLP_BACKWARD) {
-        return (mlp_layer){.inputs = layer->outputs, .outputs = layer->inputs, .method = MLP_TILES};
-    }
-    /* Dot products read their inputs' padding, which only an earlier layer fills in. */
-    const bool dots = last && !first && layer->outputs <= MOST_DOTS;
-    return (mlp_layer){.inputs = layer->inputs,
-                       .outputs = layer->outputs,
-                       .method = dots ? MLP_DOTS : MLP_TILES,
-                       .activated = !last,
-                       .activation = source->activation};
-}
-
-static size_t weight_count(const mlp_layer *layer) {
-    return layer->method == MLP_DOTS ? layer->outputs * mlp_padded(layer->inputs)
-                                     : layer->inputs * mlp_padded(layer->outputs);
-}
-
-/* One output's weights lie at `first`, and then every `step` floats. */
-typedef struct placement {
-    size_t first, step;
-} placement;
-
-static placement place_output(const mlp_layer *layer, size_t panel_columns, size_t output) {
-    if (layer->method == MLP_DOTS) {
-        return (placement){output * mlp_padded(layer->inputs), 1};
-    }
-    const size_t within = output % panel_columns, panel_start = output - within;
-    return (placement){panel_start * layer->inputs + within,
-                       MIN(panel_columns, mlp_padded(layer->outputs) - panel_start)};
+    const bool forward = direction == MLP_FORWARD, last = index + 1 == source->depth;
+    const size_t inputs = forward ? layer->inputs : layer->outputs;
+    const size_t outputs = forward ? layer->outputs : layer->inputs;
+    return (mlp_product){
+        .inputs = inputs,
+        .outputs = uses_dots(source, index + 1, direction) ? mlp_padded(outputs) : outputs,
+        .weight_stride = mlp_stride(uses_dots(source, index, direction) ? inputs : outputs),
+        .sparse = source->activation == MV_RELU && (forward ? index > 0 : !last),
+        .activate = forward && !last,
+        .activation = source->activation};
 }
 
 /* Returns the end of the storage that it used. */
-static float *pack_layer(const mv_dense_layer *source, mlp_direction direction,
-                         size_t panel_columns, mlp_layer *layer, float *storage) {
-    float *bias = storage, *weights = bias + mlp_padded(layer->outputs);
-    const bool forward = direction == MLP_FORWARD;
-    for (size_t output = 0; output < layer->outputs; output++) {
-        const placement place = place_output(layer, panel_columns, output);
-        bias[output] = forward ? source->bias[output] : 0.0F;
-        for (size_t input = 0; input < layer->inputs; input++) {
-            const float weight = source->weight[forward ? output * source->inputs + input
-                                                        : input * source->inputs + output];
+static float *pack_layer(const mv_dense_layer *source, mlp_direction direction, bool transposed,
+                         mlp_product *product, float *storage) {
+    float *weights = storage + mlp_padded(product->outputs);
+    const size_t output_step = transposed ? 1 : product->weight_stride;
+    const size_t input_step = transposed ? product->weight_stride : 1;
+    for (size_t output = 0; output < source->outputs; output++) {
+        for (size_t input = 0; input < source->inputs; input++) {
+            const float weight = source->weight[output * source->inputs + input];
             /* Weight decay leaves subnormal numbers, which slow some processors many times. */
-            weights[place.first + input * place.step] = fabsf(weight) < FLT_MIN ? 0.0F : weight;
+            weights[output * output_step + input * input_step] =
+                fabsf(weight) < FLT_MIN ? 0.0F : weight;
         }
     }
-    layer->bias = bias;
-    layer->weights = weights;
-    return weights + weight_count(layer);
+    if (direction == MLP_FORWARD) {
+        product->start = memcpy(storage, source->bias, source->outputs * sizeof *storage);
+    }
+    product->weights = weights;
+    return weights + (transposed ? source->inputs : source->outputs) * product->weight_stride;
 }
 
 mlp_network *mlp_network_pack(const mv_dense_network *source, const mlp_kernel *kernel,
                               mlp_direction direction) {
-    mlp_network *network = g_try_malloc0(sizeof *network + source->depth * sizeof(mlp_layer));
+    mlp_network *network = calloc(1, sizeof *network + source->depth * sizeof(mlp_layer));
     if (!network) {
         return NULL;
     }
@@ -78,9 +64,12 @@ mlp_network *mlp_network_pack(const mv_dense_network *source, const mlp_kernel *
     network->kernel = kernel;
     size_t floats = 0;
     for (size_t i = 0; i < source->depth; i++) {
-        const mlp_layer layer = network->layers[i] = shape_layer(source, i, direction);
-        floats += mlp_padded(layer.outputs) + weight_count(&layer);
-        network->stride = MAX(network->stride, mlp_padded(MAX(layer.inputs, layer.outputs)));
+        const mlp_product product = shape_layer(source, i, direction);
+        const bool dots = uses_dots(source, i, direction);
+        network->layers[i] = (mlp_layer){dots ? kernel->multiply_dots : kernel->multiply, product};
+        floats += mlp_padded(product.outputs) +
+                  (dots ? product.outputs : product.inputs) * product.weight_stride;
+        network->widest = MAX(network->widest, mlp_padded(MAX(product.inputs, product.outputs)));
     }
     float *next = network->storage = mlp_allocate(floats);
     if (!next) {
@@ -88,7 +77,8 @@ mlp_network *mlp_network_pack(const mv_dense_network *source, const mlp_kernel *
         return NULL;
     }
     for (size_t i = 0; i < source->depth; i++) {
-        next = pack_layer(&source->layers[i], direction, kernel->panel_columns, &network->layers[i],
+        const bool transposed = direction == MLP_FORWARD && !uses_dots(source, i, direction);
+        next = pack_layer(&source->layers[i], direction, transposed, &network->layers[i].product,
                           next);
     }
     return network;
@@ -97,6 +87,18 @@ mlp_network *mlp_network_pack(const mv_dense_network *source, const mlp_kernel *
 void mlp_network_free(mlp_network *network) {
     if (network) {
         free(network->storage);
-        g_free(network);
+        free(network);
     }
+}
+
+void mlp_apply(const mlp_network *network, size_t layer, size_t rows, const float *in,
+               const float *activated, float *out) {
+    mlp_product product = network->layers[layer].product;
+    product.rows = rows;
+    product.in = in;
+    product.activated = activated;
+    product.out = out;
+    product.in_stride = mlp_padded(product.inputs);
+    product.out_stride = mlp_padded(product.outputs);
+    network->layers[layer].multiply(&product);
 }

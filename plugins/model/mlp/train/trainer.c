@@ -6,17 +6,19 @@
 #include "plugins/model/mlp/network.h"
 #include "plugins/model/mlp/train/adam.h"
 #include "plugins/model/mlp/train/parameters.h"
+#include "plugins/model/mlp/train/passes.h"
+#include <glib.h>
 
 enum { MOST_SHARDS = 16, FEWEST_SHARD_ROWS = 2 * MLP_CHUNK_ROWS, STATE_VERSION = 1 };
 
 typedef struct trainer {
     mv_training training;
     mlp_shape shape;
-    mlp_openblas blas;
     mv_pool *pool;
     mlp_passes *passes[MOST_SHARDS]; /* one a thread */
-    size_t count;                    /* of parameters */
-    float *parameters, *kept;
+    float *parameters, *kept;        /* these, the moments and the gradients lie forward */
+    float *backward;                 /* the present parameters again */
+    float *plain;                    /* for what comes in or goes out */
     mlp_moments moments;
     float *gradients[MOST_SHARDS];
     uint64_t steps;
@@ -28,9 +30,13 @@ typedef struct shards {
     const float *parameters;
     mv_training_rows rows;
     size_t count, rows_each;
-    double squares[MOST_SHARDS];
+    double rate, squares[MOST_SHARDS];
     float *outputs;
 } shards;
+
+static mlp_offsets ends(const trainer *self) {
+    return self->shape.starts[self->shape.depth];
+}
 
 static size_t most_shards(size_t rows) {
     return CLAMP(rows / FEWEST_SHARD_ROWS, 1, MOST_SHARDS);
@@ -55,17 +61,18 @@ static mv_training_rows shard_rows(const shards *work, size_t shard) {
 static bool allocate(trainer *self, size_t threads) {
     float **const arrays[] = {&self->parameters, &self->kept, &self->moments.mean,
                               &self->moments.square};
-    bool enough = true;
+    self->backward = mlp_allocate(ends(self).backward + 1); /* a lone layer has none */
+    bool enough = self->backward;
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) {
-        *arrays[i] = mlp_allocate(self->count);
+        *arrays[i] = mlp_allocate(ends(self).forward);
         enough = enough && *arrays[i];
     }
     for (size_t i = 0; i < most_shards(mv_get_size(self->training.options, "batch_size")); i++) {
-        self->gradients[i] = mlp_allocate(self->count);
+        self->gradients[i] = mlp_allocate(ends(self).forward);
         enough = enough && self->gradients[i];
     }
     for (size_t i = 0; i < threads; i++) {
-        self->passes[i] = mlp_passes_new(&self->shape, &self->blas);
+        self->passes[i] = mlp_passes_new(&self->shape, mlp_fastest_kernel());
         enough = enough && self->passes[i];
     }
     return enough;
@@ -73,22 +80,27 @@ static bool allocate(trainer *self, size_t threads) {
 
 static void keep(void *opaque) {
     trainer *self = opaque;
-    memcpy(self->kept, self->parameters, self->count * sizeof *self->kept);
+    memcpy(self->kept, self->parameters, ends(self).forward * sizeof *self->kept);
+}
+
+static void transpose_all(trainer *self) {
+    for (size_t k = 0; k < self->shape.depth; k++) {
+        mlp_forward_to_backward(&self->shape, k, self->parameters, self->backward);
+    }
 }
 
 static mv_status open_trainer(const mv_training *training, void **opaque, mv_error *error) {
     trainer *self = *opaque = g_new0(trainer, 1);
-    self->training = *training;
-    MV_TRY(mlp_shape_choose(training, &self->shape, error));
-    MV_TRY(mlp_openblas_open(&self->blas, error));
-    self->count = self->shape.starts[self->shape.depth];
+    memcpy(&self->training, training, MIN(training->size, sizeof *training));
+    MV_TRY(mlp_parameters_begin(training, &self->shape, &self->plain, error));
     const size_t given = mv_get_size(training->options, "threads");
     const size_t wanted = given ? given : mv_usable_cores(), threads = MIN(wanted, MOST_SHARDS);
     self->pool = mv_pool_new(threads);
     if (!allocate(self, threads)) {
         return mv_fail_memory(error);
     }
-    mlp_parameters_draw(training, &self->shape, self->parameters);
+    mlp_plain_to_forward(&self->shape, self->plain, self->parameters);
+    transpose_all(self);
     keep(self);
     return MV_OK;
 }
@@ -104,12 +116,13 @@ static void close_trainer(void *opaque) {
     free(self->kept);
     free(self->moments.mean);
     free(self->moments.square);
-    mlp_openblas_close(&self->blas);
+    free(self->backward);
+    g_free(self->plain);
     g_free(self);
 }
 
 static size_t parameter_count(void *opaque) {
-    return ((const trainer *)opaque)->count;
+    return ends(opaque).plain;
 }
 
 static void find_gradient(void *context, size_t shard, size_t thread) {
@@ -117,8 +130,21 @@ static void find_gradient(void *context, size_t shard, size_t thread) {
     const trainer *self = work->trainer;
     const float weight = 1.0F / (float)(work->rows.count * self->training.readouts);
     work->squares[shard] =
-        mlp_passes_gradient(self->passes[thread], work->parameters, shard_rows(work, shard), weight,
-                            self->gradients[shard]);
+        mlp_passes_gradient(self->passes[thread], work->parameters, self->backward,
+                            shard_rows(work, shard), weight, self->gradients[shard]);
+}
+
+static void update_layer(void *context, size_t k, size_t thread G_GNUC_UNUSED) {
+    const shards *work = context;
+    const trainer *self = work->trainer;
+    const size_t at = self->shape.starts[k].forward, count = self->shape.starts[k + 1].forward - at;
+    for (size_t shard = 1; shard < work->count; shard++) {
+        mlp_add(count, self->gradients[shard] + at, self->gradients[0] + at);
+    }
+    mlp_adam(self->steps, work->rate, count, self->gradients[0] + at,
+             (mlp_moments){self->moments.mean + at, self->moments.square + at},
+             self->parameters + at);
+    mlp_forward_to_backward(&self->shape, k, self->parameters, self->backward);
 }
 
 static double learn(void *opaque, mv_training_rows batch, double rate) {
@@ -126,10 +152,11 @@ static double learn(void *opaque, mv_training_rows batch, double rate) {
     shards work = cut(self, self->parameters, batch);
     mv_pool_run(self->pool, work.count, find_gradient, &work);
     for (size_t shard = 1; shard < work.count; shard++) {
-        mlp_add(self->count, self->gradients[shard], self->gradients[0]);
         work.squares[0] += work.squares[shard];
     }
-    mlp_adam(++self->steps, rate, self->count, self->gradients[0], self->moments, self->parameters);
+    self->steps++;
+    work.rate = rate;
+    mv_pool_run(self->pool, self->shape.depth, update_layer, &work);
     return work.squares[0];
 }
 
@@ -148,17 +175,22 @@ static void predict(void *opaque, mv_training_rows rows, bool kept, float *curre
 
 static mv_status save(void *opaque, const char *path, mv_error *error) {
     const trainer *self = opaque;
-    return mlp_parameters_save(&self->training, &self->shape, self->kept, path, error);
+    mlp_forward_to_plain(&self->shape, self->kept, self->plain);
+    return mlp_parameters_save(&self->training, &self->shape, self->plain, path, error);
 }
 
 static void transfer(void *opaque, mv_state *state) {
     trainer *self = opaque;
     mv_state_version(state, STATE_VERSION);
     MV_STATE_FIELD(state, self->steps);
-    MV_STATE_ARRAY(state, self->parameters, self->count);
-    MV_STATE_ARRAY(state, self->kept, self->count);
-    MV_STATE_ARRAY(state, self->moments.mean, self->count);
-    MV_STATE_ARRAY(state, self->moments.square, self->count);
+    float *const arrays[] = {self->parameters, self->kept, self->moments.mean,
+                             self->moments.square};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) {
+        mlp_forward_to_plain(&self->shape, arrays[i], self->plain);
+        MV_STATE_ARRAY(state, self->plain, ends(self).plain);
+        mlp_plain_to_forward(&self->shape, self->plain, arrays[i]);
+    }
+    transpose_all(self);
 }
 
 const mv_training_extension mlp_training = {.open = open_trainer,

@@ -1,4 +1,4 @@
-/* Fits a dense network with Adam, on OpenBLAS. */
+/* Fits a dense network with Adam. */
 #ifndef MV_MLP_TRAIN_TRAINER_H
 #define MV_MLP_TRAIN_TRAINER_H
 

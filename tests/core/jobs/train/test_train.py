@@ -179,7 +179,7 @@ def test_the_shipped_surrogate_matches_the_default_chip():
     assert "# sample: 200000" in matevo("check", path.with_name("hopping-surrogate.yaml")).stdout
 
 
-def test_mlp_does_not_load_openblas_until_it_trains():
+def test_mlp_does_not_link_openblas():
     command = ["readelf", "--dynamic", BUILD / "lib/matevo/model/mlp.so"]
     needed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     assert "libc.so" in needed and "blas" not in needed

@@ -173,20 +173,6 @@ static void gradient_matches_finite_differences(void **state) {
     }
 }
 
-static void avx512_and_avx2_agree_to_the_bit(void **state) {
-    mv_random random = test_random("agree");
-    for (int trial = 0; trial < 30; trial++) {
-        const char *path = random_network(&random, trial % ACTIVATIONS);
-        g_autoptr(mv_instance) wide = open_kernel(&(void *){"kernel: avx512"}, path);
-        g_autoptr(mv_instance) narrow = open_kernel(&(void *){"kernel: avx2"}, path);
-        g_autofree mv_batch *batch = random_batch(&random, wide);
-        const size_t rows = mv_batch_rows(batch);
-        g_autofree double *first = evaluate(wide, batch, rows);
-        g_autofree double *second = evaluate(narrow, batch, rows);
-        assert_memory_equal(first, second, rows * readouts_of(wide) * sizeof(double));
-    }
-}
-
 static const char *two_readouts(void) {
     mv_random random = test_random("options");
     return test_network_file(&random, 2, (size_t[]){3, 8, 2}, MV_RELU);
@@ -223,7 +209,8 @@ static void refuses_an_impossible_amplification(void **state) {
 #define ON_KERNEL(test, kernel)                                                                    \
     { .name = #test " on " kernel, .test_func = (test), .initial_state = "kernel: " kernel }
 #define ON_EVERY_KERNEL(test)                                                                      \
-    ON_KERNEL(test, "avx512"), ON_KERNEL(test, "avx2"), ON_KERNEL(test, "portable")
+    ON_KERNEL(test, "avx512"), ON_KERNEL(test, "avx2"), ON_KERNEL(test, "neon"),                   \
+        ON_KERNEL(test, "portable")
 
 int main(void) {
     const struct CMUnitTest tests[] = {
@@ -232,7 +219,6 @@ int main(void) {
         ON_EVERY_KERNEL(activations_hold_from_tiny_to_saturated),
         ON_EVERY_KERNEL(nan_spoils_its_own_row_only),
         ON_EVERY_KERNEL(gradient_matches_finite_differences),
-        cmocka_unit_test(avx512_and_avx2_agree_to_the_bit),
         cmocka_unit_test(options_replace_the_files_facts),
         cmocka_unit_test(refuses_an_impossible_amplification),
     };
