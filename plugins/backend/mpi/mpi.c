@@ -1,5 +1,6 @@
 /* The backend for clusters: another backend on every rank. Without a launcher it is only that other
  * backend, and MPI is not started. */
+#include "common/plugin_support/jacobian.h"
 #include "common/plugin_support/scheduler.h"
 #include "common/system/launch.h"
 #include "common/system/pool.h"
@@ -66,6 +67,8 @@ static mv_status open_local(cluster *self, const mv_setup *setup, mv_error *erro
     mv_model_of(setup->model)->describe(setup->model->self, &info);
     describe(self, &info);
     self->workers.local = self->local;
+    self->workers.model = setup->model;
+    self->workers.electrodes = info.electrodes;
     self->workers.readouts = info.readouts;
     self->workers.whole_genomes = info.noisy;
     return MV_OK;
@@ -97,8 +100,16 @@ static void destroy(void *made) {
 static mv_status evaluate(void *made, const mv_batch *batch, double *currents, mv_error *error) {
     const cluster *self = made;
     return self->leading
-               ? mv_workers_evaluate(&self->workers, batch, currents, error)
+               ? mv_workers_evaluate(&self->workers, batch, currents, NULL, error)
                : mv_backend_of(self->local)->evaluate(self->local->self, batch, currents, error);
+}
+
+static mv_status differentiate(void *made, const mv_batch *batch, double *currents, float *slopes,
+                               mv_error *error) {
+    const cluster *self = made;
+    return self->leading ? mv_workers_evaluate(&self->workers, batch, currents, slopes, error)
+                         : mv_backend_differentiate(self->local, self->workers.model, batch,
+                                                    currents, slopes, error);
 }
 
 static mv_status share(void *made, mv_error *error) {
@@ -111,6 +122,7 @@ static mv_status share(void *made, mv_error *error) {
 }
 
 static const mv_cluster_extension sharing = {.share = share};
+static const mv_backend_jacobian_extension jacobian = {.differentiate = differentiate};
 
 static const mv_transport_extension transport = {.open = mv_group_open,
                                                  .split = mv_group_split,
@@ -129,8 +141,10 @@ static const mv_transport_extension transport = {.open = mv_group_open,
                                                  .file_move = mv_mpi_file_move,
                                                  .file_sync = mv_mpi_file_sync};
 
-static const mv_extension extensions[] = {
-    {MV_CLUSTER_EXTENSION, &sharing}, {MV_TRANSPORT_EXTENSION, &transport}, {0}};
+static const mv_extension extensions[] = {{MV_CLUSTER_EXTENSION, &sharing},
+                                          {MV_TRANSPORT_EXTENSION, &transport},
+                                          {MV_BACKEND_JACOBIAN_EXTENSION, &jacobian},
+                                          {0}};
 
 static const mv_backend_ops ops = {.size = sizeof ops, .describe = describe, .evaluate = evaluate};
 

@@ -1,5 +1,6 @@
 #include "plugins/backend/mpi/workers.h"
 
+#include "common/plugin_support/jacobian.h"
 #include <matevo/batch_plan.h>
 
 enum {
@@ -11,8 +12,20 @@ enum {
 /* Announces a batch, whose arrays follow. One with no genomes dismisses the workers. */
 typedef struct order {
     size_t genomes, points, input_count, control_count;
-    uint64_t first_evaluation;
+    uint64_t first_evaluation, wants_slopes;
 } order;
+
+/* Where some rows' results belong. */
+typedef struct results {
+    double *currents;
+    float *slopes; /* NULL if they are not wanted */
+} results;
+
+static results skip_rows(const mv_workers *workers, results all, size_t rows) {
+    const size_t outputs = rows * workers->readouts;
+    return (results){all.currents + outputs,
+                     all.slopes ? all.slopes + outputs * workers->electrodes : NULL};
+}
 
 static mv_status announce(const mv_workers *workers, order *next, mv_error *error) {
     const mv_group *group = workers->group;
@@ -77,18 +90,21 @@ static mv_batch leading_batch(const mv_batch *batch, mv_row_span rows) {
 }
 
 static mv_status evaluate_rows(const mv_workers *workers, const mv_batch *batch, mv_row_span rows,
-                               double *currents, mv_error *error) {
+                               results out, mv_error *error) {
     /* Rank 0 attends to its own signals. A worker's reach it as the outcome of a batch. */
     if (workers->group->rank > 0 && workers->host->stop_requested(workers->host->context)) {
         return mv_fail(error, MV_STOPPED, "stopped on request");
     }
     while (rows.count > 0) {
         const mv_batch part = leading_batch(batch, rows);
-        MV_TRY(
-            mv_backend_of(workers->local)->evaluate(workers->local->self, &part, currents, error));
+        const mv_instance *local = workers->local;
+        MV_TRY(out.slopes
+                   ? mv_backend_differentiate(local, workers->model, &part, out.currents,
+                                              out.slopes, error)
+                   : mv_backend_of(local)->evaluate(local->self, &part, out.currents, error));
         const size_t done = mv_batch_rows(&part);
         rows = (mv_row_span){rows.first + done, rows.count - done};
-        currents += done * workers->readouts;
+        out = skip_rows(workers, out, done);
     }
     return MV_OK;
 }
@@ -99,27 +115,35 @@ typedef struct reply {
     mv_error error;
 } reply;
 
-enum { CURRENTS_TAG, FAILURE_TAG };
+enum { CURRENTS_TAG, SLOPES_TAG, FAILURE_TAG };
 
-static mv_status send_outcome(const mv_workers *workers, const reply *outcome,
-                              const double *currents, size_t count, mv_error *error) {
+static mv_status send_outcome(const mv_workers *workers, const reply *outcome, results out,
+                              size_t count, mv_error *error) {
     const mv_group *group = workers->group;
     MV_MPI_TRY(group,
                outcome->status == MV_OK
-                   ? MPI_Send(currents, (int)count, MPI_DOUBLE, 0, CURRENTS_TAG, group->comm)
+                   ? MPI_Send(out.currents, (int)count, MPI_DOUBLE, 0, CURRENTS_TAG, group->comm)
                    : MPI_Send(outcome, sizeof *outcome, MPI_BYTE, 0, FAILURE_TAG, group->comm));
+    if (outcome->status == MV_OK && out.slopes) {
+        MV_MPI_TRY(group, MPI_Send(out.slopes, (int)(count * workers->electrodes), MPI_FLOAT, 0,
+                                   SLOPES_TAG, group->comm));
+    }
     return MV_OK;
 }
 
 /* Keeps the first failure in `outcome`, which is that of the lowest rows. */
-static mv_status receive_outcome(const mv_workers *workers, int rank, double *currents,
-                                 size_t count, reply *outcome, mv_error *error) {
+static mv_status receive_outcome(const mv_workers *workers, int rank, results out, size_t count,
+                                 reply *outcome, mv_error *error) {
     const mv_group *group = workers->group;
     MPI_Status next;
     MV_MPI_TRY(group, MPI_Probe(rank, MPI_ANY_TAG, group->comm, &next));
     if (next.MPI_TAG == CURRENTS_TAG) {
-        MV_MPI_TRY(group, MPI_Recv(currents, (int)count, MPI_DOUBLE, rank, CURRENTS_TAG,
+        MV_MPI_TRY(group, MPI_Recv(out.currents, (int)count, MPI_DOUBLE, rank, CURRENTS_TAG,
                                    group->comm, &next));
+        if (out.slopes) {
+            MV_MPI_TRY(group, MPI_Recv(out.slopes, (int)(count * workers->electrodes), MPI_FLOAT,
+                                       rank, SLOPES_TAG, group->comm, &next));
+        }
         return MV_OK;
     }
     reply failure;
@@ -133,24 +157,30 @@ static mv_status receive_outcome(const mv_workers *workers, int rank, double *cu
 }
 
 mv_status mv_workers_evaluate(const mv_workers *workers, const mv_batch *batch, double *currents,
-                              mv_error *error) {
+                              float *slopes, mv_error *error) {
+    const results out = {currents, slopes};
     const mv_row_span mine = share_of(workers, batch, 0);
     if (mine.count == mv_batch_rows(batch)) {
-        return evaluate_rows(workers, batch, mine, currents, error);
+        return evaluate_rows(workers, batch, mine, out, error);
     }
-    if (mine.count > G_MAXINT / workers->readouts) {
-        return mv_fail(error, MV_BAD_INPUT, "a batch gives a rank more than 2^31 currents");
+    if (mine.count > G_MAXINT / workers->readouts / (slopes ? workers->electrodes : 1)) {
+        return mv_fail(error, MV_BAD_INPUT,
+                       "a batch gives a rank more than 2^31 currents or slopes");
     }
-    order next = {batch->genomes, batch->points, batch->layout.input_count,
-                  batch->layout.control_count, batch->first_evaluation};
+    order next = {batch->genomes,
+                  batch->points,
+                  batch->layout.input_count,
+                  batch->layout.control_count,
+                  batch->first_evaluation,
+                  slopes != NULL};
     MV_TRY(announce(workers, &next, error));
     MV_TRY(broadcast_arrays(workers, batch, error));
     reply outcome;
-    outcome.status = evaluate_rows(workers, batch, mine, currents, &outcome.error);
+    outcome.status = evaluate_rows(workers, batch, mine, out, &outcome.error);
     for (int rank = 1; rank < workers->group->size; rank++) {
         const mv_row_span rows = share_of(workers, batch, rank);
         if (rows.count > 0) {
-            MV_TRY(receive_outcome(workers, rank, currents + rows.first * workers->readouts,
+            MV_TRY(receive_outcome(workers, rank, skip_rows(workers, out, rows.first),
                                    rows.count * workers->readouts, &outcome, error));
         }
     }
@@ -185,10 +215,14 @@ static mv_status obey(const mv_workers *workers, const order *next, mv_error *er
     }
     const size_t count = rows.count * workers->readouts;
     g_autofree double *currents = g_try_new(double, count);
+    g_autofree float *slopes =
+        next->wants_slopes ? g_try_new(float, count * workers->electrodes) : NULL;
+    const results out = {currents, slopes};
     reply outcome = {0};
-    outcome.status = currents ? evaluate_rows(workers, &batch, rows, currents, &outcome.error)
-                              : mv_fail_memory(&outcome.error);
-    return send_outcome(workers, &outcome, currents, count, error);
+    outcome.status = currents && (slopes || !next->wants_slopes)
+                         ? evaluate_rows(workers, &batch, rows, out, &outcome.error)
+                         : mv_fail_memory(&outcome.error);
+    return send_outcome(workers, &outcome, out, count, error);
 }
 
 mv_status mv_workers_serve(const mv_workers *workers, mv_error *error) {

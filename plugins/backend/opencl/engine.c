@@ -17,7 +17,7 @@ typedef struct stream {
     staging upload, outputs;
     cl_event arrived; /* of the batch in hand; NULL when idle */
     size_t rows;
-    double *currents;
+    opencl_results results;
 } stream;
 
 struct opencl_engine {
@@ -107,7 +107,7 @@ mv_status opencl_engine_new(const opencl_device *device, const opencl_network *n
     MV_TRY(opencl_program_build(self->context, device, network, for_cpu, program, error));
     const stream_sizes sizes = {
         .upload = opencl_upload_size(network, max_batch_size),
-        .outputs = max_batch_size * network->readouts * sizeof(float),
+        .outputs = max_batch_size * network->results * sizeof(float),
         .scratch = program->in_local_memory ? 0 : program->max_groups * program->scratch_size};
     MV_TRY(check_memory(self, sizes, error));
     MV_TRY(make_buffer(self, CL_MEM_READ_ONLY, network->weights_size, network->weights,
@@ -167,20 +167,20 @@ static cl_int wait_for(stream *busy) {
 static mv_status collect(const opencl_engine *engine, stream *from, mv_error *error) {
     if (from->arrived) {
         MV_TRY(opencl_check(engine->device, wait_for(from), "compute a batch", error));
-        opencl_unpack_currents(engine->network, from->outputs.data, from->rows, from->currents);
+        opencl_unpack(engine->network, from->outputs.data, from->rows, from->results);
     }
     return MV_OK;
 }
 
 mv_status opencl_engine_submit(opencl_engine *engine, const mv_batch *batch, mv_row_span span,
-                               double *currents, mv_error *error) {
+                               opencl_results results, mv_error *error) {
     stream *next = &engine->streams[engine->submitted++ % STREAMS];
     MV_TRY(collect(engine, next, error));
     next->rows = span.count;
-    next->currents = currents;
+    next->results = results;
     opencl_rows rows;
     const size_t upload_size = opencl_pack_rows(batch, span, &rows, next->upload.data);
-    const size_t outputs_size = span.count * engine->network->readouts * sizeof(float);
+    const size_t outputs_size = span.count * engine->network->results * sizeof(float);
 
     cl_int code = clEnqueueWriteBuffer(next->queue, next->memory.upload, CL_FALSE, 0, upload_size,
                                        next->upload.data, 0, NULL, NULL);

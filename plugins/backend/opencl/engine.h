@@ -13,10 +13,10 @@ mv_status opencl_engine_new(const opencl_device *device, const opencl_network *n
                             mv_error *error);
 void opencl_engine_free(opencl_engine *engine); /* accepts NULL */
 
-/* Starts on some rows of a batch. Their currents are written to `currents`, from its start, by a
+/* Starts on some rows of a batch. Their results are written to `results`, from its start, by a
  * later call of this or of opencl_engine_finish. */
 mv_status opencl_engine_submit(opencl_engine *engine, const mv_batch *batch, mv_row_span span,
-                               double *currents, mv_error *error);
+                               opencl_results results, mv_error *error);
 mv_status opencl_engine_finish(opencl_engine *engine, mv_error *error);
 
 /* Waits for the work in hand and throws it away. */

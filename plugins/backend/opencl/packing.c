@@ -6,43 +6,57 @@ static size_t whole_blocks(size_t width) {
     return mv_divide_up(width, OPENCL_BLOCK) * OPENCL_BLOCK;
 }
 
-static size_t packed_count(const mv_dense_layer *layer) {
-    return whole_blocks(layer->outputs) * (layer->inputs + 1);
+static size_t packed_count(size_t inputs, size_t outputs) {
+    return whole_blocks(outputs) * (inputs + 1);
 }
 
-static void pack_layer(const mv_dense_layer *layer, float *packed) {
-    for (size_t output = 0; output < layer->outputs; output++) {
+/* Returns the end of what it wrote. */
+static float *pack_layer(const mv_dense_layer *layer, bool transposed, float *packed) {
+    const size_t inputs = transposed ? layer->outputs : layer->inputs;
+    const size_t outputs = transposed ? layer->inputs : layer->outputs;
+    for (size_t output = 0; output < outputs; output++) {
         const size_t place = output % OPENCL_BLOCK;
-        float *column = packed + (output - place) * (layer->inputs + 1) + place;
-        column[0] = layer->bias[output];
-        for (size_t input = 0; input < layer->inputs; input++) {
-            column[(input + 1) * OPENCL_BLOCK] = layer->weight[output * layer->inputs + input];
+        float *column = packed + (output - place) * (inputs + 1) + place;
+        column[0] = transposed ? 0 : layer->bias[output];
+        for (size_t input = 0; input < inputs; input++) {
+            column[(input + 1) * OPENCL_BLOCK] =
+                layer->weight[transposed ? input * outputs + output : output * inputs + input];
         }
     }
+    return packed + packed_count(inputs, outputs);
 }
 
-mv_status opencl_pack_network(const mv_dense_network *source, opencl_network *network,
+mv_status opencl_pack_network(const mv_dense_network *source, bool slopes, opencl_network *network,
                               mv_error *error) {
+    const size_t electrodes = source->layers[0].inputs,
+                 readouts = source->layers[source->depth - 1].outputs;
     *network = (opencl_network){.source = source,
-                                .electrodes = source->layers[0].inputs,
-                                .readouts = source->layers[source->depth - 1].outputs,
-                                .width = whole_blocks(source->layers[0].inputs)};
-    for (size_t i = 0; i < source->depth; i++) {
-        const size_t width = whole_blocks(source->layers[i].outputs);
+                                .slopes = slopes,
+                                .electrodes = electrodes,
+                                .readouts = readouts,
+                                .results = readouts * (slopes ? 1 + electrodes : 1),
+                                .width = whole_blocks(electrodes)};
+    for (const mv_dense_layer *layer = source->layers; layer < source->layers + source->depth;
+         layer++) {
+        const size_t width = whole_blocks(layer->outputs);
         network->width = width > network->width ? width : network->width;
-        network->weights_size += packed_count(&source->layers[i]) * sizeof(float);
+        network->weights_size += packed_count(layer->inputs, layer->outputs) * sizeof(float);
+        network->weights_size +=
+            slopes ? packed_count(layer->outputs, layer->inputs) * sizeof(float) : 0;
     }
     network->widths = calloc(source->depth + 1, sizeof *network->widths);
     network->weights = calloc(network->weights_size, 1);
     if (!network->widths || !network->weights) {
         return mv_fail_memory(error);
     }
-    network->widths[0] = (cl_uint)network->electrodes;
+    network->widths[0] = (cl_uint)electrodes;
     float *packed = network->weights;
     for (size_t i = 0; i < source->depth; i++) {
         network->widths[i + 1] = (cl_uint)source->layers[i].outputs;
-        pack_layer(&source->layers[i], packed);
-        packed += packed_count(&source->layers[i]);
+        packed = pack_layer(&source->layers[i], false, packed);
+    }
+    for (size_t i = source->depth; slopes && i-- > 0;) {
+        packed = pack_layer(&source->layers[i], true, packed);
     }
     return MV_OK;
 }
@@ -91,11 +105,17 @@ size_t opencl_pack_rows(const mv_batch *batch, mv_row_span span, opencl_rows *ro
     return (size_t)(end - upload) * sizeof *upload;
 }
 
-void opencl_unpack_currents(const opencl_network *network, const float *outputs, size_t rows,
-                            double *currents) {
+void opencl_unpack(const opencl_network *network, const float *outputs, size_t rows,
+                   opencl_results results) {
+    const double *amplification = network->source->amplification;
     for (size_t row = 0; row < rows; row++) {
         for (size_t readout = 0; readout < network->readouts; readout++) {
-            *currents++ = *outputs++ * network->source->amplification[readout];
+            *results.currents++ = *outputs++ * amplification[readout];
+        }
+        for (size_t readout = 0; network->slopes && readout < network->readouts; readout++) {
+            for (size_t i = 0; i < network->electrodes; i++) {
+                *results.slopes++ = (float)(*outputs++ * amplification[readout]);
+            }
         }
     }
 }

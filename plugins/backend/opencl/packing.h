@@ -11,16 +11,19 @@ enum { OPENCL_BLOCK = 8 };
 
 typedef struct opencl_network {
     const mv_dense_network *source;
+    bool slopes; /* whether the kernel also goes back through the layers */
     size_t electrodes, readouts;
+    size_t results;  /* floats that come back for each row */
     size_t width;    /* of the widest layer or of the input, in whole blocks */
     cl_uint *widths; /* depth + 1: the electrodes, then each layer's outputs */
-    /* For each block of each layer: its biases, then its weights for each input in turn. */
+    /* For each block of each layer: its biases, then its weights for each input in turn. For
+     * slopes, the layers follow again from the last, transposed and with biases of 0. */
     float *weights;
     size_t weights_size; /* bytes */
 } opencl_network;
 
 /* `network` needs opencl_network_clear even after a failure. */
-mv_status opencl_pack_network(const mv_dense_network *source, opencl_network *network,
+mv_status opencl_pack_network(const mv_dense_network *source, bool slopes, opencl_network *network,
                               mv_error *error);
 void opencl_network_clear(opencl_network *network);
 
@@ -39,8 +42,15 @@ static inline size_t opencl_upload_size(const opencl_network *network, size_t ro
  * then its genomes: never their product. Returns the bytes written. */
 size_t opencl_pack_rows(const mv_batch *batch, mv_row_span span, opencl_rows *rows, float *upload);
 
-/* Writes the currents of `rows` rows from the last layer's outputs. */
-void opencl_unpack_currents(const opencl_network *network, const float *outputs, size_t rows,
-                            double *currents);
+/* Where the results of some rows belong. */
+typedef struct opencl_results {
+    double *currents;
+    float *slopes; /* NULL unless the network has them */
+} opencl_results;
+
+/* Amplifies what the kernel gave for each row: the last layer's outputs, and then each one's
+ * slopes. */
+void opencl_unpack(const opencl_network *network, const float *outputs, size_t rows,
+                   opencl_results results);
 
 #endif

@@ -30,15 +30,16 @@ static mv_status explain_build_failure(const opencl_program *program, const open
     return status;
 }
 
-static mv_status compile(cl_context context, const opencl_device *device, size_t lanes,
+static mv_status compile(cl_context context, const opencl_device *device, size_t lanes, bool slopes,
                          opencl_program *program, mv_error *error) {
     const bool local = program->in_local_memory;
     char flags[512];
-    snprintf(flags, sizeof flags,
-             "-w -DLANES=%zu -Dlanes=float%zu -DBLOCK=%d -DIN_LOCAL_MEMORY=%d -DSPACE=%s "
-             "-DFENCE=CLK_%s_MEM_FENCE -DRELU=%d -DELU=%d -DTANH=%d -DSIGMOID=%d",
-             lanes, lanes, OPENCL_BLOCK, local, local ? "local" : "global",
-             local ? "LOCAL" : "GLOBAL", MV_RELU, MV_ELU, MV_TANH, MV_SIGMOID);
+    snprintf(
+        flags, sizeof flags,
+        "-w -DSLOPES=%d -DLANES=%zu -Dlanes=float%zu -DBLOCK=%d -DIN_LOCAL_MEMORY=%d -DSPACE=%s "
+        "-DFENCE=CLK_%s_MEM_FENCE -DRELU=%d -DELU=%d -DTANH=%d -DSIGMOID=%d",
+        slopes, lanes, lanes, OPENCL_BLOCK, local, local ? "local" : "global",
+        local ? "LOCAL" : "GLOBAL", MV_RELU, MV_ELU, MV_TANH, MV_SIGMOID);
     const char *source = opencl_kernel_source;
     cl_int code;
     program->program = clCreateProgramWithSource(context, 1, &source, NULL, &code);
@@ -76,13 +77,14 @@ mv_status opencl_program_build(cl_context context, const opencl_device *device,
                                const opencl_network *network, bool for_cpu, opencl_program *program,
                                mv_error *error) {
     const size_t lanes = choose_lanes(device, for_cpu);
-    /* One vector of rows needs a layer's inputs and its outputs. */
-    const size_t vector_size = 2 * network->width * lanes * sizeof(float);
+    /* One vector of rows needs a layer's inputs and its outputs; for slopes, every layer's too. */
+    const size_t tiles = network->slopes ? 2 + network->source->depth : 2;
+    const size_t vector_size = tiles * network->width * lanes * sizeof(float);
     program->in_local_memory = vector_size + RESERVED_LOCAL_MEMORY <= device->local_memory;
     program->max_groups =
         program->in_local_memory ? SIZE_MAX : (size_t)device->compute_units * GROUPS_PER_UNIT;
     program->group[0] = program->group[1] = 1;
-    MV_TRY(compile(context, device, lanes, program, error));
+    MV_TRY(compile(context, device, lanes, network->slopes, program, error));
     if (!for_cpu) {
         MV_TRY(widen_group(device, network, vector_size, program, error));
     }

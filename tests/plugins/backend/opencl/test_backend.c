@@ -2,7 +2,7 @@
 #include "spy.h"
 #include "tests/support/networks.h"
 
-#include <matevo/backend.h>
+#include "common/plugin_support/jacobian.h"
 #include <matevo/batch_plan.h>
 
 enum { ACTIVATIONS = 5, WIDEST = 40 };
@@ -46,6 +46,26 @@ static void compare_with_cpu(const mv_instance *model, const mv_instance *backen
     }
 }
 
+static void compare_slopes_with_cpu(const mv_instance *model, const mv_instance *backend,
+                                    const mv_batch *batch) {
+    const mv_dense_network *network = test_dense_network(model);
+    const size_t electrodes = network->layers[0].inputs;
+    const size_t outputs = mv_batch_rows(batch) * network->layers[network->depth - 1].outputs;
+    g_autoptr(mv_instance) cpu = test_open_backend(model, "{plugin: cpu, threads: 1}");
+    g_autofree double *currents = g_new(double, 2 * outputs);
+    g_autofree float *slopes = g_new(float, 2 * outputs * electrodes);
+    mv_error error;
+    assert_ok(mv_backend_differentiate(cpu, model, batch, currents + outputs,
+                                       slopes + outputs * electrodes, &error));
+    const size_t launches = spy.launches;
+    assert_ok(mv_backend_differentiate(backend, model, batch, currents, slopes, &error));
+    assert_true(spy.launches > launches);
+    for (size_t i = 0; i < outputs * electrodes; i++) {
+        assert_close(currents[i / electrodes], currents[outputs + i / electrodes], 1e-4);
+        assert_close(slopes[i], slopes[outputs * electrodes + i], 1e-4);
+    }
+}
+
 /* PoCL compiles each shape of work-group anew, so all the networks have the same widest layer. */
 static void check_random_networks(const char *options) {
     mv_random random = test_random(options);
@@ -67,6 +87,9 @@ static void check_random_networks(const char *options) {
             g_autofree mv_batch *batch =
                 test_random_batch(&random, widths[0], inputs, genomes, points);
             compare_with_cpu(model, backend, batch, 1e-4);
+            if (shape < 3) {
+                compare_slopes_with_cpu(model, backend, batch);
+            }
         }
     }
 }
@@ -118,6 +141,8 @@ static void two_devices_share_by_the_plan_and_change_no_bit(void **state) {
                          mv_batch_plan_share(&plan, i).count * sizeof(float));
     }
     assert_int_equal(spy.most_batches_in_flight, 4);
+
+    compare_slopes_with_cpu(model, two, batch);
 
     batch->genomes = batch->points = 1; /* leaves the second device idle */
     compare_with_cpu(model, two, batch, 1e-4);
