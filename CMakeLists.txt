@@ -16,6 +16,7 @@ add_subdirectory(common)
 add_subdirectory(core)
 add_subdirectory(plugins)
 include(cmake/Install.cmake OPTIONAL)
+add_subdirectory(python)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -214,6 +214,10 @@ static mv_status run(mv_scheduler *scheduler, pass *kind, const mv_batch *batch,
 
 mv_status mv_scheduler_evaluate(mv_scheduler *scheduler, const mv_batch *batch, double *currents,
                                 mv_error *error) {
+    if (mv_plugin_extension(scheduler->model->plugin, MV_WHOLE_BATCH_EXTENSION)) {
+        return scheduler->ops->evaluate(scheduler->context, batch, 0, mv_batch_rows(batch),
+                                        scheduler->evaluating.workspaces, currents, error);
+    }
     return run(scheduler, &scheduler->evaluating, batch, currents, NULL, error);
 }
 

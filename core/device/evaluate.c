@@ -241,8 +241,8 @@ mv_status mv_device_evaluate(mv_device *device, const mv_request *requests, size
     return MV_OK;
 }
 
-mv_status mv_device_measure(mv_device *device, size_t rows, const double *volts, double *currents,
-                            mv_error *error) {
+static mv_status measure_table(mv_device *device, size_t rows, const double *volts,
+                               double *currents, float *slopes, mv_error *error) {
     const mv_request request = {.batch = {.size = sizeof(mv_batch),
                                           .layout = {.control_count = device->info.electrodes,
                                                      .controls = device->in_order},
@@ -252,8 +252,25 @@ mv_status mv_device_measure(mv_device *device, size_t rows, const double *volts,
                                           .first_evaluation = device->rows_measured},
                                 .seed =
                                     (uint64_t)mv_get_int(mv_config_root(device->config), "seed"),
-                                .currents = currents};
+                                .currents = currents,
+                                .slopes = slopes};
     MV_TRY(mv_device_evaluate(device, &request, 1, error));
     device->rows_measured += rows;
     return MV_OK;
+}
+
+mv_status mv_device_measure(mv_device *device, size_t rows, const double *volts, double *currents,
+                            mv_error *error) {
+    return measure_table(device, rows, volts, currents, NULL, error);
+}
+
+mv_status mv_device_differentiate(mv_device *device, size_t rows, const double *volts,
+                                  double *currents, float *slopes, mv_error *error) {
+    if (!mv_device_has_slopes(device)) {
+        return mv_fail(error, MV_BAD_INPUT,
+                       "the %s '%s' has no gradient; fit a surrogate to it, with sample and train",
+                       device->model ? "model" : "hardware backend",
+                       (device->model ? device->model : device->backend)->plugin->name);
+    }
+    return measure_table(device, rows, volts, currents, slopes, error);
 }

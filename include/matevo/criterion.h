@@ -9,9 +9,11 @@ MV_BEGIN_DECLS
 typedef enum mv_direction { MV_HIGHER_IS_BETTER = 1, MV_LOWER_IS_BETTER = -1 } mv_direction;
 
 typedef enum mv_targets {
-    MV_TWO_CLASSES, /* every target is 0 or 1, and both occur */
-    MV_ANY_TARGETS, /* real numbers too */
-    MV_NO_TARGETS   /* `targets` is not read, and may be NULL */
+    MV_TWO_CLASSES,     /* every target is 0 or 1, and both occur */
+    MV_ANY_TARGETS,     /* real numbers too */
+    MV_NO_TARGETS,      /* `targets` is not read, and may be NULL */
+    MV_UNSTATED_TARGETS /* it is given any task's, but `matevo plugin test` tries only two classes
+                         */
 } mv_targets;
 
 /* One read-out of many genomes; with several read-outs the core averages the scores. Outputs may

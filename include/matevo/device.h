@@ -23,6 +23,12 @@ MV_API bool mv_device_is_hardware(const mv_device *device);
 MV_API mv_status mv_device_measure(mv_device *device, size_t rows, const double *volts,
                                    double *currents, mv_error *error);
 
+/* The same for a model with a gradient, which also writes each current's derivative by each
+ * voltage: rows x readouts x electrodes slopes, in nA/V. They are 0 where the current is clipped.
+ */
+MV_API mv_status mv_device_differentiate(mv_device *device, size_t rows, const double *volts,
+                                         double *currents, float *slopes, mv_error *error);
+
 /* Parks and disconnects hardware, and says if that failed. Does nothing in simulation. */
 MV_API mv_status mv_device_park(mv_device *device, mv_error *error);
 

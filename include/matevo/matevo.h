@@ -4,6 +4,7 @@
 
 #include <matevo/api.h>
 #include <matevo/array.h>
+#include <matevo/ask_tell.h>
 #include <matevo/backend.h>
 #include <matevo/batch.h>
 #include <matevo/batch_plan.h>

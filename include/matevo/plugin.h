@@ -25,6 +25,7 @@ typedef struct mv_setup {
     uint64_t seed;                    /* of the search, for mv_random_stream */
     const struct mv_instance *model;  /* simulation backends only */
     const struct mv_problem *problem; /* optimizers only */
+    const struct mv_plugin *plugin;   /* its own descriptor, where several share one `create` */
 } mv_setup;
 
 /* An optional ability, such as MV_STATE_EXTENSION. A list of them ends with {0}. */
@@ -32,6 +33,11 @@ typedef struct mv_extension {
     const char *name;
     const void *table;
 } mv_extension;
+
+/* For a model or criterion that works on whole arrays, as NumPy code does, so that its last digits
+ * may depend on the batch. `cpu` gives such a model each batch whole, on the calling thread.
+ * The table is any pointer but NULL. */
+#define MV_WHOLE_BATCH_EXTENSION "whole-batch/1"
 
 /* All that it points to is static, as string literals are. */
 typedef struct mv_plugin {

@@ -24,6 +24,7 @@ typedef struct mv_observer {
     void (*message)(void *context, mv_level level, const char *text);
     void (*progress)(void *context, const mv_progress *progress);
     void (*summary)(void *context, const char *text); /* a job's results, in whole lines */
+    void (*folder)(void *context, const char *path);  /* a job has taken this folder */
 } mv_observer;
 
 MV_API mv_runtime *mv_runtime_new(const mv_observer *observer); /* copies it; may be NULL */
@@ -33,6 +34,8 @@ MV_API const mv_host *mv_runtime_host(const mv_runtime *runtime);
 /* Makes the job in hand end with MV_STOPPED at its next safe point, and every later one too: resume
  * with a new runtime. Safe on any thread, and in a signal handler. */
 MV_API void mv_runtime_request_stop(mv_runtime *runtime);
+/* Takes that request back between two calls, so that a device can be used again. */
+MV_API void mv_runtime_withdraw_stop(mv_runtime *runtime);
 
 /* The folder that holds the install's own plugins, found relative to the library. */
 MV_API const char *mv_runtime_plugin_folder(const mv_runtime *runtime);
@@ -41,8 +44,9 @@ MV_API const char *mv_runtime_plugin_folder(const mv_runtime *runtime);
 MV_API const char *mv_kind_name(mv_kind kind);
 MV_API mv_status mv_kind_parse(const char *name, mv_kind *kind, mv_error *error);
 
-/* Loads a plugin by path (a name with a slash or ending in .so), else from MATEVO_PLUGIN_PATH or
- * the install's folder. With a path, `kind` may be 0 for any. The runtime owns the result. */
+/* Loads a plugin by path (a name with a slash or ending in .so or .py), else from
+ * MATEVO_PLUGIN_PATH or the install's folder. With a path, `kind` may be 0 for any. The runtime
+ * owns the result. */
 MV_API mv_status mv_plugin_load(mv_runtime *runtime, mv_kind kind, const char *name,
                                 const mv_plugin **plugin, mv_error *error);
 

@@ -3,7 +3,7 @@
 #include "core/cli/conformance/supervisor.h"
 #include "core/cli/scaffold.h"
 
-enum { TIMEOUT_FLAG };
+enum { TIMEOUT_FLAG, PYTHON_FLAG };
 
 static const double default_timeout = 30;
 
@@ -30,11 +30,34 @@ static char *quote_for_make(const char *path) {
     return g_string_free(text, FALSE);
 }
 
+static mv_status new_python_plugin(mv_kind kind, const char *name, const char *folder,
+                                   mv_error *error) {
+    if (kind != MV_CRITERION && kind != MV_MODEL) {
+        return mv_fail(error, MV_BAD_INPUT,
+                       "only a criterion or a model can be written in Python%s",
+                       kind == MV_BACKEND ? "; for instruments, see matevo.serve" : "");
+    }
+    g_autofree char *template_file = g_strconcat(mv_kind_name(kind), ".py", NULL);
+    g_autofree char *file = g_strconcat(name, ".py", NULL);
+    g_autofree char *source = g_build_filename(folder, file, NULL);
+    MV_TRY(
+        mv_scaffold_write(template_file, (const mv_blank[]){{"@NAME@", name}, {0}}, source, error));
+    g_autofree char *quoted = mv_shell_word(source);
+    printf("Wrote %s.\n"
+           "  Check it:            matevo plugin test %s\n"
+           "  Use it in a config:  %s: {plugin: %s}\n",
+           source, quoted, mv_kind_name(kind), source);
+    return MV_OK;
+}
+
 static mv_status new_plugin(const mv_invocation *call, mv_error *error) {
     mv_kind kind;
     const char *name = call->arguments[2], *folder = call->out ? call->out : name;
     MV_TRY(mv_kind_parse(call->arguments[1], &kind, error));
     MV_TRY(check_name(name, error));
+    if (call->flag_values[PYTHON_FLAG]) {
+        return new_python_plugin(kind, name, call->out ? call->out : ".", error);
+    }
 
     g_autofree char *template_file = g_strconcat(mv_kind_name(kind), ".c", NULL);
     g_autofree char *file = g_strconcat(name, ".c", NULL);
@@ -93,6 +116,8 @@ const mv_command mv_command_plugin = {
     .takes = MV_TAKES_SET | MV_TAKES_OUT,
     .flags = {[TIMEOUT_FLAG] = {.name = "timeout",
                                 .value = "SECONDS",
-                                .help = "How long one check may take; 30 by default."}},
+                                .help = "How long one check may take; 30 by default."},
+              [PYTHON_FLAG] = {.name = "python",
+                               .help = "Starts a criterion or a model as NAME.py."}},
     .run = plugin,
 };

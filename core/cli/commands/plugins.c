@@ -103,7 +103,8 @@ static mv_status plugins(const mv_invocation *call, mv_error *error) {
         puts("'matevo plugins KIND [NAME]' explains the options.");
         return MV_OK;
     }
-    if (call->count == 1 && g_str_has_suffix(call->arguments[0], ".so")) {
+    if (call->count == 1 &&
+        g_regex_match_simple("\\.(so|py)$", call->arguments[0], G_REGEX_RAW, 0)) {
         return print_one(call->runtime, 0, call->arguments[0], error);
     }
     MV_TRY(parse_kind(call->runtime, call->arguments[0], &kind, error));

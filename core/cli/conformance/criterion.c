@@ -106,7 +106,7 @@ static mv_status check_independence(mv_plugin_test *test, mv_error *error) {
         MV_TRY(score(&one, &single, error));
         alone[genome] = *single;
     }
-    return mv_check_agreement("scores", together, alone, GENOMES, 0,
+    return mv_check_agreement("scores", together, alone, GENOMES, mv_batch_tolerance(test),
                               "with that genome alone in the batch. Start each genome afresh, and "
                               "read its outputs from outputs[genome * points]",
                               error);

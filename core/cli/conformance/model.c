@@ -102,7 +102,7 @@ static mv_status check_independence(mv_plugin_test *test, mv_error *error) {
         MV_TRY(mv_model_currents(test, data.model, &table, 0, 1, &one, error));
         memcpy(plain + row * readouts, one, readouts * sizeof *one);
     }
-    MV_TRY(compare(&data, alone, 0,
+    MV_TRY(compare(&data, alone, mv_batch_tolerance(test),
                    "with that row evaluated alone. Read row `first + i`, and start each afresh",
                    error));
     return compare(&data, plain, MV_FLOAT_TOLERANCE,

@@ -19,6 +19,10 @@ static double largest_finite(const double *values, size_t count) {
     return largest;
 }
 
+double mv_batch_tolerance(const mv_plugin_test *test) {
+    return mv_plugin_extension(test->plugin, MV_WHOLE_BATCH_EXTENSION) ? 1e-5 : 0;
+}
+
 mv_status mv_check_agreement(const char *name, const double *first, const double *second,
                              size_t count, double tolerance, const char *circumstance,
                              mv_error *error) {

@@ -17,6 +17,9 @@ mv_status mv_check_agreement(const char *name, const double *first, const double
                              size_t count, double tolerance, const char *circumstance,
                              mv_error *error);
 
+/* The tolerance for the same row or genome in another batch. */
+double mv_batch_tolerance(const mv_plugin_test *test);
+
 typedef struct mv_slope_test {
     const char *name; /* of the variables */
     double *variables;

@@ -76,9 +76,9 @@ char *mv_option_terms(const mv_option *option) {
 static void append_criterion(GString *text, const mv_criterion_ops *ops) {
     g_string_append_printf(text, " %s is better. %s",
                            ops->direction == MV_HIGHER_IS_BETTER ? "Higher" : "Lower",
-                           ops->targets == MV_TWO_CLASSES   ? "Needs two classes."
-                           : ops->targets == MV_ANY_TARGETS ? "Takes any targets."
-                                                            : "Reads no targets.");
+                           ops->targets == MV_TWO_CLASSES  ? "Needs two classes."
+                           : ops->targets == MV_NO_TARGETS ? "Reads no targets."
+                                                           : "Takes any targets.");
 }
 
 char *mv_plugin_about(const mv_plugin *plugin) {

@@ -6,7 +6,7 @@
 
 /* Jansson's `o` in a format, and its *_new functions, take over the value that they are given. */
 
-#define PATH_PATTERN "/|\\.so$"
+#define PATH_PATTERN "/|\\.(so|py)$|^python:"
 
 static json_t *schema_of(const mv_option *option);
 

@@ -1,5 +1,5 @@
 # Embeds the templates in the runner, as the table that templates.h declares.
-file(GLOB files CONFIGURE_DEPENDS *.c *.mk *.yaml)
+file(GLOB files CONFIGURE_DEPENDS *.c *.mk *.py *.yaml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
 set(entries "")
 foreach(file ${files})

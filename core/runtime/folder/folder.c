@@ -1,6 +1,7 @@
 #include "common/system/file.h"
 #include "common/system/text.h"
 #include "core/runtime/folder/folder_private.h"
+#include "core/runtime/plugin/runtime.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -210,6 +211,7 @@ mv_status mv_folder_claim(mv_folder *folder, const mv_config *config, mv_error *
     } else {
         MV_TRY(create(folder, config, false, error));
     }
+    mv_runtime_announce_folder(folder->runtime, folder->path);
     folder->config = config;
     folder->claimed_at = folder->saved_at = g_get_monotonic_time();
     folder->checkpoint_seconds = mv_config_get(config, "checkpoint.seconds")->real;

@@ -1,5 +1,6 @@
 #include "core/runtime/plugin/descriptor.h"
 
+#include "common/plugin_support/python.h"
 #include "core/runtime/plugin/library.h"
 #include <dlfcn.h>
 #include <glib.h>
@@ -89,7 +90,26 @@ static mv_status load(const char *path, mv_descriptor *descriptor, mv_error *err
     return copy_descriptor(plugin, descriptor, error);
 }
 
-mv_status mv_descriptor_load(const char *path, mv_descriptor *descriptor, mv_error *error) {
-    const mv_status status = load(path, descriptor, error);
+static mv_status load_python(const char *folder, const char *name, mv_descriptor *descriptor,
+                             mv_error *error) {
+    g_autofree char *path = g_build_filename(folder, "python.so", NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        return mv_fail(error, MV_BAD_INPUT,
+                       "this matevo was built without Python; install python3-dev and "
+                       "python3-numpy, then build it again");
+    }
+    void *library;
+    MV_TRY(mv_library_open(path, &library, error));
+    mv_python_loader *loader = dlsym(library, "matevo_load_python");
+    const mv_plugin *plugin;
+    MV_TRY(loader(folder, name, &plugin, error));
+    return copy_descriptor(plugin, descriptor, error);
+}
+
+mv_status mv_descriptor_load(const char *folder, const char *path, mv_descriptor *descriptor,
+                             mv_error *error) {
+    const mv_status status = g_str_has_suffix(path, ".py") || mv_python_names_function(path)
+                                 ? load_python(folder, path, descriptor, error)
+                                 : load(path, descriptor, error);
     return status == MV_OK ? MV_OK : mv_fail(error, status, "%s: %s", path, error->message);
 }

@@ -21,6 +21,8 @@ typedef struct mv_descriptor {
     } ops;
 } mv_descriptor;
 
-mv_status mv_descriptor_load(const char *path, mv_descriptor *descriptor, mv_error *error);
+/* `folder` is that of the install's plugins, where the loader of Python code is. */
+mv_status mv_descriptor_load(const char *folder, const char *path, mv_descriptor *descriptor,
+                             mv_error *error);
 
 #endif

@@ -53,6 +53,7 @@ mv_status mv_instance_create(mv_runtime *runtime, mv_kind kind, const mv_value *
         memcpy(&full, setup, MV_KNOWN_SIZE(mv_setup, setup, problem));
     }
     full.size = sizeof full;
+    full.plugin = plugin;
     full.host = mv_runtime_host(runtime);
     MV_TRY(kind == MV_OPTIMIZER ? check_problem(full.problem, error) : MV_OK);
 

@@ -1,5 +1,6 @@
 #include "core/runtime/plugin/registry.h"
 
+#include "common/plugin_support/python.h"
 #include "common/system/text.h"
 #include "core/runtime/plugin/descriptor.h"
 #include "core/runtime/plugin/library.h"
@@ -41,7 +42,7 @@ const char *mv_registry_folder(const mv_registry *registry) {
 }
 
 bool mv_plugin_is_path(const char *name) {
-    return strchr(name, '/') || g_str_has_suffix(name, ".so");
+    return strchr(name, '/') || g_str_has_suffix(name, ".so") || g_str_has_suffix(name, ".py");
 }
 
 /* In order of search. An empty entry of MATEVO_PLUGIN_PATH does not mean the working directory. */
@@ -61,11 +62,12 @@ static GPtrArray *search_folders(const mv_registry *registry, mv_kind kind) {
 
 static mv_status load_file(mv_registry *registry, mv_kind kind, const char *file,
                            const mv_plugin **plugin, mv_error *error) {
-    g_autofree char *path = g_canonicalize_filename(file, NULL);
+    g_autofree char *path =
+        mv_python_names_function(file) ? g_strdup(file) : g_canonicalize_filename(file, NULL);
     mv_descriptor *descriptor = g_hash_table_lookup(registry->loaded, path);
     if (!descriptor) {
         g_autofree mv_descriptor *fresh = g_new(mv_descriptor, 1);
-        MV_TRY(mv_descriptor_load(path, fresh, error));
+        MV_TRY(mv_descriptor_load(registry->folder, path, fresh, error));
         descriptor = g_steal_pointer(&fresh);
         g_hash_table_insert(registry->loaded, g_strdup(path), descriptor);
     }
@@ -136,7 +138,7 @@ static mv_status explain_absence(mv_registry *registry, mv_kind kind, const char
 
 mv_status mv_registry_load(mv_registry *registry, mv_kind kind, const char *name,
                            const mv_plugin **plugin, mv_error *error) {
-    if (mv_plugin_is_path(name) || !kind) {
+    if (mv_plugin_is_path(name) || mv_python_names_function(name) || !kind) {
         return load_file(registry, kind, name, plugin, error);
     }
     g_autoptr(GPtrArray) folders = search_folders(registry, kind);

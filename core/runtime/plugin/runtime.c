@@ -70,6 +70,10 @@ void mv_runtime_request_stop(mv_runtime *runtime) {
     atomic_store(&runtime->stop, true);
 }
 
+void mv_runtime_withdraw_stop(mv_runtime *runtime) {
+    atomic_store(&runtime->stop, false);
+}
+
 mv_status mv_runtime_check_stop(mv_runtime *runtime, mv_error *error) {
     return host_stop_requested(runtime) ? mv_fail(error, MV_STOPPED, "stopped on request") : MV_OK;
 }
@@ -92,6 +96,14 @@ void mv_runtime_summary(mv_runtime *runtime, const char *format, ...) {
     if (runtime->observer.summary) {
         g_mutex_lock(&runtime->observer_turn);
         runtime->observer.summary(runtime->observer.context, text);
+        g_mutex_unlock(&runtime->observer_turn);
+    }
+}
+
+void mv_runtime_announce_folder(mv_runtime *runtime, const char *path) {
+    if (runtime->observer.folder) {
+        g_mutex_lock(&runtime->observer_turn);
+        runtime->observer.folder(runtime->observer.context, path);
         g_mutex_unlock(&runtime->observer_turn);
     }
 }

@@ -24,6 +24,7 @@ mv_status mv_instance_outcome(const mv_instance *instance, mv_status status, mv_
 /* Call it as often as is convenient: the observer decides how often to draw. */
 void mv_runtime_progress(mv_runtime *runtime, const mv_progress *progress);
 MV_PRINTF(2, 3) void mv_runtime_summary(mv_runtime *runtime, const char *format, ...);
+void mv_runtime_announce_folder(mv_runtime *runtime, const char *path);
 
 /* MV_STOPPED, with a message, once a stop has been requested. */
 mv_status mv_runtime_check_stop(mv_runtime *runtime, mv_error *error);
