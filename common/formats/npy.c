@@ -110,7 +110,8 @@ mv_status mv_npy_parse(const uint8_t *start, size_t size, const char *name, mv_n
 }
 
 size_t mv_npy_element_size(const char *type) {
-    static const char *const known[] = {"<f4", "<f8", "<i4", "<i8", NULL};
+    static const char *const known[] = {"<f4", "<f8", "|i1", "<i2", "<i4", "<i8",
+                                        "|b1", "|u1", "<u2", "<u4", "<u8", NULL};
     return g_strv_contains(known, type) ? (size_t)g_ascii_digit_value(type[2]) : 0;
 }
 
@@ -118,13 +119,18 @@ double mv_npy_element(const char *type, const uint8_t *bytes) {
     union {
         float f4;
         double f8;
-        int32_t i4;
-        int64_t i8;
-    } element;
-    if (type[2] == '4') {
+        uint64_t whole;
+    } element = {.whole = 0};
+    if (type[1] == 'f' && type[2] == '4') {
         memcpy(&element, bytes, sizeof element.f4);
-        return type[1] == 'f' ? (double)element.f4 : (double)element.i4;
+        return (double)element.f4;
     }
-    memcpy(&element, bytes, sizeof element.f8);
-    return type[1] == 'f' ? element.f8 : (double)element.i8;
+    const size_t size = (size_t)(type[2] - '0');
+    if (type[1] == 'i' && bytes[size - 1] > INT8_MAX) {
+        element.whole = UINT64_MAX;
+    }
+    memcpy(&element, bytes, size);
+    return type[1] == 'f'   ? element.f8
+           : type[1] == 'i' ? (double)(int64_t)element.whole
+                            : (double)element.whole;
 }

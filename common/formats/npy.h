@@ -37,7 +37,7 @@ bool mv_npy_has_magic(const uint8_t *start, size_t size);
 mv_status mv_npy_parse(const uint8_t *start, size_t size, const char *name, mv_npy *npy,
                        mv_error *error);
 
-/* The bytes in one element of `type`; 0 unless it is a little-endian f4, f8, i4 or i8. */
+/* The bytes in one element of `type`; 0 unless it is a little-endian f4, f8, integer or bool. */
 size_t mv_npy_element_size(const char *type);
 /* The element at `bytes`, which need not be aligned, of a type that has a size. */
 double mv_npy_element(const char *type, const uint8_t *bytes);

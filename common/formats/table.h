@@ -1,53 +1,60 @@
-/* Tables of numbers, as people and spreadsheets save them. */
+/* Tables of numbers, as people, instruments and NumPy save them. Open one, take the columns that
+ * you want (columns.h chooses them), and read it once. */
 #ifndef MV_COMMON_FORMATS_TABLE_H
 #define MV_COMMON_FORMATS_TABLE_H
 
 #include <glib.h>
 #include <matevo/status.h>
 
-typedef struct mv_table_query {
-    /* The columns wanted, in this order and in any letter case, ending with NULL; other columns may
-     * hold anything. NULL takes every column, and then the header is optional. */
-    const char *const *names;
-    /* Without names: if just so many columns are numbered from 0 or from 1, as in "v0, v1, v2",
-     * only those are taken, in the order of their numbers. */
-    size_t numbered;
-    /* The last column wanted may hold two class words in place of numbers; they become 0 and 1. */
-    bool last_may_be_words;
-    /* NULL, or the word that is class 1. */
-    const char *positive_word;
-} mv_table_query;
+typedef struct mv_column {
+    char *heading, *name, *unit; /* the name is the heading without its unit; "" for none */
+    GPtrArray *keys;             /* the mv_cell_key of each name that it goes by */
+    /* What its first rows hold. */
+    size_t numbers, words;
+    double first, last, largest; /* the largest in size */
+    bool counts, rises;          /* as a row number does; in even steps, as a time does */
+} mv_column;
+
+typedef struct mv_taken {
+    size_t column;
+    int32_t power; /* its numbers are multiplied by ten to this */
+    bool words;    /* a word is read as NaN, and not refused */
+} mv_taken;
 
 typedef struct mv_table {
-    size_t rows, columns; /* at least one of each */
-    double *cells;        /* rows x columns, all finite */
+    char *path;
+    size_t width;
+    mv_column *all; /* of the file */
+    bool named;     /* whether it has a header */
+    size_t inputs;  /* how many columns an .npz gives as its inputs; else 0 */
+    mv_taken *taken;
+    size_t rows, columns; /* read, and taken */
+    double *cells;        /* rows x columns, finite but for words */
     uint32_t *lines;      /* the line of the file that each row is on, for messages */
-    char **names;         /* one a column, as in the file; NULL without a header */
-    char *words[2];       /* the words of class 0 and class 1, or NULL */
-    const char **texts;   /* for a visitor only: the row's cells as they are written */
+    const char **texts;   /* the newest row's cells as they are written; NULL for an array */
+    struct mv_table_reader *reader;
 } mv_table;
 
-/* `query` may be NULL, for every column. */
-mv_status mv_table_read(const char *path, const mv_table_query *query, mv_table **table,
-                        mv_error *error);
+mv_status mv_table_open(const char *path, mv_table **table, mv_error *error);
+void mv_table_take(mv_table *table, mv_taken taken);
 void mv_table_free(mv_table *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_table, mv_table_free)
 
-/* The names of all the columns, to release with g_strfreev; NULL without a header. */
-mv_status mv_table_header(const char *path, char ***names, size_t *columns, mv_error *error);
-
-/* `row` is a table of one row, valid during the call. Any status but MV_OK ends the scan. */
+/* `row` is a table of one row, valid during the call. Any status but MV_OK ends the reading. */
 typedef mv_status mv_table_visitor(void *context, const mv_table *row, mv_error *error);
 
-/* Reads numbers row by row, in fixed memory. `names` is as in mv_table_query. Some faults, such as
- * mixed decimal marks, are reported only after the last row. */
-mv_status mv_table_scan(const char *path, const char *const *names, mv_table_visitor *visit,
-                        void *context, mv_error *error);
+/* Reads at least one row. `visit`, unless NULL, sees each and may change its cells. Unless the rows
+ * are kept, memory is fixed. Mixed decimal marks are reported only after the last row. */
+mv_status mv_table_read(mv_table *table, bool keep, mv_table_visitor *visit, void *context,
+                        mv_error *error);
 
-/* The same for a file that a job writes and may still be writing: a cell with no number is NaN, a
- * last line with no ending is left out, and there may be no rows yet. */
+/* Reads the columns `names`, or all if that is NULL, of a CSV file that a job may still be writing:
+ * a cell with no number is NaN, an unended last line is left out, and there may be no rows yet. */
 mv_status mv_table_scan_log(const char *path, const char *const *names, mv_table_visitor *visit,
                             void *context, mv_error *error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_table, mv_table_free)
+/* For the readers of a table's forms: makes its columns, and shows one its next number. */
+mv_status mv_table_shape(mv_table *table, size_t width, mv_error *error);
+void mv_column_observe(mv_column *column, double value);
 
 #endif

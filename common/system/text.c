@@ -98,3 +98,10 @@ void mv_append_text_cell(GString *row, const char *text) {
     }
     g_string_append(row, quoted ? "\"" : "");
 }
+
+bool mv_text_matches(GRegex **compiled, const char *pattern, const char *text, GMatchInfo **found) {
+    if (g_once_init_enter(compiled)) {
+        g_once_init_leave(compiled, g_regex_new(pattern, 0, 0, NULL));
+    }
+    return g_regex_match(*compiled, text, 0, found);
+}

@@ -25,6 +25,10 @@ void mv_append_text_cell(GString *row, const char *text);
 /* A path as one word of a command that the user may paste; it is quoted only if it must be. */
 char *mv_shell_word(const char *path);
 
+/* Whether valid UTF-8 matches a pattern, which is compiled once into the static `*compiled`. With
+ * `found` not NULL, free that whatever the answer. */
+bool mv_text_matches(GRegex **compiled, const char *pattern, const char *text, GMatchInfo **found);
+
 /* "; did you mean 'x'? (choices: ...)" for a mistyped name; only the choices if none is near.
  * `names` ends with NULL. */
 char *mv_suggest(const char *typed, const char *const *names);

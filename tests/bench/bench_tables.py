@@ -23,7 +23,7 @@ def write_tables():
 
 def load(name, count=ROWS):
     def once():
-        assert int(program("tables", name, *NAMES)) == count
+        assert int(program("tables", name)) == count
 
     return lambda: seconds(once)
 
@@ -43,6 +43,6 @@ def rows():
     yield ratio_row("time / numpy.loadtxt's", times["plain"], times["numpy"], at_most=2)
     yield ratio_row("time / that of a tenth of the rows", times["plain"], times["tenth"], at_most=12)
     reader = BUILD / "test" / "bench_tables"
-    grown = peak_mib([reader, "plain.csv", *NAMES]) - peak_mib([reader, "tiny.csv", *NAMES])
+    grown = peak_mib([reader, "plain.csv"]) - peak_mib([reader, "tiny.csv"])
     yield Row("memory for the million rows", grown, "MiB")
     yield Row("memory / 8 bytes a number", grown / (ROWS * len(NAMES) * 8 / 2**20), "x", at_most=1.5)

@@ -1,13 +1,19 @@
-/* The table reader: every column, named ones with class words, and as a training scans it. */
+/* The table reader: every column, and as a training scans it. */
 #include "common/formats/table.h"
 #include "core/jobs/train/source.h"
 #include "core/runtime/plugin/runtime.h"
 #include "tests/fuzz/target.h"
 
-static void read_whole(const char *path, const mv_table_query *query) {
+static void read_whole(const char *path) {
     mv_error error;
     g_autoptr(mv_table) table = NULL;
-    if (fuzz_accepted(mv_table_read(path, query, &table, &error), &error, path)) {
+    if (!fuzz_accepted(mv_table_open(path, &table, &error), &error, path)) {
+        return;
+    }
+    for (size_t i = 0; i < table->width; i++) {
+        mv_table_take(table, (mv_taken){i, (int32_t)(i % 2), false});
+    }
+    if (fuzz_accepted(mv_table_read(table, true, NULL, NULL, &error), &error, path)) {
         g_assert_true(table->rows > 0 && table->columns > 0);
         for (size_t i = 0; i < table->rows * table->columns; i++) {
             g_assert_true(isfinite(table->cells[i]));
@@ -32,10 +38,8 @@ static void scan_readings(const char *path) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const char *const names[] = {"x0", "x1", "target", NULL};
     const char *path = fuzz_file(data, size);
-    read_whole(path, NULL);
-    read_whole(path, &(mv_table_query){.names = names, .last_may_be_words = true});
+    read_whole(path);
     scan_readings(path);
     return 0;
 }

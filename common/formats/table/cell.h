@@ -1,4 +1,4 @@
-/* What one cell of a table means: a number, a name or a class word. */
+/* What one cell of a table means: a number or a name. */
 #ifndef MV_COMMON_FORMATS_TABLE_CELL_H
 #define MV_COMMON_FORMATS_TABLE_CELL_H
 
@@ -13,22 +13,14 @@ typedef enum mv_notation {
     MV_NOTATIONS
 } mv_notation;
 
-/* A decimal number that fills the cell. One too large for a double gives an infinite value. */
-mv_notation mv_cell_number(const char *text, double *value);
+/* A decimal number that fills the cell, times ten to `power` and rounded only once. */
+mv_notation mv_cell_number(const char *text, int32_t power, double *value);
 
 /* Whether programs write this for a value that they do not have: NaN, NA, #DIV/0! and the like. */
 bool mv_cell_is_missing(const char *text);
 
-/* Whether a cell under a column's name says only that the unit is ours, or that there is none. */
-bool mv_cell_is_our_unit(const char *text);
-/* Whether a spreadsheet would start a row of sums or means with it. */
-bool mv_cell_is_summary(const char *text);
-
 /* A key that is equal for names that differ only in letter case, in how accents are encoded, or in
  * '_' against ' '. Free it with g_free. */
 char *mv_cell_key(const char *text);
-
-/* Of the keys of two class words, whether the first is class 1. */
-bool mv_cell_is_positive(const char *key, const char *other_key);
 
 #endif

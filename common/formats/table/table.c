@@ -1,107 +1,95 @@
 #include "common/formats/table.h"
 
+#include "common/formats/npy_table.h"
 #include "common/formats/table/cell.h"
 #include "common/formats/table/layout.h"
 #include <math.h>
 #include <string.h>
 
-enum { MOST_CELLS = 1 << 28, FIRST_ALLOCATION = 64, LONGEST_QUOTE = 40, HEAD_BYTES = 2 << 20 };
+enum { MOST_CELLS = 1 << 28, FIRST_ALLOCATION = 64, LONGEST_QUOTE = 40 };
+/* The header and the first row must lie within these, blank lines aside. */
+enum { HEAD_LINES = 500, HEAD_BYTES = 2 << 20 };
 
-/* These would break a message's line, or steer the terminal. */
-static const char controls[] = "\n\t\x1b";
-
-/* A cell, remembered for a later message. */
 typedef struct place {
     uint32_t line; /* 0: there is none */
-    size_t column; /* of those wanted */
+    size_t column;
     char *text;
 } place;
 
-typedef struct reader {
-    const char *path;
-    const mv_table_query *query;
-    mv_table_visitor *visit; /* if set, it takes each row and the table keeps none */
-    void *context;
-    bool log; /* as for mv_table_scan_log */
+typedef struct mv_table_reader {
+    mv_npy_table *arrays; /* if set, there is no text */
+    bool log;
     mv_lines *lines;
     GArray *head; /* of mv_line, whose texts it owns */
-    size_t replayed;
-    mv_table_layout layout;
+    mv_row_layout layout;
+    size_t replayed, allocated;
     mv_cells *cells;
-    mv_table *table;
-    size_t allocated;
     place first_written[MV_NOTATIONS];
-    place words[2]; /* in the order in which they appear */
-    char *word_keys[2];
 } reader;
 
-static void reader_clear(reader *self) {
-    mv_lines_free(self->lines);
+void mv_table_free(mv_table *table) {
+    reader *self = table->reader;
+    for (size_t i = 0; i < table->width; i++) {
+        g_free(table->all[i].heading);
+        g_free(table->all[i].name);
+        g_free(table->all[i].unit);
+        g_ptr_array_unref(table->all[i].keys);
+    }
     for (size_t i = 0; i < self->head->len; i++) {
         g_free((char *)g_array_index(self->head, mv_line, i).text);
     }
-    g_array_unref(self->head);
-    mv_table_layout_clear(&self->layout);
-    mv_cells_free(self->cells);
-    mv_table_free(self->table);
     for (size_t i = 0; i < MV_NOTATIONS; i++) {
         g_free(self->first_written[i].text);
     }
-    for (size_t i = 0; i < 2; i++) {
-        g_free(self->words[i].text);
-        g_free(self->word_keys[i]);
-    }
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(reader, reader_clear)
-
-static void remember(place *kept, const place *cell) {
-    if (kept->line == 0) {
-        *kept =
-            (place){cell->line, cell->column, g_strdelimit(g_strdup(cell->text), controls, ' ')};
+    mv_npy_table_free(self->arrays);
+    mv_lines_free(self->lines);
+    mv_cells_free(self->cells);
+    g_array_unref(self->head);
+    void *const blocks[] = {self,         table->path,  table->all,   table->taken,
+                            table->cells, table->lines, table->texts, table};
+    for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++) {
+        g_free(blocks[i]);
     }
 }
 
-/* Puts the file, row and column of a cell, and its text, before the cause that `error` holds. */
-static mv_status locate(const reader *self, const place *cell, mv_error *error) {
-    const size_t column = self->layout.sources[cell->column] + 1;
-    g_autofree char *valid = g_strdelimit(g_utf8_make_valid(cell->text, -1), controls, ' ');
+mv_status mv_table_shape(mv_table *table, size_t width, mv_error *error) {
+    if (width > MV_MOST_COLUMNS) {
+        return mv_fail(error, MV_BAD_INPUT, "%s: more than the limit of %d columns", table->path,
+                       MV_MOST_COLUMNS);
+    }
+    table->all = g_new(mv_column, table->width = width);
+    for (size_t i = 0; i < width; i++) {
+        table->all[i] = (mv_column){g_strdup(""), g_strdup(""), g_strdup(""),
+                                    .keys = g_ptr_array_new_with_free_func(g_free)};
+    }
+    return MV_OK;
+}
+
+void mv_column_observe(mv_column *column, double value) {
+    const double seen = (double)column->numbers++, step = value - column->last;
+    column->first = seen == 0 ? value : column->first;
+    const double mean_step = seen > 1 ? (column->last - column->first) / (seen - 1) : step;
+    column->counts = seen == 0 ? value == 0 || value == 1 : column->counts && step == 1;
+    column->rises = seen == 0 ? value >= 0 : column->rises && fabs(step - mean_step) < step / 2;
+    column->last = value;
+    column->largest = MAX(column->largest, fabs(value));
+}
+
+void mv_table_take(mv_table *table, mv_taken taken) {
+    table->taken = g_renew(mv_taken, table->taken, table->columns + 1);
+    table->taken[table->columns++] = taken;
+}
+
+static mv_status refuse(const mv_table *table, const place *cell, const char *cause,
+                        mv_error *error) {
+    g_autofree char *valid = g_strdelimit(g_utf8_make_valid(cell->text, -1), "\n\t\x1b", ' ');
     g_autofree char *start =
         g_utf8_substring(valid, 0, MIN(g_utf8_strlen(valid, -1), LONGEST_QUOTE));
     g_autofree char *quoted = *start ? g_strdup_printf("'%s'", start) : g_strdup("the cell");
-    char **names = self->table->names;
-    g_autofree char *name = names ? g_strdup_printf(" (%s)", names[cell->column]) : NULL;
-    return mv_fail(error, MV_BAD_INPUT, "%s:%u: row %u, column %zu%s: %s %s", self->path,
-                   cell->line, cell->line, column, name ? name : "", quoted, error->message);
-}
-
-#define fail_at(self, cell, error, ...)                                                            \
-    (mv_error_set((error), __VA_ARGS__), locate((self), (cell), (error)))
-
-static mv_status fail_as_number(const reader *self, const place *cell, mv_error *error) {
-    const char *text = cell->text;
-    if (!*text) {
-        return fail_at(self, cell, error, "is empty");
-    }
-    const char *digits = text + strspn(text, "+-");
-    const bool grouped = strpbrk(digits, "123456789") && !digits[strspn(digits, "0123456789.,' ")];
-    return fail_at(self, cell, error, "is not a number%s",
-                   grouped ? "; write it with one decimal mark and no thousands separators" : "");
-}
-
-static mv_status read_head(reader *self, mv_error *error) {
-    for (size_t bytes = 0; self->head->len < MV_HEAD_LINES && bytes < HEAD_BYTES;) {
-        mv_line line;
-        MV_TRY(mv_lines_next(self->lines, &line, error));
-        if (!line.text) {
-            break;
-        }
-        if (line.text[strspn(line.text, " \t")]) {
-            bytes += line.length;
-            line.text = g_strdup(line.text);
-            g_array_append_val(self->head, line);
-        }
-    }
-    return MV_OK;
+    const char *heading = table->all[cell->column].heading;
+    return mv_fail(error, MV_BAD_INPUT, "%s:%u: row %u, column %zu%s%.80s%s: %s %s", table->path,
+                   cell->line, cell->line, cell->column + 1, *heading ? " (" : "", heading,
+                   *heading ? ")" : "", quoted, cause);
 }
 
 static mv_status next_line(reader *self, mv_line *line, mv_error *error) {
@@ -112,16 +100,20 @@ static mv_status next_line(reader *self, mv_line *line, mv_error *error) {
     return mv_lines_next(self->lines, line, error);
 }
 
-/* Splits the next row that holds something, and gives its line: 0 at the end of the file. */
-static mv_status next_row(reader *self, uint32_t *number, mv_error *error) {
+/* Splits the next row that holds something, and gives its line: 0 at the end of the file. Files
+ * that were joined repeat their header. */
+static mv_status next_row(const mv_table *table, uint32_t *number, mv_error *error) {
+    reader *self = table->reader;
+    const char *header =
+        table->named ? g_array_index(self->head, mv_line, self->layout.header).text : "";
     for (mv_line line;;) {
         MV_TRY(next_line(self, &line, error));
         *number = line.text && (line.ended || !self->log) ? line.number : 0;
         if (*number == 0) {
             return MV_OK;
         }
-        mv_split split = mv_cells_split(self->cells, self->layout.rows.separator, line.text);
-        if (mv_table_is_comment(line.text, self->cells)) {
+        mv_split split = mv_cells_split(self->cells, self->layout.separator, line.text);
+        if (mv_line_is_comment(line.text, self->cells) || strcmp(line.text, header) == 0) {
             continue;
         }
         while (split == MV_SPLIT_OPEN) {
@@ -130,7 +122,7 @@ static mv_status next_row(reader *self, uint32_t *number, mv_error *error) {
         }
         if (split == MV_SPLIT_BROKEN) {
             return mv_fail(error, MV_BAD_INPUT, "%s:%u: a quote opens here and is never closed",
-                           self->path, *number);
+                           table->path, *number);
         }
         if (mv_cells_filled(self->cells) > 0) {
             return MV_OK;
@@ -138,237 +130,190 @@ static mv_status next_row(reader *self, uint32_t *number, mv_error *error) {
     }
 }
 
-/* In a row of another width, any cell may have slid into its neighbour's column. */
-static mv_status check_width(const reader *self, uint32_t line, mv_error *error) {
-    const size_t width = self->layout.rows.width, filled = mv_cells_filled(self->cells);
-    const bool remark = mv_cells_at(self->cells, width)[0] == '#';
-    if (mv_cells_count(self->cells) < width) {
+/* In a row of another width, any cell may have slid into its neighbour's column. And the numbers of
+ * a row of sums would pass for a point. */
+static mv_status check_row(const mv_table *table, uint32_t line, mv_error *error) {
+    static const char *const sums[] = {"total", "totals",  "grand total", "subtotal",
+                                       "sum",   "average", "mean",        NULL};
+    const mv_cells *cells = table->reader->cells;
+    const size_t width = table->width, filled = mv_cells_filled(cells);
+    if (mv_cells_count(cells) < width - (strcmp(table->all[width - 1].heading, "Comment") == 0)) {
         return mv_fail(error, MV_BAD_INPUT,
                        "%s:%u: row %u, column %zu: the row ends early, with %zu of %zu cells",
-                       self->path, line, line, mv_cells_count(self->cells) + 1,
-                       mv_cells_count(self->cells), width);
+                       table->path, line, line, mv_cells_count(cells) + 1, mv_cells_count(cells),
+                       width);
     }
-    if (filled > width && !remark) {
+    if (filled > width && mv_cells_at(cells, width)[0] != '#') {
         return mv_fail(error, MV_BAD_INPUT,
-                       "%s:%u: row %u has %zu cells, but the table has %zu columns%s", self->path,
+                       "%s:%u: row %u has %zu cells, but the table has %zu columns%s", table->path,
                        line, line, filled, width,
-                       self->layout.rows.separator == ','
+                       table->reader->layout.separator == ','
                            ? "; if it has decimal commas, separate the cells with semicolons"
                            : "");
     }
+    const place label = {line, 0, (char *)mv_cells_at(cells, 0)};
+    const mv_taken *last = &table->taken[table->columns - 1];
+    g_autofree char *key = g_ascii_isalpha(*label.text) ? g_ascii_strdown(label.text, -1) : NULL;
+    return key && g_strv_contains(sums, key) && !(last->words && last->column == 0)
+               ? refuse(table, &label, "seems to sum up the other rows; start the row with '# '",
+                        error)
+               : MV_OK;
+}
+
+static mv_status read_cell(const mv_table *table, const place *cell, const mv_taken *taken,
+                           double *value, mv_error *error) {
+    const char *text = cell->text;
+    const mv_notation notation = mv_cell_number(text, taken->power, value);
+    if (notation == MV_NOT_A_NUMBER) {
+        const char *digits = text + strspn(text, "+-");
+        const bool grouped =
+            strpbrk(digits, "123456789") && !digits[strspn(digits, "0123456789.,' ")];
+        *value = NAN;
+        return table->reader->log || (taken->words && *text && !mv_cell_is_missing(text))
+                   ? MV_OK
+                   : refuse(table, cell,
+                            !*text    ? "is empty"
+                            : grouped ? "is not a number; write it with one decimal mark and no "
+                                        "thousands separators"
+                                      : "is not a number",
+                            error);
+    }
+    if (table->reader->first_written[notation].line == 0) {
+        table->reader->first_written[notation] = (place){cell->line, cell->column, g_strdup(text)};
+    }
+    return isfinite(*value) || table->reader->log ? MV_OK
+                                                  : refuse(table, cell, "is too large", error);
+}
+
+/* `row->lines[0]` holds the last row's line, and becomes 0 at the end. */
+static mv_status read_row(const mv_table *row, mv_error *error) {
+    if (row->reader->arrays) {
+        bool more;
+        MV_TRY(mv_npy_table_row(row->reader->arrays, row, *row->lines, row->cells, &more, error));
+        *row->lines = more ? *row->lines + 1 : 0;
+        return MV_OK;
+    }
+    MV_TRY(next_row(row, row->lines, error));
+    MV_TRY(*row->lines ? check_row(row, *row->lines, error) : MV_OK);
+    for (size_t i = 0; *row->lines && i < row->columns; i++) {
+        const size_t column = row->taken[i].column;
+        row->texts[i] = mv_cells_at(row->reader->cells, column);
+        MV_TRY(read_cell(row, &(place){*row->lines, column, (char *)row->texts[i]}, &row->taken[i],
+                         &row->cells[i], error));
+    }
     return MV_OK;
 }
 
-/* Its numbers would pass for a point. A first column that is wanted speaks for itself. */
-static mv_status check_not_summary(const reader *self, uint32_t line, mv_error *error) {
-    const char *label = mv_cells_at(self->cells, 0);
-    bool summary = mv_cell_is_summary(label);
-    for (size_t i = 0; summary && i < self->layout.columns; i++) {
-        summary = self->layout.sources[i] != 0;
-    }
-    return summary ? mv_fail(error, MV_BAD_INPUT,
-                             "%s:%u: row %u starts with '%s', so it seems to sum up the others; "
-                             "remove it, or start it with '# '",
-                             self->path, line, line, label)
-                   : MV_OK;
-}
-
-static mv_status grow(reader *self, mv_error *error) {
-    mv_table *table = self->table;
-    const size_t most_rows = MOST_CELLS / table->columns;
-    if (table->rows < self->allocated) {
-        return MV_OK;
-    }
-    if (table->rows == most_rows) {
-        return mv_fail(error, MV_BAD_INPUT, "%s: more than the limit of %d numbers", self->path,
+static mv_status grow(mv_table *table, mv_error *error) {
+    const size_t most_rows = MOST_CELLS / table->columns, rows = table->rows;
+    if (rows == most_rows) {
+        return mv_fail(error, MV_BAD_INPUT, "%s: more than the limit of %d numbers", table->path,
                        MOST_CELLS);
     }
-    self->allocated = MIN(MAX(FIRST_ALLOCATION, self->allocated + self->allocated / 2), most_rows);
-    double *cells = g_try_renew(double, table->cells, self->allocated * table->columns);
+    const size_t room = table->reader->allocated =
+        CLAMP(rows + rows / 2, FIRST_ALLOCATION, most_rows);
+    double *cells = g_try_renew(double, table->cells, room * table->columns);
     table->cells = cells ? cells : table->cells;
-    uint32_t *lines = g_try_renew(uint32_t, table->lines, self->allocated);
+    uint32_t *lines = g_try_renew(uint32_t, table->lines, room);
     table->lines = lines ? lines : table->lines;
-    return cells && lines ? MV_OK : mv_fail_memory(error);
+    return cells && lines
+               ? MV_OK
+               : mv_fail(error, MV_BAD_INPUT, "%s: memory is full after %zu rows, or %zu MB",
+                         table->path, rows, rows * table->columns * sizeof *cells / 1000000);
 }
 
-/* Gives 0 for the first word of the file and 1 for the second; order_words settles the classes. */
-static mv_status read_word(reader *self, const place *cell, double *value, mv_error *error) {
-    g_autofree char *key = mv_cell_key(cell->text);
-    for (size_t i = 0; i < 2; i++) {
-        if (!self->word_keys[i]) {
-            remember(&self->words[i], cell);
-            self->word_keys[i] = g_strdup(key);
-        }
-        if (strcmp(self->word_keys[i], key) == 0) {
-            *value = (double)i;
-            return MV_OK;
-        }
-    }
-    return fail_at(self, cell, error, "is a third class, after '%s' and '%s'; there must be two",
-                   self->words[0].text, self->words[1].text);
-}
-
-static mv_status read_cell(reader *self, const place *cell, double *value, mv_error *error) {
-    const mv_notation notation = mv_cell_number(cell->text, value);
-    if (self->log && notation == MV_NOT_A_NUMBER) {
-        *value = NAN;
-        return MV_OK;
-    }
-    const bool label = self->query->last_may_be_words && cell->column + 1 == self->table->columns;
-    if (notation == MV_NOT_A_NUMBER) {
-        const bool word = label && (self->table->rows == 0 || self->word_keys[0]) && *cell->text &&
-                          !mv_cell_is_missing(cell->text);
-        return word ? read_word(self, cell, value, error) : fail_as_number(self, cell, error);
-    }
-    if (label && self->word_keys[0]) {
-        return fail_at(self, &self->words[0], error,
-                       "is not a number, though row %u has one in this column", cell->line);
-    }
-    remember(&self->first_written[notation], cell);
-    return isfinite(*value) ? MV_OK : fail_at(self, cell, error, "is too large");
-}
-
-static mv_status add_row(reader *self, uint32_t line, mv_error *error) {
-    mv_table *table = self->table;
-    MV_TRY(check_width(self, line, error));
-    MV_TRY(check_not_summary(self, line, error));
-    MV_TRY(grow(self, error));
-    table->lines[table->rows] = line;
-    for (size_t i = 0; i < table->columns; i++) {
-        const place cell = {line, i, (char *)mv_cells_at(self->cells, self->layout.sources[i])};
-        if (table->texts) {
-            table->texts[i] = cell.text;
-        }
-        MV_TRY(read_cell(self, &cell, &table->cells[table->rows * table->columns + i], error));
-    }
-    table->rows++;
-    return MV_OK;
-}
-
-static mv_status read_rows(reader *self, mv_error *error) {
-    uint32_t line;
-    MV_TRY(next_row(self, &line, error));
-    if (line == 0 && !self->log) {
-        return mv_fail(error, MV_BAD_INPUT, "%s: there are no rows below the header", self->path);
-    }
-    while (line != 0) {
-        MV_TRY(add_row(self, line, error));
-        if (self->visit) {
-            MV_TRY(self->visit(self->context, self->table, error));
-            self->table->rows = 0;
-        }
-        MV_TRY(next_row(self, &line, error));
-    }
-    return MV_OK;
-}
-
-static mv_status check_decimal_marks(const reader *self, mv_error *error) {
-    const place *point = &self->first_written[MV_DECIMAL_POINT];
-    const place *comma = &self->first_written[MV_DECIMAL_COMMA];
-    const place *doubtful = &self->first_written[MV_DOUBTFUL_COMMA];
+static mv_status check_decimal_marks(const mv_table *table, mv_error *error) {
+    const place *point = &table->reader->first_written[MV_DECIMAL_POINT];
+    const place *comma = &table->reader->first_written[MV_DECIMAL_COMMA];
+    const place *doubtful = &table->reader->first_written[MV_DOUBTFUL_COMMA];
     if (point->line && (comma->line || doubtful->line)) {
-        return fail_at(self, comma->line ? comma : doubtful, error,
-                       "has a comma, but '%s' in row %u has a point; use one decimal mark "
-                       "throughout, and no thousands separators",
-                       point->text, point->line);
+        g_autofree char *cause =
+            g_strdup_printf("has a comma, but '%s' in row %u has a point; use one decimal mark "
+                            "throughout, and no thousands separators",
+                            point->text, point->line);
+        return refuse(table, comma->line ? comma : doubtful, cause, error);
     }
     /* Semicolons are what spreadsheets write where the comma is the decimal mark. */
-    if (doubtful->line && !comma->line && self->layout.rows.separator != ';') {
-        return fail_at(self, doubtful, error,
-                       "may have a decimal comma or a thousands separator; write it with a "
-                       "decimal point, or without the comma");
-    }
-    return MV_OK;
+    return doubtful->line && !comma->line && table->reader->layout.separator != ';'
+               ? refuse(table, doubtful,
+                        "may have a decimal comma or a thousands separator; write it with a "
+                        "decimal point, or without the comma",
+                        error)
+               : MV_OK;
 }
 
-static mv_status order_words(reader *self, mv_error *error) {
-    mv_table *table = self->table;
-    const char *chosen = self->query->positive_word;
-    if (!self->word_keys[1]) {
-        return fail_at(self, &self->words[0], error,
-                       "is the only class in this column; there must be two");
-    }
-    g_autofree char *chosen_key = chosen ? mv_cell_key(chosen) : NULL;
-    const bool swap = chosen ? strcmp(chosen_key, self->word_keys[0]) == 0
-                             : mv_cell_is_positive(self->word_keys[0], self->word_keys[1]);
-    if (chosen && !swap && strcmp(chosen_key, self->word_keys[1]) != 0) {
-        return mv_fail(error, MV_BAD_INPUT, "%s: there is no class '%s', only '%s' and '%s'",
-                       self->path, chosen, self->words[0].text, self->words[1].text);
-    }
-    for (size_t row = 1; swap && row <= table->rows; row++) {
-        double *label = &table->cells[row * table->columns - 1];
-        *label = 1.0 - *label;
-    }
-    table->words[swap] = g_steal_pointer(&self->words[0].text);
-    table->words[!swap] = g_steal_pointer(&self->words[1].text);
-    return MV_OK;
-}
-
-static mv_status open_table(reader *self, mv_error *error) {
-    self->head = g_array_new(FALSE, FALSE, sizeof(mv_line));
-    self->cells = mv_cells_new();
-    self->table = g_new0(mv_table, 1);
-    MV_TRY(mv_lines_open(self->path, &self->lines, error));
-    MV_TRY(read_head(self, error));
-    MV_TRY(mv_table_layout_find(self->path, (const mv_line *)self->head->data, self->head->len,
-                                self->query, &self->layout, error));
-    self->replayed = self->layout.rows.first;
-    self->table->columns = self->layout.columns;
-    self->table->names = g_steal_pointer(&self->layout.names);
-    self->table->texts = self->visit ? g_new(const char *, self->table->columns) : NULL;
-    return MV_OK;
-}
-
-static mv_status read_file(reader *self, mv_error *error) {
-    MV_TRY(open_table(self, error));
-    MV_TRY(read_rows(self, error));
-    return check_decimal_marks(self, error);
-}
-
-mv_status mv_table_read(const char *path, const mv_table_query *query, mv_table **table,
+mv_status mv_table_read(mv_table *table, bool keep, mv_table_visitor *visit, void *context,
                         mv_error *error) {
-    static const mv_table_query every_column = {0};
-    g_auto(reader) self = {.path = path, .query = query ? query : &every_column};
-    MV_TRY(read_file(&self, error));
-    if (self.word_keys[0]) {
-        MV_TRY(order_words(&self, error));
+    table->texts = table->reader->arrays ? NULL : g_new(const char *, table->columns);
+    table->reader->replayed = table->reader->layout.first;
+    for (uint32_t line = 0;; table->rows += keep) {
+        MV_TRY(table->rows == table->reader->allocated ? grow(table, error) : MV_OK);
+        mv_table row = *table;
+        row.rows = 1;
+        row.cells += table->rows * table->columns;
+        row.lines = &line;
+        MV_TRY(read_row(&row, error));
+        if (line == 0) {
+            return table->reader->log ? MV_OK : check_decimal_marks(table, error);
+        }
+        table->lines[table->rows] = line;
+        MV_TRY(visit ? visit(context, &row, error) : MV_OK);
     }
-    *table = g_steal_pointer(&self.table);
+}
+
+static mv_table *table_new(const char *path, bool log) {
+    const reader state = {
+        .log = log, .head = g_array_new(FALSE, FALSE, sizeof(mv_line)), .cells = mv_cells_new()};
+    const mv_table table = {.path = g_strdup(path), .reader = g_memdup2(&state, sizeof state)};
+    return g_memdup2(&table, sizeof table);
+}
+
+static mv_status read_head(const mv_table *table, size_t most_lines, mv_error *error) {
+    reader *self = table->reader;
+    MV_TRY(mv_lines_open(table->path, &self->lines, error));
+    mv_line line = {.text = ""};
+    for (size_t bytes = 0; line.text && self->head->len < most_lines && bytes < HEAD_BYTES;) {
+        MV_TRY(mv_lines_next(self->lines, &line, error));
+        if (line.text && line.text[strspn(line.text, " ")]) {
+            bytes += line.length;
+            line.text = g_strdup(line.text);
+            g_array_append_val(self->head, line);
+        }
+    }
     return MV_OK;
 }
 
-mv_status mv_table_header(const char *path, char ***names, size_t *columns, mv_error *error) {
-    const mv_table_query every_column = {0};
-    g_auto(reader) self = {.path = path, .query = &every_column};
-    MV_TRY(open_table(&self, error));
-    *names = g_steal_pointer(&self.table->names);
-    *columns = self.table->columns;
+mv_status mv_table_open(const char *path, mv_table **table, mv_error *error) {
+    g_autoptr(mv_table) made = table_new(path, false);
+    MV_TRY(mv_npy_table_open(made, &made->reader->arrays, error));
+    if (!made->reader->arrays) {
+        MV_TRY(read_head(made, HEAD_LINES, error));
+        MV_TRY(mv_row_layout_find(made->reader->head, &made->reader->layout, made, error));
+    }
+    *table = g_steal_pointer(&made);
     return MV_OK;
-}
-
-mv_status mv_table_scan(const char *path, const char *const *names, mv_table_visitor *visit,
-                        void *context, mv_error *error) {
-    const mv_table_query query = {.names = names};
-    g_auto(reader) self = {.path = path, .query = &query, .visit = visit, .context = context};
-    return read_file(&self, error);
 }
 
 mv_status mv_table_scan_log(const char *path, const char *const *names, mv_table_visitor *visit,
                             void *context, mv_error *error) {
-    const mv_table_query query = {.names = names};
-    g_auto(reader)
-        self = {.path = path, .query = &query, .visit = visit, .context = context, .log = true};
-    return read_file(&self, error);
-}
-
-void mv_table_free(mv_table *table) {
-    if (table) {
-        g_free(table->cells);
-        g_free(table->lines);
-        g_free(table->texts);
-        g_strfreev(table->names);
-        g_free(table->words[0]);
-        g_free(table->words[1]);
-        g_free(table);
+    g_autoptr(mv_table) table = table_new(path, true);
+    reader *self = table->reader;
+    self->layout = (mv_row_layout){.separator = ',', .first = 1};
+    uint32_t line;
+    MV_TRY(read_head(table, 1, error));
+    MV_TRY(next_row(table, &line, error));
+    g_auto(GStrv) header = mv_cells_copy(self->cells);
+    MV_TRY(mv_table_shape(table, g_strv_length(header), error));
+    for (size_t i = 0; line && (names ? names[i] : header[i]); i++) {
+        size_t column = names ? 0 : i;
+        while (names && header[column] && strcmp(header[column], names[i]) != 0) {
+            column++;
+        }
+        if (!header[column]) {
+            return mv_fail(error, MV_BAD_INPUT, "%s:%u: there is no column '%s'", path, line,
+                           names[i]);
+        }
+        mv_table_take(table, (mv_taken){column, 0, true});
     }
+    return line ? mv_table_read(table, false, visit, context, error) : MV_OK;
 }

@@ -11,7 +11,7 @@ static const char byte_order_mark[] = "\xEF\xBB\xBF";
 static const char no_break_space[] = "\xC2\xA0";
 
 struct mv_lines {
-    char *path;
+    const char *path;
     FILE *file;
     GString *line;
     uint32_t number;
@@ -32,7 +32,7 @@ mv_status mv_lines_open(const char *path, mv_lines **lines, mv_error *error) {
                        LARGEST_FILE_GIB);
     }
     *lines = g_new0(mv_lines, 1);
-    (*lines)->path = g_strdup(path);
+    (*lines)->path = path;
     (*lines)->file = file;
     (*lines)->line = g_string_new(NULL);
     return MV_OK;
@@ -42,7 +42,6 @@ void mv_lines_free(mv_lines *lines) {
     if (lines) {
         fclose(lines->file);
         g_string_free(lines->line, TRUE);
-        g_free(lines->path);
         g_free(lines);
     }
 }
@@ -215,4 +214,12 @@ const char *mv_cells_at(const mv_cells *cells, size_t index) {
     return index < cells->starts->len
                ? cells->text->str + g_array_index(cells->starts, size_t, index)
                : "";
+}
+
+char **mv_cells_copy(const mv_cells *cells) {
+    char **copy = g_new0(char *, cells->starts->len + 1);
+    for (size_t i = 0; i < cells->starts->len; i++) {
+        copy[i] = g_strdup(mv_cells_at(cells, i));
+    }
+    return copy;
 }

@@ -18,6 +18,7 @@ typedef struct mv_line {
  * CRLF or CR, and a byte-order mark is dropped. */
 typedef struct mv_lines mv_lines;
 
+/* `path` must outlive it. */
 mv_status mv_lines_open(const char *path, mv_lines **lines, mv_error *error);
 /* The text lasts until the next call. */
 mv_status mv_lines_next(mv_lines *lines, mv_line *line, mv_error *error);
@@ -44,6 +45,8 @@ mv_split mv_cells_continue(mv_cells *cells, const char *text);
 size_t mv_cells_count(const mv_cells *cells);
 /* The count without any empty cells at the end. */
 size_t mv_cells_filled(const mv_cells *cells);
+/* Release it with g_strfreev. */
+char **mv_cells_copy(const mv_cells *cells);
 /* "" past the last cell. */
 const char *mv_cells_at(const mv_cells *cells, size_t index);
 

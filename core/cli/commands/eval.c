@@ -1,4 +1,4 @@
-#include "common/formats/table.h"
+#include "common/formats/columns.h"
 #include "common/system/text.h"
 #include "core/cli/command.h"
 #include <matevo/device.h>
@@ -9,32 +9,40 @@ static const double SIMULATION_SLACK = 1e-6;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_device, mv_device_free)
 
+static mv_status take_voltages(const mv_invocation *call, size_t electrodes, mv_table *points,
+                               mv_error *error) {
+    g_autoptr(GArray) columns = mv_columns_new();
+    g_auto(GStrv) names = g_strsplit(call->flag_values[1] ? call->flag_values[1] : "", ",", -1);
+    for (char **name = names; *name; name++) {
+        MV_TRY(mv_columns_add(points, g_strstrip(*name), columns, NULL, error));
+    }
+    MV_TRY(mv_columns_choose(points, electrodes, columns, NULL, "--columns", error));
+    if (columns->len != electrodes) {
+        return mv_fail(error, MV_BAD_INPUT, "--columns names %u, but the device has %zu electrodes",
+                       columns->len, electrodes);
+    }
+    for (size_t i = 0; i < electrodes; i++) {
+        MV_TRY(mv_columns_take(points, mv_columns_at(columns, i), "V", "", error));
+    }
+    g_autofree char *taken = mv_columns_describe(points, 0, electrodes);
+    mv_log(mv_runtime_host(call->runtime), MV_NOTE, "%s: voltages from %s", points->path, taken);
+    return MV_OK;
+}
+
 /* Hardware refuses a table with a voltage out of range before it sends any; a model only warns. */
 static mv_status check_points(const mv_invocation *call, const mv_device *device,
                               const mv_table *points, mv_error *error) {
-    const char *path = call->flag_values[0];
     const mv_device_info *info = mv_device_describe(device);
-    if (points->columns != info->electrodes) {
-        return mv_fail(error, MV_BAD_INPUT,
-                       "%s:%u: %zu columns, but the device has %zu electrodes and each needs one",
-                       path, points->lines[0], points->columns, info->electrodes);
-    }
-    for (size_t i = 0; points->names && i < points->columns; i++) {
-        if (g_regex_match_simple("(^|[ _(/[])mV[])]?$", points->names[i], G_REGEX_RAW, 0)) {
-            return mv_fail(error, MV_BAD_INPUT, "%s: the column '%s' is in millivolts; give volts",
-                           path, points->names[i]);
-        }
-    }
     const bool hardware = mv_device_is_hardware(device);
     const double slack = hardware ? 0 : SIMULATION_SLACK;
     for (size_t i = 0; i < points->rows * points->columns; i++) {
         const size_t column = i % points->columns;
         const mv_range range = info->ranges[column];
         if (points->cells[i] < range.low - slack || points->cells[i] > range.high + slack) {
-            mv_error_set(error,
-                         "%s:%u: column %zu: %g V is outside electrode %zu's range, %g to %g V",
-                         path, points->lines[i / points->columns], column + 1, points->cells[i],
-                         column, range.low, range.high);
+            mv_error_set(
+                error, "%s:%u: column %zu: %g V is outside electrode %zu's range, %g to %g V",
+                points->path, points->lines[i / points->columns], points->taken[column].column + 1,
+                points->cells[i], column, range.low, range.high);
             if (hardware) {
                 return MV_BAD_INPUT;
             }
@@ -80,8 +88,9 @@ static mv_status eval(const mv_invocation *call, mv_error *error) {
     g_autoptr(mv_device) device = NULL;
     g_autoptr(mv_table) points = NULL;
     MV_TRY(mv_device_open(call->runtime, call->config, &device, error));
-    const mv_table_query query = {.numbered = mv_device_describe(device)->electrodes};
-    MV_TRY(mv_table_read(call->flag_values[0], &query, &points, error));
+    MV_TRY(mv_table_open(call->flag_values[0], &points, error));
+    MV_TRY(take_voltages(call, mv_device_describe(device)->electrodes, points, error));
+    MV_TRY(mv_table_read(points, true, NULL, NULL, error));
     MV_TRY(check_points(call, device, points, error));
     return print_currents(call->runtime, device, points, error);
 }
@@ -94,6 +103,8 @@ const mv_command mv_command_eval = {
     .min_arguments = 1,
     .max_arguments = 1,
     .takes = MV_TAKES_CONFIG | MV_STOPS_SAFELY,
-    .flags = {{"points", "FILE", "A table of volts, with a column for each electrode", true}},
+    .flags = {{"points", "FILE", "A table of voltages, with a column for each electrode", true},
+              {"columns", "LIST", "Those columns in order, by name or by number from 1: v1,v2,v3",
+               false}},
     .run = eval,
 };

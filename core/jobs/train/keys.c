@@ -1,4 +1,5 @@
 #include "common/formats/surrogate.h"
+#include "common/formats/unit.h"
 #include <matevo/option.h>
 #include <math.h>
 
@@ -7,13 +8,17 @@ const mv_option mv_train_options[] = {
      "The readings: a folder of `sample` or of a hardware run, a table, .npy, .npz or IO.dat",
      .required = true, .list_depth = 1},
     {"inputs", MV_OPTION_TEXT,
-     "A table's voltage columns; by default those named volt or input, else the rest",
-     .list_depth = 1},
-    {"outputs", MV_OPTION_TEXT,
-     "A table's current columns; by default those named current or output, else the last",
-     .list_depth = 1},
+     "A table's voltage columns, by name or by number from 1, or such a list for each file; by "
+     "default those that units or names show",
+     .list_depth = 2},
+    {"outputs", MV_OPTION_TEXT, "The same for its current columns", .list_depth = 2},
+    {"voltage_unit", MV_OPTION_CHOICE,
+     "The unit of the voltages, whatever the file says; by default its own, or V",
+     .choices = MV_VOLTAGE_UNITS},
+    {"current_unit", MV_OPTION_CHOICE, "The same for the currents; by default its own, or nA",
+     .choices = MV_CURRENT_UNITS},
     {"amplification", MV_OPTION_REAL,
-     "Multiplies the readings, for a file that is not in nanoamperes", .fallback = "1"},
+     "Multiplies the readings, such as an amplifier's volts, into nanoamperes", .fallback = "1"},
     {"model", MV_OPTION_TEXT, "The model plugin to train, by name or absolute path",
      .fallback = "mlp"},
     {"hidden", MV_OPTION_INT, "The widths of the hidden layers", .fallback = "[90, 90, 90, 90, 90]",

@@ -1,5 +1,6 @@
 #include "core/jobs/train/readings.h"
 
+#include "common/formats/unit.h"
 #include "common/numeric/microvolt.h"
 #include "common/numeric/moments.h"
 #include "common/numeric/siphash.h"
@@ -38,8 +39,14 @@ static mv_range clipping_of(const mv_source *source, const mv_value *given, doub
     return (mv_range){-INFINITY, INFINITY};
 }
 
-/* Turns the rows from `first` into nA, and drops those that are clipped or not finite. */
-static void sift(mv_readings *readings, size_t first, double amplification, mv_range clipping) {
+/* What turns the unit that a key states into ours. */
+static double factor_of(const mv_value *stated, const char *ours) {
+    return stated ? pow(10, mv_unit_parse(stated->text).power - mv_unit_parse(ours).power) : 1;
+}
+
+/* Turns the rows from `first` into V and nA, and drops those that are clipped or not finite. */
+static void sift(mv_readings *readings, size_t first, double to_volts, double amplification,
+                 mv_range clipping) {
     const size_t width = mv_readings_width(readings);
     /* A reading at its limit may have been rounded to just inside it. */
     const double margin = is_proper(clipping) ? (clipping.high - clipping.low) * 1e-6 : 0.0;
@@ -50,10 +57,10 @@ static void sift(mv_readings *readings, size_t first, double amplification, mv_r
         bool finite = true, clipped = false;
         for (size_t i = 0; i < width; i++) {
             finite = finite && fabsf(cells[i]) < OVERLOAD;
+            cells[i] = (float)(cells[i] * (i < readings->electrodes ? to_volts : amplification));
+            finite = finite && fabsf(cells[i]) < OVERLOAD;
         }
         for (size_t i = readings->electrodes; i < width; i++) {
-            cells[i] = (float)(cells[i] * amplification);
-            finite = finite && fabsf(cells[i]) < OVERLOAD;
             clipped =
                 clipped || cells[i] <= clipping.low + margin || cells[i] >= clipping.high - margin;
         }
@@ -84,22 +91,24 @@ static void widen_ranges(mv_readings *readings, size_t first, const GArray *stat
     }
 }
 
-static mv_status add_source(mv_runtime *runtime, const mv_config *config, const char *path,
+static mv_status add_source(mv_runtime *runtime, const mv_config *config, size_t index,
                             mv_readings *readings, mv_error *error) {
     g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(double));
     g_autoptr(GArray) limits = g_array_new(FALSE, FALSE, sizeof(double));
     const mv_value *given_ranges = mv_config_get(config, "device.ranges");
     mv_source source = {.runtime = runtime,
                         .options = mv_config_get(config, "train"),
+                        .index = index,
                         .readings = readings,
                         .electrodes =
                             given_ranges && given_ranges->count > 1 ? given_ranges->count : 0,
                         .ranges = ranges,
                         .clipping = limits};
     const size_t first = readings->count;
-    MV_TRY(mv_source_read(&source, path, error));
+    MV_TRY(mv_source_read(&source, mv_get(source.options, "data")->items[index]->text, error));
 
-    const double amplification = mv_get_real(source.options, "amplification");
+    const double amplification = mv_get_real(source.options, "amplification") *
+                                 factor_of(mv_get(source.options, "current_unit"), "nA");
     const mv_range clipping =
         clipping_of(&source, mv_config_get(config, "device.clipping"), amplification);
     if (is_proper(clipping)) {
@@ -107,7 +116,8 @@ static mv_status add_source(mv_runtime *runtime, const mv_config *config, const 
             readings->clipping ? readings->clipping : g_memdup2(&clipping, sizeof clipping);
         *readings->clipping = envelope(*readings->clipping, clipping);
     }
-    sift(readings, first, amplification, clipping);
+    sift(readings, first, factor_of(mv_get(source.options, "voltage_unit"), "V"), amplification,
+         clipping);
     if (!readings->ranges) {
         readings->ranges = g_new(mv_range, readings->electrodes);
         for (size_t i = 0; i < readings->electrodes; i++) {
@@ -146,13 +156,15 @@ static void doubt_units(mv_runtime *runtime, const mv_readings *readings,
         volts = fmax(volts, fmax(columns[i].max, -columns[i].min));
     }
     if (volts > MOST_LIKELY_VOLTS) {
-        mv_warn(runtime, "the voltages reach %.3g V; is a column in millivolts, or no voltage?",
-                volts);
+        mv_warn(
+            runtime,
+            "the voltages reach %.3g V; if they are in millivolts, set train.voltage_unit to mV",
+            volts);
     }
     if (mv_readings_current_scale(readings) < LEAST_LIKELY_NANOAMPERES) {
         mv_warn(runtime,
                 "the currents vary by only %.3g nA; if they are in amperes, set "
-                "train.amplification to 1e9",
+                "train.current_unit to A",
                 mv_readings_current_scale(readings));
     }
 }
@@ -199,7 +211,7 @@ mv_status mv_readings_load(mv_runtime *runtime, const mv_config *config, mv_read
                            mv_error *error) {
     const mv_value *data = mv_config_get(config, "train.data");
     for (size_t i = 0; i < data->count; i++) {
-        MV_TRY(add_source(runtime, config, data->items[i]->text, readings, error));
+        MV_TRY(add_source(runtime, config, i, readings, error));
     }
     if (readings->count == 0) {
         return mv_fail_at(error, data,

@@ -4,6 +4,7 @@
 #include "common/formats/archive.h"
 #include "common/formats/npy.h"
 #include "common/formats/smg_facts.h"
+#include "common/system/text.h"
 #include "core/jobs/sample/files.h"
 #include "core/runtime/config/python_yaml.h"
 #include "core/runtime/folder/folder.h"
@@ -37,10 +38,16 @@ mv_status mv_source_shape(mv_source *source, size_t electrodes, size_t readouts,
     return MV_OK;
 }
 
-mv_status mv_source_shape_unnamed(mv_source *source, size_t columns, mv_error *error) {
+size_t mv_source_electrodes(const mv_source *source) {
     const size_t ranges = source->ranges->len / 2;
-    const size_t known = source->electrodes ? source->electrodes : ranges > 1 ? ranges : 0;
+    return source->electrodes ? source->electrodes : ranges > 1 ? ranges : 0;
+}
+
+mv_status mv_source_shape_unnamed(mv_source *source, size_t columns, mv_error *error) {
+    const size_t known = mv_source_electrodes(source);
     if (known > 0 && known < columns) {
+        mv_note(source->runtime, "%s: voltages from the first %zu columns; currents from the rest",
+                source->path, known);
         return mv_source_shape(source, known, columns - known, error);
     }
     MV_TRY(mv_source_shape(source, MAX(columns, 1) - 1, 1, error));
@@ -63,7 +70,10 @@ mv_status mv_source_extend(mv_source *source, size_t rows, float **cells, mv_err
             MAX(readings->count + rows, readings->allocated * 3 / 2 + FIRST_ALLOCATION);
         float *grown = g_try_renew(float, readings->cells, allocated *width);
         if (!grown) {
-            return mv_fail_memory(error);
+            g_autofree char *size = mv_format_bytes(allocated * width * sizeof(float));
+            return mv_fail(error, MV_BAD_INPUT,
+                           "%s: the readings take %s, more memory than is free", source->path,
+                           size);
         }
         readings->cells = grown;
         readings->allocated = allocated;

@@ -8,6 +8,7 @@ typedef struct mv_source {
     mv_runtime *runtime;
     const mv_value *options; /* the `train` section */
     const char *path;
+    size_t index; /* in `data` */
     mv_readings *readings;
     size_t electrodes; /* as `device.ranges` or the folder tells; 0 if neither does */
     /* What the file or its folder says of the device, as flat lists of limits; empty if nothing. */
@@ -17,6 +18,8 @@ typedef struct mv_source {
 /* Appends the rows, as they are, of the file or folder `path`. */
 mv_status mv_source_read(mv_source *source, const char *path, mv_error *error);
 
+/* How many voltages a row has, if anything but the rows tells; else 0. */
+size_t mv_source_electrodes(const mv_source *source);
 /* Every source must have the same shape. Call this before adding rows. */
 mv_status mv_source_shape(mv_source *source, size_t electrodes, size_t readouts, mv_error *error);
 /* The same for columns without names. It warns if it must guess how many are voltages. */

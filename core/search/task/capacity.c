@@ -1,4 +1,3 @@
-#include "common/formats/table.h"
 #include "core/search/task/kinds.h"
 
 enum { USUAL_POINTS = 4, MOST_POINTS = 16 };
@@ -26,22 +25,6 @@ static mv_status take_coordinates(const mv_task_source *source, mv_task *task, m
     return MV_OK;
 }
 
-static mv_status take_file(const mv_task_source *source, mv_task *task, mv_error *error) {
-    const mv_value *file = mv_get(source->section, "file");
-    g_autoptr(mv_table) table = NULL;
-    MV_TRY(mv_table_read(file->text, NULL, &table, error));
-    MV_TRY(mv_task_expect_inputs(source, file, table->columns, error));
-    mv_task_shape(task, table->columns, 1);
-    MV_TRY(mv_task_plan_scaling(source, task, error));
-    MV_TRY(mv_points_allocate(&task->train, table->rows, 0, 0, error));
-    task->train.inputs = g_steal_pointer(&table->cells);
-    for (size_t i = 0; i < table->rows; i++) {
-        MV_TRY(mv_task_check_row(task, (mv_place){file->text, table->lines[i], 0},
-                                 task->train.inputs + i * table->columns, error));
-    }
-    return MV_OK;
-}
-
 static mv_status take_points(const mv_task_source *source, mv_task *task, mv_error *error) {
     const mv_value *section = source->section;
     const mv_value *coordinates = mv_get(section, "coordinates"), *file = mv_get(section, "file");
@@ -52,7 +35,8 @@ static mv_status take_points(const mv_task_source *source, mv_task *task, mv_err
         return mv_fail_at(error, file, "give task.coordinates or task.file, not both");
     }
     if (coordinates || file) {
-        return file ? take_file(source, task, error) : take_coordinates(source, task, error);
+        return file ? mv_task_read_points(source, task, error)
+                    : take_coordinates(source, task, error);
     }
     MV_TRY(mv_task_expect_inputs(source, section, 2, error));
     mv_task_shape(task, 2, 1);

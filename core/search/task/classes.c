@@ -1,6 +1,7 @@
 #include "core/search/task/classes.h"
 
 #include "common/formats/table/cell.h"
+#include "common/system/text.h"
 
 /* More whole numbers than this are more likely counts than classes. */
 enum { MOST_NUMBERED_CLASSES = 20 };
@@ -8,6 +9,7 @@ enum { MOST_NUMBERED_CLASSES = 20 };
 typedef struct label {
     double value;     /* first, for bsearch */
     char *text, *key; /* a number has no key */
+    uint32_t line;
     size_t class;
 } label;
 
@@ -35,18 +37,29 @@ void mv_labels_free(mv_labels *labels) {
     g_free(labels);
 }
 
-bool mv_labels_add(mv_labels *labels, const char *text, double *value) {
+mv_status mv_labels_add(mv_labels *labels, mv_place place, const char *text, double *value,
+                        mv_error *error) {
     const bool word = isnan(*value), full = labels->all->len > MV_MOST_LABELS;
-    size_t place = full ? 1 : GPOINTER_TO_SIZE(g_hash_table_lookup(labels->places, text));
-    if (place == 0) {
-        place = labels->all->len + 1;
-        const label new = {word ? (double)place : *value, g_strdup(text),
-                           word ? mv_cell_key(text) : NULL, 0};
+    const mv_real_text number = text || full ? (mv_real_text){""} : mv_format_real(*value);
+    text = text ? text : number.text;
+    size_t found = full ? 1 : GPOINTER_TO_SIZE(g_hash_table_lookup(labels->places, text));
+    if (found == 0) {
+        found = labels->all->len + 1;
+        const label new = {word ? (double)found : *value, g_strdup(text),
+                           word ? mv_cell_key(text) : NULL, place.line, 0};
         g_array_append_val(labels->all, new);
-        g_hash_table_insert(labels->places, new.text, GSIZE_TO_POINTER(place));
+        g_hash_table_insert(labels->places, new.text, GSIZE_TO_POINTER(found));
     }
-    *value = word ? (double)place : *value;
-    return word == (g_array_index(labels->all, label, 0).key != NULL);
+    *value = word ? (double)found : *value;
+    const label *first = &g_array_index(labels->all, label, 0);
+    if (word == (first->key != NULL)) {
+        return MV_OK;
+    }
+    return mv_fail(
+        error, MV_BAD_INPUT,
+        "%s:%u: the target '%.40s' is not a number, though row %u has one in this column",
+        place.file, word ? place.line : first->line, word ? text : first->text,
+        word ? first->line : place.line);
 }
 
 static int by_value(const void *a, const void *b) {
@@ -132,15 +145,14 @@ static mv_status check_count(const mv_task_source *source, const mv_task *task, 
     const char *file = mv_get_text(source->section, "file"), *name = task->names[task->input_count];
     const size_t classes = all[count - 1].class + 1;
     if (source->layout && classes > 2) {
-        const label *second = all, *third = all;
-        for (; third->class < 2; third++) {
-            second = third->class == 1 ? third : second;
+        const label *third = all;
+        while (third->class < 2) {
+            third++;
         }
         return mv_fail(error, MV_BAD_INPUT,
-                       "%s: the column '%s' holds %s%zu classes ('%s', '%s', '%s'%s), but one node "
-                       "separates two; more need the `network` key%s",
-                       file, name, count > MV_MOST_LABELS ? "at least " : "", classes, all->text,
-                       second->text, third->text, classes > 3 ? "..." : "",
+                       "%s:%u: '%.40s' is a third class in the column '%s', beside '%.40s' and "
+                       "'%.40s', but one node separates two; more need the `network` key%s",
+                       file, third->line, third->text, name, all->text, third[-1].text,
                        all->key ? "" : "; to fit them as currents, choose corr_fit or mse");
     }
     if (count > MV_MOST_LABELS) {
@@ -163,6 +175,12 @@ mv_status mv_labels_classify(mv_labels *labels, const mv_task_source *source, bo
     const size_t count = labels->all->len;
     for (size_t i = 1; i < count; i++) {
         all[i].class = all[i - 1].class + (by_meaning(&all[i - 1], &all[i]) != 0);
+        /* Such words lose what tells them apart. */
+        if (all[i].class == all[i - 1].class && !g_utf8_validate(all[i].text, -1, NULL) &&
+            g_ascii_strcasecmp(all[i].text, all[i - 1].text) != 0) {
+            return mv_fail(error, MV_BAD_INPUT, "%s:%u: the class is not UTF-8; save the file so",
+                           mv_get_text(source->section, "file"), all[i].line);
+        }
     }
     const label *last = all + count - 1;
     if (last->class == 0) {

@@ -13,9 +13,10 @@ mv_labels *mv_labels_new(void);
 void mv_labels_free(mv_labels *labels);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_labels, mv_labels_free)
 
-/* `value` is NaN for a word, and then becomes a number that stands for it. False if the column now
- * holds both words and numbers. */
-bool mv_labels_add(mv_labels *labels, const char *text, double *value);
+/* `value` is NaN for a word, and then becomes a number that stands for it. `text` is NULL for an
+ * array's number. Words among numbers are refused. */
+mv_status mv_labels_add(mv_labels *labels, mv_place place, const char *text, double *value,
+                        mv_error *error);
 
 /* Decides whether the targets are classes and, if so, numbers and names them. `currents` says that
  * the file gives them a unit. */

@@ -1,5 +1,6 @@
 #include "core/search/task/task.h"
 
+#include "common/formats/unit.h"
 #include <stddef.h>
 
 #define SOLVED_GAP                                                                                 \
@@ -55,6 +56,10 @@ static const mv_option table_options[] = {
      .help = "The column of classes or of values to fit, or a network's several columns of values; "
              "by default the one called target, or else the last."},
     {.name = "positive", .type = MV_OPTION_TEXT, .help = "Which of two classes is class 1."},
+    {.name = "target_unit",
+     .type = MV_OPTION_CHOICE,
+     .choices = MV_CURRENT_UNITS,
+     .help = "The unit of currents to fit, whatever the file says; by default its own, or nA."},
     INPUT_RANGE,
     SPLIT(NULL),
     {.name = "block",

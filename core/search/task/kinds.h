@@ -19,6 +19,9 @@ typedef struct mv_task_source {
 typedef mv_status mv_task_maker(const mv_task_source *source, mv_task *task, mv_error *error);
 mv_task_maker mv_make_boolean, mv_make_table, mv_make_ring, mv_make_capacity;
 
+/* The same for a capacity task's file, all of whose columns are inputs. */
+mv_task_maker mv_task_read_points;
+
 static inline void mv_set_text(char **place, const char *text) {
     g_free(*place);
     *place = g_strdup(text);

@@ -20,13 +20,13 @@ json_t *mv_task_describe(const mv_task *task) {
             scalings,
             json_string(scaling_names[task->scalings ? task->scalings[i] : MV_SPAN_FOUND]));
     }
-    return json_pack("{so so so so so sI so* sI}", "inputs", describe_texts(task->names, width),
+    return json_pack("{so so so so so sI so* sI sb}", "inputs", describe_texts(task->names, width),
                      "units", describe_texts(task->units, width), "spans",
                      mv_json_ranges(task->spans, width), "scalings", scalings, "targets",
                      describe_texts(task->names + width, task->target_count), "classes",
                      (json_int_t)task->classes, "words",
                      task->words ? describe_texts(task->words, task->classes) : NULL, "block",
-                     (json_int_t)task->block);
+                     (json_int_t)task->block, "targets_last", task->targets_last);
 }
 
 static void restore_texts(const json_t *list, char **texts, size_t count) {
@@ -63,6 +63,7 @@ mv_status mv_task_from_description(const json_t *description, const mv_layout *l
     if (!whole) {
         return mv_fail(error, MV_BAD_INPUT, "the run's result does not describe its task");
     }
+    made->targets_last = json_is_true(mv_json_at(description, "targets_last"));
     made->classes = classes;
     made->two_classes = classes == 2;
     if (words) {

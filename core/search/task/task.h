@@ -48,6 +48,7 @@ typedef struct mv_task {
     mv_range *reaches;    /* its electrode's volts at -1 and 1 */
     mv_scaling *scalings; /* NULL unless the inputs are a user's */
     size_t block;         /* so many rows in a run stay in one share */
+    bool targets_last;    /* in the table that it was read from */
     union {
         struct {
             mv_points train, validation, test; /* the last two may be empty */

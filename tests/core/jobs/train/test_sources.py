@@ -44,12 +44,15 @@ def test_every_format_gives_the_same_surrogate():
         ("columns.npy", {}),
         ("pair.npz", {}),
         (write_text("bare.csv", TABLE), {}),
-        (write_text("indexed.csv", numbered, ",a,b,c,d"), {}),
-        (write_text("timed.csv", numbered, "Time (s),a,b,c,d"), {}),
+        (write_text("indexed.csv", numbered, ",a,b,c,I"), {}),
+        (write_text("timed.csv", numbered, "Time (s),E1,E2,E3,d"), {}),
         (write_text("spare.csv", np.hstack([TABLE, -CURRENTS]), "a,b,c,output,output 2"), dict(outputs="output")),
         (write_text("words.csv", current_first, "Current;time;Volt 1;Volt 2;Volt 3", ";"), {}),
         (write_text("named.csv", current_first, "i,t,a,b,c"), dict(inputs=[*"ABC"], outputs="i")),
         (write_text("scaled.csv", TABLE * [1, 1, 1, -0.25]), dict(amplification=-4)),
+        (write_text("volts.csv", TABLE * [1, 1, 1, 0.25], "a,b,c,out (V)"), dict(outputs=4, amplification=4)),
+        (write_text("kept.csv", TABLE / [1, 1, 1, 1e3], "a,b,c,I (uA)"), dict(amplification=1000)),
+        (write_text("milli.csv", TABLE * 1000), dict(voltage_unit="mV", current_unit="pA")),
         (write_text("IO.dat", TABLE, "# Input 0, Input 1, Input 2, Output 0", " "), {}),
         ([write_text("a.csv", TABLE[:50]), write_text("b.csv", TABLE[50:])], {}),
     ]
@@ -125,7 +128,7 @@ REFUSALS = {
     "without the array 'inputs'": saved(np.savez, x=VOLTS),
     "200 rows of inputs, but 9": saved(np.savez, inputs=VOLTS, outputs=CURRENTS[:9]),
     "no journal": foreign_database(),
-    "not a number": b"a,b\n1,2\n3,four\n",
+    "not a number": b"V,I\n1,2\n3,four\n",
     "no usable readings": saved(np.save, np.ones((0, 4))),
     "electrode 1 never changes": saved(np.save, TABLE * [1, 0, 1, 1]),
     "nothing to learn": saved(np.save, TABLE * [1, 1, 1, 0]),
@@ -148,10 +151,10 @@ def test_a_bad_file_is_refused_by_its_cause(cause):
 def test_guessed_columns_and_unlikely_units_get_a_warning():
     np.save("bare.npy", TABLE * [1e3, 1e3, 1e3, 1e-9])
     warnings = matevo("check", config(train={"data": "bare.npy"}), "--quiet").stderr
-    for doubt in ("first 3 are taken for voltages", "millivolts", "train.amplification"):
+    for doubt in ("first 3 are taken for voltages", "train.voltage_unit", "train.current_unit"):
         assert doubt in warnings
     np.save("bare.npy", TABLE)
-    assert not matevo("check", config(train={"data": "bare.npy"}, device={"ranges": [[-1, 1]] * 3})).stderr
+    assert not matevo("check", config(train={"data": "bare.npy"}, device={"ranges": [[-1, 1]] * 3}), "--quiet").stderr
 
 
 def test_sources_that_do_not_fit_are_refused():
@@ -159,6 +162,7 @@ def test_sources_that_do_not_fit_are_refused():
     write_text("two.csv", TABLE[:, 1:])
     assert "the data before it have 3 and 1" in refusal(["three.csv", "two.csv"])
     assert "did you mean 'current'" in refusal("three.csv", outputs="curent")
-    assert "the last is no current" in refusal(write_text("volts.csv", VOLTS, "volt0,volt1,volt2"))
+    assert "no column is plainly the current" in refusal(write_text("volts.csv", VOLTS, "volt0,volt1,volt2"))
+    assert "train.current_unit" in refusal(write_text("uA.csv", TABLE, "a,b,c,I (uA)"), amplification=2)
     assert "holds no readings" in refusal(".")
     assert "missing.csv" in refusal("missing.csv")

@@ -28,10 +28,30 @@ def test_eval_reads_what_numpy_and_pandas_write():
         assert evaluate(path).stdout == clean, path
 
 
-def test_eval_refuses_millivolts():
+def test_eval_converts_units_and_takes_the_columns_that_it_is_told():
+    numpy.savetxt("bare.txt", VOLTS)
+    clean = evaluate("bare.txt").stdout
     for header in (" ".join(["mV"] * 7), ",".join(f"{name} (mV)" for name in NAMES)):
-        numpy.savetxt("points.txt", VOLTS, header=header)
-        assert "is in millivolts" in evaluate("points.txt", status=2).stderr
+        numpy.savetxt("points.txt", VOLTS * 1000, "%.1f", header=header)
+        assert evaluate("points.txt").stdout == clean
+    numpy.save("wide.npy", numpy.hstack([VOLTS[:, :1], VOLTS]))
+    assert "choose with --columns" in evaluate("wide.npy", status=2).stderr
+    assert matevo("eval", config(model=MLP), "--points", "wide.npy", "--columns", "2,3,4,5,6,7,8").stdout == clean
+
+
+def test_a_task_takes_arrays_and_tables_without_a_header():
+    inputs, classes = (VOLTS[:, :2] * 100).astype("i2"), (VOLTS[:, 0] > 0) + 1
+    numpy.savetxt("data.txt", numpy.column_stack([inputs, classes]))
+    numpy.save("data.npy", numpy.asfortranarray(numpy.column_stack([inputs, classes])))
+    numpy.savez_compressed("data.npz", inputs=inputs, outputs=classes.astype("u1"))
+    results = [
+        run(form, model=MLP, task=dict(kind="table", file=f"data.{form}"), loop=brief(2))
+        for form in ("txt", "npy", "npz")
+    ]
+    for result in results:
+        assert result["best"] == results[0]["best"]
+        assert result["targets"] == list(classes - 1)
+        assert result["task"]["spans"] == numpy.column_stack([inputs.min(0), inputs.max(0)]).tolist()
 
 
 def test_every_spelling_of_the_classes_gives_the_same_run():

@@ -76,6 +76,72 @@ static void classes_may_be_digits_signs_or_words(void **state) {
     assert_true(task->train.targets[0] == -1);
 }
 
+static void class_words_do_not_depend_on_the_order_of_rows(void **state) {
+    static const char *const pairs[][2] = {{"no", "yes"},
+                                           {"FALSE", "TRUE"},
+                                           {"low", "High"},
+                                           {"off", "on"},
+                                           {"negative", "positive"},
+                                           {"-", "+"},
+                                           {"inactive", "active"},
+                                           {"cat", "Dog"},
+                                           {"not ill", "ill"},
+                                           {"zero", "one"},
+                                           {"9", "10"},
+                                           {"0.5", "1.5"}};
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(pairs); i++) {
+        const char *const *pair = pairs[i / 2];
+        const double first = i % 2;
+        g_autofree char *shouted = g_ascii_strup(pair[i % 2], -1);
+        g_autofree char *text = g_strdup_printf("x0,x1,target\n1,1,%s\n2,2,%s\n3,3,%s\n",
+                                                pair[i % 2], pair[1 - i % 2], shouted);
+        g_autoptr(mv_task) task = accept_task("{kind: table, file: data.csv}", text);
+        assert_string_equal(task->words[1], pair[1]);
+        assert_memory_equal(task->train.targets, ((double[]){first, 1 - first, first}),
+                            3 * sizeof(double));
+    }
+    g_autoptr(mv_task) task =
+        accept_task("{kind: table, file: data.csv, positive: 'NO'}", "0,0,yes\n1,1,no\n");
+    assert_memory_equal(task->train.targets, ((double[]){0, 1}), 2 * sizeof(double));
+}
+
+static void voltages_are_applied_as_they_are_unless_a_span_is_given(void **state) {
+    static const char table[] = "x0 (mV),x1 (V),target\n-500,0.25,0\n250,-0.5,1\n";
+    g_autoptr(mv_task) task = accept_task("{kind: table, file: data.csv}", table);
+    mv_task_place(task, (mv_range[]){{-2, 2}, {-2, 2}, {-2, 2}});
+    assert_memory_equal(task->train.volts, ((double[]){-0.5, 0.25, 0.25, -0.5}),
+                        4 * sizeof(double));
+    g_auto(mv_points) rows = {0};
+    assert_ok(mv_task_read_rows(test_runtime(), task, NULL,
+                                test_file("new.csv", "x1 (uV),note,x0\n125000,a,0.1\n", -1), &rows,
+                                &error));
+    assert_memory_equal(rows.volts, ((double[]){0.1, 0.125}), 2 * sizeof(double));
+    g_autoptr(mv_task) scaled = accept_task(
+        "{kind: table, file: data.csv, input_range: [[-500, 250], [-0.5, 0.25]]}", table);
+    assert_memory_equal(scaled->train.volts, ((double[]){-0.7, 0.6, 0.3, -1.2}),
+                        4 * sizeof(double));
+}
+
+static void spans_come_from_the_training_rows_and_a_time_series_is_split_in_blocks(void **state) {
+    g_autoptr(GString) table = g_string_new("id,level,slope,state\n");
+    for (int row = 0; row < 2000; row++) {
+        g_string_append_printf(table, "%d,%d,%d,%d\n", row, row + 5, (int)(100 * sin(row / 90.0)),
+                               1 + row / 130 % 2);
+    }
+    g_autoptr(mv_task) task =
+        accept_task("{kind: table, file: data.csv, split: [0.2, 0.4, 0.4]}", table->str);
+    const mv_points *train = &task->train;
+    assert_true(task->block == 40 && task->two_classes);
+    assert_true(task->spans[0].low == train->rows[0] + 5 &&
+                task->spans[0].high == train->rows[train->count - 1] + 5);
+    assert_true(task->spans[0].high - task->spans[0].low < 1999);
+    for (const mv_points *points = task->shares; points < task->shares + MV_SHARES; points++) {
+        for (size_t i = 0; i < points->count; i++) {
+            assert_true(points->rows[i] % 40 == i % 40 && fabs(points->inputs[2 * i]) <= 1);
+        }
+    }
+}
+
 static void impossible_tasks_are_refused(void **state) {
     static const char *const cases[][3] = {
         {"{kind: table, file: data.csv}", "x0,x1,target\n0,0,1\n1,1,1\n", "one class only"},
@@ -84,6 +150,13 @@ static void impossible_tasks_are_refused(void **state) {
         {"{kind: table, file: data.csv, inputs: x0}", "x0,target\n0,0\n1,1\n", "1 input, but"},
         {"{kind: table, file: data.csv, split: [0.5, 0.5]}", "x0,x1,target\n0,0,0\n1,1,1\n",
          "no point for validation"},
+        {"{kind: table, file: data.csv}", "1,1,a\n1,1,b\n1,1,c\n", "csv:3: 'c' is a third class"},
+        {"{kind: table, file: data.csv}", "1,1,1\n1,1,O\n1,1,0\n", "csv:2: the target 'O' is not"},
+        {"{kind: table, file: data.csv, positive: c}", "1,1,a\n2,2,b\n", "only 'a' and 'b'"},
+        {"{kind: table, file: data.csv}", "a,b,c,d\n1,1,1,0\n2,2,2,1\n", "`network`"},
+        {"{kind: table, file: data.csv}", "x0,x1,a,b\n1,1,1,0\n0,0,0,1\n", "among: x0, x1, a, b"},
+        {"{kind: table, file: data.csv}", "a (V),b,c\n0.4,1,0\n0,0,1\n", "its electrode's range"},
+        {"{kind: table, file: data.csv} # fit", "a,b,c (K)\n0,1,7\n0,0,9\n", "converted to nA"},
         {"{kind: ring, split: [0.6, 0.6]}", NULL, "add up to 1"},
         {"{kind: ring, gap: []}", NULL, "must list"},
         {"{kind: capacity, points: [4, 4]}", NULL, "lists 4 twice"},
@@ -135,6 +208,9 @@ int main(void) {
         cmocka_unit_test(rings_keep_their_gap_and_split_each_class_evenly),
         cmocka_unit_test(classes_may_be_digits_signs_or_words),
         cmocka_unit_test(iris_needs_no_keys_and_is_no_time_series),
+        cmocka_unit_test(class_words_do_not_depend_on_the_order_of_rows),
+        cmocka_unit_test(voltages_are_applied_as_they_are_unless_a_span_is_given),
+        cmocka_unit_test(spans_come_from_the_training_rows_and_a_time_series_is_split_in_blocks),
         cmocka_unit_test(impossible_tasks_are_refused),
         cmocka_unit_test(capacity_takes_the_first_of_the_points),
     };
