@@ -14,8 +14,9 @@ static const double SETTLED_SHARE = 0.01, SAFETY = 1.5, SURE_ERRORS = 4;
 
 typedef struct checker {
     mv_device *device;
-    const double *ends[2];
-    size_t at; /* the end that was read last */
+    const double *probes, *ends[2];
+    uint32_t barred; /* a bit for each end that gave NaN, having once drawn too much current */
+    size_t at;       /* the end that was read last */
     size_t readout;
     double wander; /* between the two readings of one end in the latest swing */
     uint64_t readings, most;
@@ -36,6 +37,9 @@ static mv_status read_end(checker *self, double wait, double *current) {
     double currents[MV_MAX_READOUTS];
     MV_TRY(read_all(self, self->ends[self->at], wait, currents));
     *current = currents[self->readout];
+    const size_t probe =
+        (size_t)(self->ends[self->at] - self->probes) / self->device->info.electrodes;
+    self->barred |= isnan(*current) ? 1U << probe : 0;
     return MV_OK;
 }
 
@@ -48,6 +52,9 @@ static mv_status choose_ends(checker *self, const double *probes) {
     for (size_t i = 0; i < MV_BENCH_PROBES; i++) {
         MV_TRY(read_all(self, probes + i * electrodes, fmax(self->device->settling, USUAL_WAIT / 4),
                         currents + i * readouts));
+        for (size_t k = 0; self->barred & 1U << i && k < readouts; k++) {
+            currents[i * readouts + k] = NAN; /* the journal may have recalled it from before */
+        }
         for (size_t k = 0; k < i * readouts; k++) {
             const double contrast = fabs(currents[i * readouts + k % readouts] - currents[k]);
             if (contrast > widest) {
@@ -169,15 +176,22 @@ const mv_bench_check *mv_bench_check_of(const mv_device *device) {
 
 mv_status mv_bench_check_run(mv_device *device, const double *probes, uint64_t most,
                              mv_error *error) {
-    checker self = {.device = device, .most = MIN(most, MV_BENCH_MOST_READINGS), .error = error};
+    checker self = {.device = device, .probes = probes, .error = error};
     mv_bench_check found = {.done = true};
-    if (most < FEWEST_READINGS) {
-        mv_warn(device->runtime,
-                "stop.measurements leaves no room to check the noise and the settling time");
+    for (size_t i = 0;
+         i < MV_BENCH_PROBES && !found.readings && self.readings + FEWEST_READINGS <= most; i++) {
+        const uint32_t barred = self.barred;
+        self.most = MIN(most, self.readings + MV_BENCH_MOST_READINGS);
+        MV_TRY(measure(&self, probes, &found));
+        found =
+            self.barred == barred && !isnan(found.noise) ? found : (mv_bench_check){.done = true};
+    }
+    if (!found.readings) {
+        mv_warn(device->runtime, "%s no room to check the noise and the settling time",
+                self.barred ? "overcurrents leave" : "stop.measurements leaves");
         device->check = found;
         return MV_OK;
     }
-    MV_TRY(measure(&self, probes, &found));
     device->check = found;
     if (found.response == 0) {
         mv_warn(

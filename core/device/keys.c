@@ -19,8 +19,9 @@ const mv_option mv_device_options[] = {
     {"max_slew", MV_OPTION_REAL, "Hardware: the fastest change of a voltage", .fallback = "10",
      .unit = "V/s", .min = 1e-6, .max = 1e9, .resumable = true},
     {"max_current", MV_OPTION_REAL,
-     "Hardware: a larger reading, of either sign, parks the outputs and ends the run", .unit = "nA",
-     .min = 0, .max = INFINITY, .above_min = true, .resumable = true},
+     "Hardware: a larger reading, of either sign, parks the outputs and ends the run; by default "
+     "1000, or what the meter can show if that is less",
+     .unit = "nA", .min = 0, .max = INFINITY, .above_min = true, .resumable = true},
     {"park", MV_OPTION_REAL,
      "Hardware: where the outputs are left; one value for all electrodes, or one each",
      .fallback = "0", .unit = "V", .list_depth = 1, .resumable = true},

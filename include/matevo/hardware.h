@@ -23,6 +23,13 @@ typedef struct mv_connection {
      * may set the others' flags and succeed; it then ignores those electrodes, and the rest park.
      */
     bool *unreachable;
+    /* Where the guard takes each output to be, or NaN. `connect` may set an output to where it is.
+     */
+    const double *volts;
+    /* One a read-out: the reading past which the guard ends the run, for choosing a range. */
+    const double *largest_readings;
+    bool
+        disturbed; /* a `connect` that fails sets this if outputs have moved, to have them parked */
 } mv_connection;
 
 #define MV_PLAYED_UNKNOWN SIZE_MAX
@@ -33,9 +40,12 @@ typedef struct mv_samples {
     double period;       /* seconds between samples; the guard has waited before the first */
     const double *volts; /* count x electrodes */
     const bool *read;    /* one a sample: whether to read once it is applied */
-    double *readings;    /* to fill in: marked samples x readouts, before `device.amplification` */
+    /* To fill in: marked samples x readouts, before `device.amplification`. An overload is an
+     * infinity, which ends the run; NaN has the point tried again. */
+    double *readings;
     /* A backend that fails writes how many samples went out, if it knows. */
     size_t played;
+    bool in_compliance; /* set it, and fail, if a source limits its current: the run then ends */
 } mv_samples;
 
 typedef struct mv_hardware_extension {
@@ -56,6 +66,16 @@ typedef struct mv_hardware_extension {
     /* Optional. Leaves the outputs as they are. Also follows a `connect` that failed. */
     void (*disconnect)(void *self);
 } mv_hardware_extension;
+
+/* Optional, for a backend that knows how much current it can show. */
+#define MV_REACH_EXTENSION "reach/1"
+
+typedef struct mv_reach_extension {
+    /* Lowers `reading` to where the read-out's meter saturates, before `device.amplification`, and
+     * `current` to the nA at which compliance holds it. Both start infinite. It touches no
+     * instrument, and is called before `connect`, in any process, and after each. */
+    void (*reach)(void *self, size_t readout, double *reading, double *current);
+} mv_reach_extension;
 
 MV_END_DECLS
 

@@ -35,11 +35,23 @@ class Instrument:
     def wait_for(self, kind, count):
         wait_until(lambda: self.log.read_text().count(f",{kind},") >= count)
 
+    def volts(self):
+        """Where the outputs are now."""
+        rows = [row for row in table(self.log) if row["event"] in ("start", "set", "off") and row["value"]]
+        return list({row["channel"]: float(row["value"]) for row in rows}.values())
+
     def backend(self, timeout=20, **source):
         return scpi_backend(self.address, timeout, **source)
 
     def assert_unharmed(self, parked=0, **limits):
         assert_unharmed(self.log, parked, **limits)
+
+
+# What a source needs to notice an output that is off or in compliance.
+WATCHFUL = dict(
+    output_state="OUTP{channel}?", output_on="OUTP{channel} 1", in_compliance="SENS{channel}:CURR:PROT:TRIP?"
+)
+OVERCURRENTS = ("surge", "overload", "compliance")
 
 
 def scpi_backend(address, timeout=20, **source):
@@ -57,7 +69,7 @@ def assert_unharmed(log, parked=0, **limits):
     limits = {**LIMITS, **limits}
     volts, times, moves = {}, {}, 0
     for row in table(log):
-        if row["event"] not in ("start", "set"):
+        if row["event"] not in ("start", "set", "off"):
             continue
         index, value, time = int(row["channel"]) - 1, float(row["value"]), float(row["seconds"])
         if row["event"] == "set":
@@ -72,6 +84,19 @@ def assert_unharmed(log, parked=0, **limits):
     if parked is not None:
         wanted = parked if isinstance(parked, list) else [parked] * len(volts)
         assert [volts[index] for index in sorted(volts)] == wanted
+
+
+def assert_no_overcurrent_is_repeated(log):
+    """Nothing is read after too much current until the outputs are at 0 V, and never at that point."""
+    volts, barred, parking = {}, set(), False
+    for row in table(log):
+        if row["event"] in ("start", "set", "off"):
+            volts[row["channel"]] = float(row["value"])
+            parking = parking and any(volts.values())
+        elif row["event"] in ("read", *OVERCURRENTS):
+            assert not parking and tuple(volts.values()) not in barred, row
+            parking = row["event"] != "read"
+            barred |= {tuple(volts.values())} if parking else set()
 
 
 def measure(backend, points=POINTS, status=0, arguments=(), **device):

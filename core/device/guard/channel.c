@@ -7,15 +7,21 @@ typedef struct header {
     uint32_t type, code, size;
 } header;
 
-static bool transfer_all(int channel, bool sending, uint8_t *data, size_t size) {
-    while (size > 0) {
-        const ssize_t done =
-            sending ? send(channel, data, size, MSG_NOSIGNAL) : recv(channel, data, size, 0);
-        if (done > 0) {
-            data += done;
-            size -= (size_t)done;
-        } else if (done == 0 || errno != EINTR) {
-            return false;
+void mv_message_queue(GByteArray *queue, mv_message_type type, uint32_t code, const void *data,
+                      size_t size) {
+    const header head = {type, code, (uint32_t)size};
+    g_byte_array_append(queue, (const uint8_t *)&head, sizeof head);
+    g_byte_array_append(queue, data, head.size);
+}
+
+bool mv_message_flush(int channel, GByteArray *queue, bool wait) {
+    while (queue->len > 0) {
+        const ssize_t sent =
+            send(channel, queue->data, queue->len, MSG_NOSIGNAL | (wait ? 0 : MSG_DONTWAIT));
+        if (sent > 0) {
+            g_byte_array_remove_range(queue, 0, (guint)sent);
+        } else if (errno != EINTR) {
+            return errno == EAGAIN;
         }
     }
     return true;
@@ -23,25 +29,42 @@ static bool transfer_all(int channel, bool sending, uint8_t *data, size_t size) 
 
 bool mv_message_send(int channel, mv_message_type type, uint32_t code, const void *data,
                      size_t size) {
-    const header head = {type, code, (uint32_t)size};
-    g_autofree uint8_t *bytes = g_malloc(sizeof head + size);
-    memcpy(bytes, &head, sizeof head);
-    memcpy(bytes + sizeof head, data, size);
-    return transfer_all(channel, true, bytes, sizeof head + size);
+    g_autoptr(GByteArray) queue = g_byte_array_new();
+    mv_message_queue(queue, type, code, data, size);
+    return mv_message_flush(channel, queue, true);
 }
 
 bool mv_message_send_text(int channel, mv_message_type type, uint32_t code, const char *text) {
     return mv_message_send(channel, type, code, text, strlen(text));
 }
 
-bool mv_message_receive(int channel, mv_message *message) {
+static bool receive_all(int channel, uint8_t *data, size_t size, bool (*idle)(void *),
+                        void *context) {
+    while (size > 0) {
+        const ssize_t done = recv(channel, data, size, 0);
+        if (done > 0) {
+            data += done;
+            size -= (size_t)done;
+        } else if (done == 0 || (errno == EAGAIN ? idle && !idle(context) : errno != EINTR)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool mv_message_await(int channel, mv_message *message, bool (*idle)(void *context),
+                      void *context) {
     mv_message_clear(message);
     header head;
-    if (!transfer_all(channel, false, (uint8_t *)&head, sizeof head)) {
+    if (!receive_all(channel, (uint8_t *)&head, sizeof head, idle, context)) {
         return false;
     }
     *message = (mv_message){head.type, head.code, head.size, g_malloc0((size_t)head.size + 1)};
-    return transfer_all(channel, false, message->data, message->size);
+    return receive_all(channel, message->data, message->size, idle, context);
+}
+
+bool mv_message_receive(int channel, mv_message *message) {
+    return mv_message_await(channel, message, NULL, NULL);
 }
 
 void mv_message_clear(mv_message *message) {

@@ -12,10 +12,12 @@
 #define MV_NOT_PARKED "COULD NOT PARK: the outputs may still be live: "
 
 typedef enum mv_message_type {
-    /* From the runner: the first two once, then points, each time that the last are done. */
+    /* From the runner: the first three once, then requests, each when the last is done. */
     MV_MESSAGE_LIMITS,  /* an mv_limits; the code is an mv_guard_role */
     MV_MESSAGE_BACKEND, /* its YAML */
+    MV_MESSAGE_FOLDER,  /* the job's; empty if there is none */
     MV_MESSAGE_POINTS,  /* an mv_points_request */
+    MV_MESSAGE_PAUSE,   /* park until the next points; the guard returns it when that is done */
     /* From the guard. */
     MV_MESSAGE_READINGS, /* the currents of one plateau */
     MV_MESSAGE_LOG,      /* text; the code is an mv_level */
@@ -37,6 +39,16 @@ bool mv_message_send(int channel, mv_message_type type, uint32_t code, const voi
 bool mv_message_send_text(int channel, mv_message_type type, uint32_t code, const char *text);
 /* Replaces the contents of `message`, which starts as {0}. */
 bool mv_message_receive(int channel, mv_message *message);
+
+/* The same, calling `idle` each time that the socket's SO_RCVTIMEO passes, until that gives false.
+ */
+bool mv_message_await(int channel, mv_message *message, bool (*idle)(void *context), void *context);
+
+/* The guard must never wait for a runner that does not listen, so its messages go by a queue. */
+void mv_message_queue(GByteArray *queue, mv_message_type type, uint32_t code, const void *data,
+                      size_t size);
+/* Sends all of the queue, or without `wait` as much as there is room for. */
+bool mv_message_flush(int channel, GByteArray *queue, bool wait);
 
 void mv_message_clear(mv_message *message);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(mv_message, mv_message_clear)

@@ -28,7 +28,8 @@ static double seconds_of_point(const mv_limits *limits, double period, double di
     return (double)(slope.end - slope.first + limits->plateau_length) * period + limits->settling;
 }
 
-static void append_limits(const mv_limits *limits, GString *text) {
+static void append_limits(const mv_current_limit *limit, GString *text) {
+    const mv_limits *limits = limit->limits;
     g_string_append(text, "# Hardware limits\n");
     for (size_t i = 0; i < limits->electrodes; i++) {
         g_string_append_printf(text, "#   electrode %zu: %s to %s V, parked at %s V\n", i,
@@ -39,16 +40,15 @@ static void append_limits(const mv_limits *limits, GString *text) {
     g_string_append_printf(text, "#   max_step: %s V\n#   max_slew: %s V/s\n",
                            mv_format_real(limits->max_step).text,
                            mv_format_real(limits->max_slew).text);
-    if (isfinite(limits->max_current)) {
-        g_string_append_printf(text, "#   max_current: %s nA\n",
-                               mv_format_real(limits->max_current).text);
-    } else {
-        g_string_append(text, "#   max_current: not set, so no reading ends the run\n");
-    }
+    g_string_append_printf(text, "#   max_current: %s nA%s\n",
+                           mv_format_real(round(mv_current_limit_largest(limit) * 1e6) / 1e6).text,
+                           limits->own_max_current ? "" : ", by default");
 }
 
-void mv_estimate_append(const mv_limits *limits, double period, uint64_t points, GString *text) {
-    append_limits(limits, text);
+void mv_estimate_append(const mv_current_limit *limit, double period, uint64_t points,
+                        GString *text) {
+    const mv_limits *limits = limit->limits;
+    append_limits(limit, text);
     double widest = 0;
     for (size_t i = 0; i < limits->electrodes; i++) {
         widest = fmax(widest, limits->ranges[i].high - limits->ranges[i].low);

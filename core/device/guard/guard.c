@@ -2,9 +2,16 @@
 
 #include "common/system/text.h"
 #include "core/device/guard/waveform.h"
+#include <poll.h>
 
 /* How far from its parking place an output may be reported, for the instrument's resolution. */
 static const double read_back_tolerance = 0.005;
+
+/* After so many saturated points in a row, a reading is taken at a share of the next one's distance
+ * from parking: a chip comes out of saturation there, and a short circuit does not. The number
+ * doubles each time that the chip is cleared. */
+enum { FEWEST_SATURATED = 16, MOST_SATURATED = 1024 };
+static const double gentle_share = 0.1, recovery_seconds = 0.05;
 
 struct mv_guard {
     mv_playback playback;
@@ -13,7 +20,8 @@ struct mv_guard {
     bool engaged;
     bool first_move; /* since connecting */
     bool cut_off;    /* the last attempt to connect failed */
-    size_t delivered;
+    bool paused;     /* parked, until the next point */
+    size_t delivered, saturated_points;
 };
 
 /* Where the outputs are taken to be if they cannot be read back. An old record of live outputs is
@@ -48,6 +56,7 @@ mv_guard *mv_guard_new(const mv_playback_setup *setup, const mv_guard_listener *
     mv_playback_init(&guard->playback, setup);
     guard->limits = setup->limits;
     guard->listener = *listener;
+    guard->saturated_points = FEWEST_SATURATED;
     const mv_outputs_record *found = mv_lock_found(setup->lock);
     assume_position(guard, found, role == MV_GUARD_TAKES_OVER);
     if (role == MV_GUARD_TAKES_OVER) {
@@ -71,7 +80,7 @@ void mv_guard_free(mv_guard *guard) {
 }
 
 bool mv_guard_engaged(const mv_guard *guard) {
-    return guard->engaged;
+    return guard->engaged || guard->playback.disturbed;
 }
 
 static bool is_position_known(const mv_guard *guard) {
@@ -101,6 +110,7 @@ static mv_status ensure_connected(mv_guard *guard, mv_error *error) {
                "outputs that cannot be read back are taken to be at 0 V");
     }
     guard->engaged = true;
+    guard->paused = false;
     return MV_OK;
 }
 
@@ -162,6 +172,43 @@ mv_status mv_deadline_check(int64_t deadline, mv_error *error) {
     return g_get_monotonic_time() < deadline ? MV_OK : mv_fail(error, MV_STOPPED, "the time is up");
 }
 
+static mv_status complete_points(mv_guard *guard, mv_error *error) {
+    MV_TRY(mv_playback_flush(&guard->playback, error));
+    deliver_whole_plateaus(guard);
+    return MV_OK;
+}
+
+static mv_status pass_over(mv_guard *guard, mv_error *error) {
+    MV_TRY(complete_points(guard, error));
+    const double unknown = NAN;
+    for (size_t i = 0; i < guard->limits->plateau_length * guard->limits->readouts; i++) {
+        g_array_append_val(guard->playback.currents, unknown);
+    }
+    return MV_OK;
+}
+
+static mv_status rule_out_short_circuit(mv_guard *guard, const double *point, double settling,
+                                        mv_error *error) {
+    mv_playback *playback = &guard->playback;
+    const mv_current_limit *limit = &playback->current_limit;
+    if (mv_current_limit_check_saturation(limit, guard->saturated_points, error) == MV_OK) {
+        return MV_OK;
+    }
+    double gentle[MV_MAX_ELECTRODES];
+    for (size_t i = 0; i < guard->limits->electrodes; i++) {
+        gentle[i] = guard->limits->park[i] + gentle_share * (point[i] - guard->limits->park[i]);
+    }
+    MV_TRY(complete_points(guard, error));
+    mv_status status = visit(guard, gentle, 2 * settling + recovery_seconds, error);
+    status = status == MV_OK ? mv_playback_flush(playback, error) : status;
+    g_array_set_size(playback->currents, 0);
+    MV_TRY(status);
+    status = mv_current_limit_check_saturation(limit, guard->saturated_points, error);
+    playback->tripped = status != MV_OK;
+    guard->saturated_points = MIN(2 * guard->saturated_points, MOST_SATURATED);
+    return status;
+}
+
 static mv_status visit_rest(mv_guard *guard, const mv_points_request *request, mv_error *error) {
     mv_playback *playback = &guard->playback;
     g_array_set_size(playback->currents, 0);
@@ -171,8 +218,13 @@ static mv_status visit_rest(mv_guard *guard, const mv_points_request *request, m
             MV_TRY(mv_playback_flush(playback, error));
             MV_TRY(mv_deadline_check(request->deadline, error));
         }
-        MV_TRY(
-            visit(guard, request->volts + i * guard->limits->electrodes, request->settling, error));
+        const double *point = request->volts + i * guard->limits->electrodes;
+        if (mv_overcurrents_hold(playback->setup.overcurrents, point)) {
+            MV_TRY(pass_over(guard, error));
+        } else {
+            MV_TRY(rule_out_short_circuit(guard, point, request->settling, error));
+            MV_TRY(visit(guard, point, request->settling, error));
+        }
         deliver_whole_plateaus(guard);
     }
     return mv_playback_flush(playback, error);
@@ -180,10 +232,40 @@ static mv_status visit_rest(mv_guard *guard, const mv_points_request *request, m
 
 /* The first retry is immediate. Later ones give an instrument time to come back, and more of it if
  * live outputs cannot be reached meanwhile. */
-static mv_status back_off(const mv_guard *guard, size_t failures, mv_error *error) {
+static mv_status back_off(mv_guard *guard, size_t failures, mv_error *error) {
     const bool patient = guard->playback.parking || (guard->engaged && guard->cut_off);
     const double seconds = (patient ? 1 : 0.1) * (exp2((double)failures - 1) - 1);
     return mv_playback_wait(&guard->playback, fmin(seconds, 4), error);
+}
+
+mv_status mv_guard_pause(mv_guard *guard, mv_error *error) {
+    MV_TRY(mv_guard_park(guard, error));
+    guard->playback.parking = false;
+    guard->paused = true;
+    return MV_OK;
+}
+
+mv_status mv_guard_attend(mv_guard *guard, mv_error *error) {
+    mv_playback *playback = &guard->playback;
+    if (!mv_playback_sees_suspension(playback)) {
+        return MV_OK;
+    }
+    const mv_status status = mv_guard_pause(guard, error);
+    guard->listener.suspended(status == MV_OK ? NULL : error->message);
+    MV_TRY(status);
+    struct pollfd stop = {playback->setup.stop, POLLRDHUP, 0};
+    while (mv_playback_sees_suspension(playback)) {
+        if (poll(&stop, 1, (int)(MV_GLANCE_SECONDS * 1000)) > 0) {
+            return mv_fail(error, MV_STOPPED, "stopped on request");
+        }
+    }
+    return MV_OK;
+}
+
+/* Gives MV_OK if it was a suspension that cut the work short, once that is over. */
+static mv_status outlast(mv_guard *guard, mv_status status, mv_error *error) {
+    return status == MV_STOPPED && guard->playback.suspended ? mv_guard_attend(guard, error)
+                                                             : status;
 }
 
 mv_status mv_guard_measure(mv_guard *guard, const mv_points_request *request, mv_error *error) {
@@ -199,9 +281,13 @@ mv_status mv_guard_measure(mv_guard *guard, const mv_points_request *request, mv
         if (status == MV_OK || guard->playback.tripped) {
             return status;
         }
+        if (status == MV_STOPPED) {
+            MV_TRY(outlast(guard, status, error));
+            continue;
+        }
         mv_playback_disconnect(&guard->playback);
         if (status != MV_FAILED) { /* once under way, any refusal is a failure of the run */
-            return status == MV_BAD_INPUT && guard->engaged ? MV_FAILED : status;
+            return status == MV_BAD_INPUT && mv_guard_engaged(guard) ? MV_FAILED : status;
         }
         failures = guard->delivered > before ? 1 : failures + 1;
         if (failures > limits->retries) {
@@ -211,7 +297,7 @@ mv_status mv_guard_measure(mv_guard *guard, const mv_points_request *request, mv
         }
         mv_log(guard->listener.host, MV_WARNING, "%s; trying again (%zu of %zu)", error->message,
                failures, limits->retries);
-        MV_TRY(back_off(guard, failures, error));
+        MV_TRY(outlast(guard, back_off(guard, failures, error), error));
     }
 }
 
@@ -269,7 +355,7 @@ static mv_status park_persistently(mv_guard *guard, mv_error *error) {
 mv_status mv_guard_park(mv_guard *guard, mv_error *error) {
     mv_playback *playback = &guard->playback;
     const size_t electrodes = guard->limits->electrodes;
-    if (!guard->engaged) {
+    if (!mv_guard_engaged(guard) || (guard->paused && !playback->disturbed)) {
         return MV_OK;
     }
     playback->parking = true;

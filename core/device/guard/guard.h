@@ -14,9 +14,12 @@ typedef enum mv_guard_role {
 
 typedef struct mv_guard_listener {
     const mv_host *host; /* for warnings */
-    /* Receives each point as it completes: plateau_length x readouts currents, in nA. */
+    /* Receives each point as it completes: plateau_length x readouts currents, in nA. They are
+     * NaN for one that is not sent, since it once drew too much current. */
     void (*measured)(void *context, const double *currents, size_t count);
     void *context;
+    /* The runner is suspended, and the outputs are parked unless a cause is given. */
+    void (*suspended)(const char *cause);
 } mv_guard_listener;
 
 /* Touches no instrument. */
@@ -37,6 +40,12 @@ mv_status mv_deadline_check(int64_t deadline, mv_error *error);
 
 /* After any status but MV_OK only parking is left to do. */
 mv_status mv_guard_measure(mv_guard *guard, const mv_points_request *request, mv_error *error);
+
+/* Parks until the next point. */
+mv_status mv_guard_pause(mv_guard *guard, mv_error *error);
+/* Call it often between requests. If the runner is suspended, it pauses for as long as that lasts.
+ */
+mv_status mv_guard_attend(mv_guard *guard, mv_error *error);
 
 /* Whether the outputs have become this guard's to park. */
 bool mv_guard_engaged(const mv_guard *guard);

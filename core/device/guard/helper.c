@@ -13,7 +13,7 @@ struct mv_helper {
     mv_helper_setup setup;
     GSubprocess *process;
     int channel;
-    size_t awaited; /* points */
+    size_t awaited; /* replies */
     bool ended;     /* the process has said how parking went */
     mv_parking parking;
     mv_error parking_error;
@@ -39,6 +39,8 @@ static mv_status spawn(mv_helper *helper, mv_guard_role role, mv_error *error) {
     /* If these cannot be sent, the next read finds out why. */
     mv_message_send(ends[0], MV_MESSAGE_LIMITS, role, helper->setup.limits, sizeof(mv_limits));
     mv_message_send_text(ends[0], MV_MESSAGE_BACKEND, 0, helper->setup.backend);
+    mv_message_send_text(ends[0], MV_MESSAGE_FOLDER, 0,
+                         helper->setup.folder ? helper->setup.folder : "");
     return MV_OK;
 }
 
@@ -57,6 +59,9 @@ static mv_status handle(mv_helper *helper, const mv_message *message, mv_error *
     case MV_MESSAGE_READINGS:
         helper->awaited--;
         return setup->measured(setup->context, message->data, error);
+    case MV_MESSAGE_PAUSE:
+        helper->awaited--;
+        return MV_OK;
     case MV_MESSAGE_LOG:
         setup->logged(setup->context, message->code, message->data);
         return MV_OK;
@@ -78,12 +83,9 @@ static mv_status wait_for_message(const mv_helper *helper, mv_error *error) {
     return MV_OK;
 }
 
-mv_status mv_helper_measure(mv_helper *helper, const mv_points_request *request, mv_error *error) {
-    mv_message_send(helper->channel, MV_MESSAGE_POINTS, 0, request,
-                    sizeof *request +
-                        request->count * helper->setup.limits->electrodes * sizeof(double));
+static mv_status await_replies(mv_helper *helper, size_t count, mv_error *error) {
     g_auto(mv_message) message = {0};
-    for (helper->awaited = request->count; helper->awaited > 0;) {
+    for (helper->awaited = count; helper->awaited > 0;) {
         MV_TRY(wait_for_message(helper, error));
         const bool alive = mv_message_receive(helper->channel, &message);
         MV_TRY(alive ? handle(helper, &message, error) : MV_OK);
@@ -94,6 +96,18 @@ mv_status mv_helper_measure(mv_helper *helper, const mv_points_request *request,
         }
     }
     return MV_OK;
+}
+
+mv_status mv_helper_measure(mv_helper *helper, const mv_points_request *request, mv_error *error) {
+    mv_message_send(helper->channel, MV_MESSAGE_POINTS, 0, request,
+                    sizeof *request +
+                        request->count * helper->setup.limits->electrodes * sizeof(double));
+    return await_replies(helper, request->count, error);
+}
+
+mv_status mv_helper_pause(mv_helper *helper, mv_error *error) {
+    mv_message_send_text(helper->channel, MV_MESSAGE_PAUSE, 0, "");
+    return await_replies(helper, 1, error);
 }
 
 /* Hears the process out. Returns its last failure, if it had one. */

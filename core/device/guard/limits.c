@@ -65,13 +65,15 @@ static mv_status read_gains(const mv_value *device, mv_limits *limits, mv_error 
 mv_status mv_limits_read(const mv_config *config, const mv_device_info *info, mv_limits *limits,
                          mv_error *error) {
     const mv_value *device = mv_config_get(config, "device");
+    const mv_value *own = mv_get(device, "max_current");
     *limits = (mv_limits){.electrodes = info->electrodes,
                           .readouts = info->readouts,
                           .max_step = mv_get_real(device, "max_step"),
                           .max_slew = mv_get_real(device, "max_slew"),
-                          .max_current = mv_get(device, "max_current")
-                                             ? mv_get_real(device, "max_current")
-                                             : INFINITY,
+                          .max_current = own ? own->real : MV_DEFAULT_MAX_CURRENT,
+                          .own_max_current = own != NULL,
+                          .clips = mv_get(device, "clipping") != NULL,
+                          .clipping = info->clipping ? *info->clipping : (mv_range){0},
                           .settling = mv_get_real(device, "settling"),
                           .plateau_length = mv_get_size(device, "plateau_length"),
                           .slope_length = mv_get_size(device, "slope_length"),

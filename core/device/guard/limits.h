@@ -9,6 +9,8 @@
 /* No range reaches further, and a voltage read back from beyond it is taken for a fault. */
 #define MV_MOST_VOLTS 1e4
 
+#define MV_DEFAULT_MAX_CURRENT 1000 /* nA */
+
 typedef struct mv_limits {
     size_t electrodes, readouts;
     mv_range ranges[MV_MAX_ELECTRODES];
@@ -16,7 +18,10 @@ typedef struct mv_limits {
     double start[MV_MAX_ELECTRODES]; /* NaN unless the user has said */
     double gain[MV_MAX_READOUTS];    /* the amplification, negated if inverted */
     double max_step, max_slew;
-    double max_current; /* INFINITY for none */
+    double max_current;
+    bool own_max_current; /* the user gave it */
+    bool clips;           /* the user gave `clipping` */
+    mv_range clipping;
     double settling;
     size_t plateau_length, slope_length, retries;
     bool average_plateaus;

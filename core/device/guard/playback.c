@@ -16,6 +16,7 @@ static void copy_volts(const mv_playback *playback, double *to, const double *fr
 
 void mv_playback_init(mv_playback *playback, const mv_playback_setup *setup) {
     *playback = (mv_playback){.setup = *setup,
+                              .current_limit = {.limits = setup->limits},
                               .queued_volts = g_array_new(FALSE, FALSE, sizeof(double)),
                               .queued_reads = g_array_new(FALSE, FALSE, sizeof(bool)),
                               .currents = g_array_new(FALSE, FALSE, sizeof(double))};
@@ -28,12 +29,25 @@ void mv_playback_clear(mv_playback *playback) {
     g_array_unref(playback->currents);
 }
 
-mv_status mv_playback_wait(const mv_playback *playback, double seconds, mv_error *error) {
+bool mv_playback_sees_suspension(mv_playback *playback) {
+    if (playback->setup.runner > 0 && now() >= playback->looked_at + MV_GLANCE_SECONDS / 2) {
+        g_autofree char *path = g_strdup_printf("/proc/%d/stat", playback->setup.runner);
+        g_autofree char *text = NULL;
+        const char *name_end =
+            g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
+        playback->suspended = name_end && g_str_has_prefix(name_end, ") T");
+        playback->looked_at = now();
+    }
+    return playback->suspended;
+}
+
+mv_status mv_playback_wait(mv_playback *playback, double seconds, mv_error *error) {
     struct pollfd stop = {playback->parking ? -1 : playback->setup.stop, POLLRDHUP, 0};
     const double until = now() + seconds;
     do {
-        const double left = CLAMP(until - now(), 0, 0.5);
-        if (ppoll(&stop, 1, &(struct timespec){0, (long)(left * 1e9)}, NULL) > 0) {
+        const double left = CLAMP(until - now(), 0, MV_GLANCE_SECONDS);
+        if (ppoll(&stop, 1, &(struct timespec){0, (long)(left * 1e9)}, NULL) > 0 ||
+            (!playback->parking && mv_playback_sees_suspension(playback))) {
             return mv_fail(error, MV_STOPPED, "stopped on request");
         }
     } while (now() < until);
@@ -60,25 +74,37 @@ mv_status mv_playback_read_back(mv_playback *playback, double *volts, mv_error *
 
 static mv_status open_connection(mv_playback *playback, mv_error *error) {
     const mv_hardware_extension *hardware = playback->setup.hardware;
+    const mv_limits *limits = playback->setup.limits;
+    double largest_readings[MV_MAX_READOUTS];
+    for (size_t i = 0; i < limits->readouts; i++) {
+        largest_readings[i] = limits->max_current / fabs(limits->gain[i]);
+    }
     memset(playback->unreachable, 0, sizeof playback->unreachable);
     mv_connection connection = {
         .size = sizeof connection,
-        .electrodes = playback->setup.limits->electrodes,
-        .ranges = playback->setup.limits->ranges,
+        .electrodes = limits->electrodes,
+        .ranges = limits->ranges,
         .outputs_only = playback->parking,
         .period = hardware->period ? hardware->period(playback->setup.backend) : 0,
-        .unreachable = playback->parking ? playback->unreachable : NULL};
+        .unreachable = playback->parking ? playback->unreachable : NULL,
+        .volts = playback->position,
+        .largest_readings = largest_readings};
     playback->connected = true;
     if (hardware->connect) {
         mv_error_set(error, "the backend could not connect");
-        MV_TRY(hardware->connect(playback->setup.backend, &connection, error));
+        const mv_status status = hardware->connect(playback->setup.backend, &connection, error);
+        playback->disturbed = playback->disturbed || connection.disturbed;
+        MV_TRY(status);
     }
     playback->period = connection.period;
     if (playback->period != 0 && !(playback->period >= 1e-9 && playback->period <= 3600)) {
         return mv_fail(error, MV_BAD_INPUT, "the backend's clock has a period of %s s",
                        mv_format_real(playback->period).text);
     }
-    return MV_OK;
+    return playback->parking
+               ? MV_OK
+               : mv_current_limit_learn(&playback->current_limit, playback->setup.reach,
+                                        playback->setup.backend, error);
 }
 
 /* An output on the edge of its range may be reported just past it. The first slope leaves room for
@@ -92,6 +118,11 @@ static double undo_rounding(const mv_playback *playback, size_t electrode, doubl
 
 mv_status mv_playback_connect(mv_playback *playback, mv_error *error) {
     double reported[MV_MAX_ELECTRODES];
+    if (playback->unsure) { /* a backend that sets `position` again may be taking a step */
+        const mv_limits *limits = playback->setup.limits;
+        const double step = mv_limits_step(limits, playback->period);
+        MV_TRY(mv_playback_wait(playback, MV_ROUNDING_ROOM * step / limits->max_slew, error));
+    }
     MV_TRY(open_connection(playback, error));
     MV_TRY(mv_playback_read_back(playback, reported, error));
     playback->all_reported = true;
@@ -197,24 +228,44 @@ static mv_status play(mv_playback *playback, mv_samples *samples, mv_error *erro
     return playback->period > 0 ? record_live(playback, playback->position, error) : MV_OK;
 }
 
-static mv_status take_readings(mv_playback *playback, const double *readings, size_t count,
+/* The first cause is the one that is told. */
+static void trip(mv_playback *playback, const double *volts, const mv_error *cause,
+                 mv_error *error) {
+    *error = playback->tripped ? *error : *cause;
+    playback->tripped = true;
+    mv_error unkept;
+    if (mv_overcurrents_add(playback->setup.overcurrents, volts, &unkept) != MV_OK) {
+        mv_error_set(error, "%.300s; %.1000s", error->message, unkept.message);
+    }
+}
+
+/* Keeps the readings up to the first fault, but looks at all: too much current outranks any other
+ * fault, which would have the point sent again. */
+static mv_status take_readings(mv_playback *playback, const mv_samples *samples, mv_status status,
                                mv_error *error) {
     const mv_limits *limits = playback->setup.limits;
-    for (size_t i = 0; i < count; i++) {
-        const size_t readout = i % limits->readouts;
-        const double current = readings[i] * limits->gain[readout];
-        if (!isfinite(current)) {
-            return mv_fail(error, MV_FAILED, "read-out %zu gave no finite number", readout);
+    const double *reading = samples->readings;
+    for (size_t sample = 0; sample < samples->count; sample++) {
+        const double *volts = samples->volts + sample * limits->electrodes;
+        if (samples->in_compliance && samples->read[sample]) {
+            trip(playback, volts, error, error);
         }
-        if (fabs(current) > limits->max_current) {
-            playback->tripped = true;
-            return mv_fail(error, MV_FAILED,
-                           "read-out %zu gave %.6g nA, past device.max_current of %s nA", readout,
-                           current, mv_format_real(limits->max_current).text);
+        for (size_t i = 0; samples->read[sample] && i < limits->readouts; i++) {
+            double current;
+            mv_error cause;
+            if (mv_current_limit_admit(&playback->current_limit, i, *reading++, &current, &cause) !=
+                MV_OK) {
+                trip(playback, volts, &cause, error);
+            }
+            status = playback->tripped ? MV_FAILED : status;
+            if (status == MV_OK && isnan(current)) {
+                status = mv_fail(error, MV_FAILED, "read-out %zu gave no finite number", i);
+            } else if (status == MV_OK) {
+                g_array_append_val(playback->currents, current);
+            }
         }
-        g_array_append_val(playback->currents, current);
     }
-    return MV_OK;
+    return status;
 }
 
 mv_status mv_playback_flush(mv_playback *playback, mv_error *error) {
@@ -243,7 +294,8 @@ mv_status mv_playback_flush(mv_playback *playback, mv_error *error) {
     const double due =
         playback->moved_at + fmax(playback->period, MV_ROUNDING_ROOM * step / limits->max_slew);
     MV_TRY(mv_playback_wait(playback, due - now(), error));
-    const mv_status status = play(playback, &samples, error);
+    const mv_status status =
+        take_readings(playback, &samples, play(playback, &samples, error), error);
     mv_playback_discard(playback);
-    return status == MV_OK ? take_readings(playback, readings, expected, error) : status;
+    return status;
 }

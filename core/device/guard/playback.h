@@ -3,17 +3,20 @@
 #ifndef MV_GUARD_PLAYBACK_H
 #define MV_GUARD_PLAYBACK_H
 
-#include "core/device/guard/limits.h"
+#include "core/device/guard/current_limit.h"
 #include "core/device/guard/lock.h"
-#include <matevo/hardware.h>
+#include "core/device/guard/overcurrents.h"
 
-/* All of it outlives the drive. */
+/* All of it outlives the playback. */
 typedef struct mv_playback_setup {
     const mv_limits *limits;
     const mv_hardware_extension *hardware;
     void *backend;
     mv_lock *lock;
     int stop; /* a socket whose closing makes all but parking end with MV_STOPPED; or -1 */
+    mv_overcurrents *overcurrents;
+    const mv_reach_extension *reach; /* may be NULL */
+    pid_t runner;                    /* whose suspension does what `stop` does; or 0 */
 } mv_playback_setup;
 
 typedef struct mv_playback {
@@ -21,8 +24,12 @@ typedef struct mv_playback {
     double period; /* 0 without a clock */
     bool connected, parking;
     bool all_reported; /* every output was read back on connecting */
-    bool tripped;      /* a reading was past max_current */
-    bool unsure;       /* a failure may have left outputs one step from `position` */
+    bool disturbed;    /* connecting moved outputs */
+    bool tripped;      /* there was too much current */
+    bool suspended;    /* the runner was, when last looked at */
+    double looked_at;
+    mv_current_limit current_limit;
+    bool unsure; /* a failure may have left outputs one step from `position` */
     bool unreachable[MV_MAX_ELECTRODES];
     double position[MV_MAX_ELECTRODES]; /* where the outputs are; NaN if unknown */
     double latest[MV_MAX_ELECTRODES];   /* where they will be once the queue is played */
@@ -34,6 +41,8 @@ typedef struct mv_playback {
 /* A clocked backend is given this many seconds of samples at a time. Only in between can a stop
  * request or a reading past the limit take effect. */
 #define MV_BURST_SECONDS 0.5
+/* How often the guard looks whether the runner is suspended. */
+#define MV_GLANCE_SECONDS 0.05
 
 void mv_playback_init(mv_playback *playback, const mv_playback_setup *setup);
 void mv_playback_clear(mv_playback *playback);
@@ -52,6 +61,8 @@ int64_t mv_playback_queue_end(const mv_playback *playback);
 /* Forgets the samples that have not been played. */
 void mv_playback_discard(mv_playback *playback);
 
-mv_status mv_playback_wait(const mv_playback *playback, double seconds, mv_error *error);
+/* Whether the runner is stopped, as by Ctrl-Z. This needs no signal handler in it. */
+bool mv_playback_sees_suspension(mv_playback *playback);
+mv_status mv_playback_wait(mv_playback *playback, double seconds, mv_error *error);
 
 #endif

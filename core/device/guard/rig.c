@@ -6,7 +6,9 @@
 #include "core/device/guard/waveform.h"
 #include "core/runtime/config/yaml.h"
 #include "core/runtime/plugin/runtime.h"
-#include <matevo/hardware.h>
+
+/* How long the outputs may stay live while the journal is locked. */
+static const double LOCK_SECONDS = 0.25;
 
 /* A clocked backend needs many points at once to fill its bursts. Any other gets them singly, so
  * that each is in the journal before the next is begun. */
@@ -15,10 +17,13 @@ enum { CLOCKED_POINTS = 1024 };
 struct mv_rig {
     mv_runtime *runtime;
     mv_limits limits;
-    char *backend; /* as YAML */
+    mv_current_limit current_limit; /* as far as it is known without connecting */
+    char *backend;                  /* as YAML */
     double period;
     mv_helper *helper; /* NULL while parked */
+    char *folder;
     mv_journal *journal;
+    bool waiting;      /* for the journal, and has said so */
     bool inherited;    /* the job is resumed, and no helper has yet seen how it left the outputs */
     uint64_t position; /* the points of all the calls that succeeded */
     double last_time;
@@ -47,6 +52,12 @@ mv_status mv_rig_new(mv_runtime *runtime, const mv_config *config, const mv_inst
     }
     g_autofree mv_rig *made = g_new0(mv_rig, 1);
     MV_TRY(mv_limits_read(config, info, &made->limits, error));
+    made->current_limit.limits = &made->limits;
+    if (mv_current_limit_learn(&made->current_limit,
+                               mv_plugin_extension(backend->plugin, MV_REACH_EXTENSION),
+                               backend->self, error) != MV_OK) {
+        return mv_fail_at(error, mv_config_get(config, "device.max_current"), "%s", error->message);
+    }
     made->runtime = runtime;
     made->backend = mv_yaml_emit(choice);
     made->period = hardware->period ? fmax(hardware->period(backend->self), 0) : 0;
@@ -65,8 +76,11 @@ void mv_rig_free(mv_rig *rig) {
     mv_error error;
     if (mv_rig_park(rig, &error) != MV_OK) {
         mv_warn(rig->runtime, "%s", error.message);
+    } else if (rig->journal && mv_journal_is_locked(rig->journal)) {
+        mv_warn(rig->runtime, MV_JOURNAL_FILE " is locked; resuming adds the last readings to it");
     }
     mv_journal_close(rig->journal);
+    g_free(rig->folder);
     g_free(rig->backend);
     g_free(rig->request);
     g_free(rig->plateau);
@@ -111,7 +125,7 @@ static void complete_row(mv_rig *rig, const double *readings) {
                length * readouts * sizeof *readings);
     }
     rig->row++;
-    rig->taken++;
+    rig->taken += isnan(*readings) ? 0 : 1;
 }
 
 static mv_status on_measured(void *context, const double *readings, mv_error *error) {
@@ -121,18 +135,13 @@ static mv_status on_measured(void *context, const double *readings, mv_error *er
     rig->last_time = (double)g_get_real_time() / G_USEC_PER_SEC;
     const uint64_t position = rig->position + rig->row;
     complete_row(rig, readings);
-    return rig->journal ? mv_journal_add(rig->journal, position, volts, readings, error) : MV_OK;
-}
-
-/* Leaves the row's voltages in `volts`, and any readings in rig->plateau. */
-static bool recall(mv_rig *rig, size_t row, double *volts) {
-    mv_batch_row(rig->batch, rig->order[row], volts);
-    return rig->journal &&
-           mv_journal_find(rig->journal, rig->position + row, volts, rig->plateau, &rig->last_time);
+    return rig->journal && !isnan(*readings)
+               ? mv_journal_add(rig->journal, position, volts, readings, error)
+               : MV_OK;
 }
 
 static mv_status start_helper(mv_rig *rig, mv_guard_role role, mv_error *error) {
-    const mv_helper_setup setup = {rig->runtime, &rig->limits, rig->backend,
+    const mv_helper_setup setup = {rig->runtime, &rig->limits, rig->backend, rig->folder,
                                    on_measured,  on_logged,    rig};
     rig->inherited = false;
     return mv_helper_start(&setup, role, &rig->helper, error);
@@ -142,11 +151,20 @@ static mv_status start_helper(mv_rig *rig, mv_guard_role role, mv_error *error) 
 static mv_status advance(mv_rig *rig, mv_error *error) {
     const size_t most = MIN(points_at_once(rig), mv_batch_rows(rig->batch) - rig->row);
     size_t count = 0;
-    while (count < most &&
-           !recall(rig, rig->row + count, rig->request->volts + count * rig->limits.electrodes)) {
-        count++;
+    double time = NAN;
+    for (; count < most; count++) {
+        double *volts = rig->request->volts + count * rig->limits.electrodes;
+        mv_batch_row(rig->batch, rig->order[rig->row + count], volts);
+        if (rig->journal) {
+            MV_TRY(mv_journal_find(rig->journal, rig->position + rig->row + count, volts,
+                                   rig->plateau, &time, error));
+        }
+        if (!isnan(time)) {
+            break;
+        }
     }
     if (count == 0) {
+        rig->last_time = time;
         complete_row(rig, rig->plateau);
         return MV_OK;
     }
@@ -154,7 +172,11 @@ static mv_status advance(mv_rig *rig, mv_error *error) {
     MV_TRY(mv_deadline_check(rig->request->deadline, error));
     MV_TRY(rig->helper ? MV_OK : start_helper(rig, MV_GUARD_MEASURES, error));
     rig->request->count = count;
-    return mv_helper_measure(rig->helper, rig->request, error);
+    rig->waiting = false;
+    MV_TRY(mv_helper_measure(rig->helper, rig->request, error));
+    return rig->journal && mv_journal_is_locked(rig->journal)
+               ? mv_journal_commit(rig->journal, error)
+               : MV_OK;
 }
 
 static mv_status measure_rows(mv_rig *rig, mv_error *error) {
@@ -216,7 +238,7 @@ mv_status mv_rig_measure(mv_rig *rig, const mv_batch *batch, const size_t *order
     return MV_OK;
 }
 
-mv_status mv_rig_park(mv_rig *rig, mv_error *error) {
+static mv_status park(mv_rig *rig, mv_error *error) {
     MV_TRY(rig->inherited && !rig->helper ? start_helper(rig, MV_GUARD_CLEARS_UP, error) : MV_OK);
     mv_error unparked;
     if (finish_helper(rig, &unparked) == MV_PARKING_FAILED) {
@@ -225,11 +247,40 @@ mv_status mv_rig_park(mv_rig *rig, mv_error *error) {
     return MV_OK;
 }
 
+/* What a stop leaves uncommitted is pending, and the next start takes it up. */
+mv_status mv_rig_park(mv_rig *rig, mv_error *error) {
+    const mv_status parked = park(rig, error);
+    mv_error cause;
+    const mv_status kept = rig->journal ? mv_journal_commit(rig->journal, &cause) : MV_OK;
+    return parked == MV_OK && kept == MV_FAILED ? mv_fail(error, kept, "%s", cause.message)
+                                                : parked;
+}
+
+static mv_status wait_for_journal(void *context, double seconds, mv_error *error) {
+    mv_rig *rig = context;
+    if (seconds < LOCK_SECONDS) {
+        return MV_OK;
+    }
+    MV_TRY(mv_runtime_check_stop(rig->runtime, error));
+    MV_TRY(mv_deadline_check(rig->request->deadline, error));
+    if (!rig->waiting) {
+        MV_TRY(rig->helper ? mv_helper_pause(rig->helper, error) : park(rig, error));
+        mv_warn(rig->runtime,
+                "another program, such as a notebook, has locked %s/" MV_JOURNAL_FILE
+                "; waiting for it, with the outputs parked",
+                rig->folder);
+        rig->waiting = true;
+    }
+    return MV_OK;
+}
+
 mv_status mv_rig_keep_journal(mv_rig *rig, const char *folder, mv_error *error) {
-    g_autofree char *path = g_build_filename(folder, "measurements.sqlite", NULL);
     g_clear_pointer(&rig->journal, mv_journal_close);
+    g_free(rig->folder);
+    rig->folder = g_canonicalize_filename(folder, NULL); /* or SQLite takes "file:x" for a URI */
+    g_autofree char *path = g_build_filename(folder, MV_JOURNAL_FILE, NULL);
     rig->inherited = g_file_test(path, G_FILE_TEST_EXISTS);
-    return mv_journal_open(path, &rig->limits, &rig->journal, error);
+    return mv_journal_open(rig->folder, &rig->limits, wait_for_journal, rig, &rig->journal, error);
 }
 
 void mv_rig_transfer(mv_rig *rig, mv_state *state) {
@@ -238,5 +289,5 @@ void mv_rig_transfer(mv_rig *rig, mv_state *state) {
 }
 
 void mv_rig_explain(const mv_rig *rig, uint64_t points, GString *text) {
-    mv_estimate_append(&rig->limits, rig->period, points, text);
+    mv_estimate_append(&rig->current_limit, rig->period, points, text);
 }

@@ -26,7 +26,8 @@ uint64_t mv_rig_points_taken(const mv_rig *rig);
 
 /* Connects if need be and measures the rows in `order`, each after `settling` seconds, giving what
  * the journal already holds without measuring it again. Returns MV_STOPPED soon after a stop is
- * requested. `currents` and `samples` are as in mv_request. */
+ * requested. `currents` and `samples` are as in mv_request. A point that once drew too much
+ * current in this job is not sent, and gives NaN. */
 mv_status mv_rig_measure(mv_rig *rig, const mv_batch *batch, const size_t *order, double settling,
                          double *currents, double *samples, mv_error *error);
 /* Also if the job was resumed with nothing left to measure, but with its outputs live. */

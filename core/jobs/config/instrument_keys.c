@@ -4,9 +4,11 @@
 static const mv_option fault_options[] = {
     {"kind", MV_OPTION_CHOICE,
      "What goes wrong. With a reading: a reply in pieces, a late reply, none, an overload, NaN, "
-     "text, a surge of current or a dropped connection. With a voltage: it is refused, or the "
-     "connection is cut before it is applied. Or the instrument vanishes for good",
-     .choices = "split|late|silence|overload|nan|garbage|surge|drop|refuse|cut|vanish",
+     "text, a surge of current, compliance, an output switched off or a dropped connection. With a "
+     "voltage: it is refused, or the connection is cut before it is applied. Or every voltage is "
+     "acknowledged, or the instrument vanishes for good",
+     .choices = "split|late|silence|overload|nan|garbage|surge|compliance|switch_off|drop|refuse|"
+                "cut|acknowledge|vanish",
      .required = true},
     {"at", MV_OPTION_INT,
      "The first reading that it strikes, or voltage for refuse and cut, from 1", .fallback = "1",
@@ -15,6 +17,8 @@ static const mv_option fault_options[] = {
      .min = 0, .max = INFINITY},
     {"seconds", MV_OPTION_REAL, "How late a late reply is", .unit = "s", .fallback = "3", .min = 0,
      .max = 3600},
+    {"channel", MV_OPTION_INT, "The output that is switched off", .fallback = "1", .min = 1,
+     .max = INFINITY},
     {0}};
 
 const mv_option mv_instrument_options[] = {

@@ -66,6 +66,13 @@ uint64_t mv_drift_until_check(const mv_drift *drift, uint64_t done) {
     return drift->points ? every - done % every : UINT64_MAX;
 }
 
+/* A point that drew too much current is not read again. */
+static void add_if_read(mv_moments *moments, double value) {
+    if (!isnan(value)) {
+        mv_moments_add(moments, value);
+    }
+}
+
 static double tolerance_of(const mv_drift *drift) {
     if (mv_get(drift->options, "tolerance")) {
         return mv_get_real(drift->options, "tolerance");
@@ -74,7 +81,7 @@ static double tolerance_of(const mv_drift *drift) {
     for (size_t readout = 0; readout < drift->readouts; readout++) {
         mv_moments moments = {0};
         for (size_t i = 0; i < drift->points; i++) {
-            mv_moments_add(&moments, drift->first[i * drift->readouts + readout]);
+            add_if_read(&moments, drift->first[i * drift->readouts + readout]);
         }
         variance += mv_moments_variance(&moments) / (double)drift->readouts;
     }
@@ -84,7 +91,7 @@ static double tolerance_of(const mv_drift *drift) {
 static mv_status compare(mv_drift *drift, mv_error *error) {
     mv_moments change = {0};
     for (size_t i = 0; i < drift->points * drift->readouts; i++) {
-        mv_moments_add(&change, drift->latest[i] - drift->first[i]);
+        add_if_read(&change, drift->latest[i] - drift->first[i]);
     }
     const double rms = sqrt(mv_moments_variance(&change) + change.mean * change.mean);
     const double tolerance = tolerance_of(drift);

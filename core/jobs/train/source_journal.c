@@ -63,7 +63,8 @@ static mv_status read_rows(mv_source *source, sqlite3 *journal, mv_error *error)
 
 mv_status mv_source_read_journal(mv_source *source, mv_error *error) {
     g_autoptr(sqlite3) journal = NULL;
-    if (sqlite3_open_v2(source->path, &journal, SQLITE_OPEN_READONLY, NULL) != SQLITE_OK) {
+    /* Only a writer can roll back the commit of a job that was killed. */
+    if (sqlite3_open_v2(source->path, &journal, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK) {
         return fail_reading(source, journal, error);
     }
     sqlite3_busy_timeout(journal, BUSY_MILLISECONDS);

@@ -42,7 +42,8 @@ static mv_status take_passes(const remeasuring *self) {
     for (size_t i = 0; i < solution->output_count; i++) {
         solution->outputs[i] = outputs[i].mean;
         solution->outputs_std[i] = mv_moments_sample_std(&outputs[i]);
-        if (!isfinite(outputs[i].mean)) {
+        /* On hardware that is a point which drew too much current: the solution does not hold. */
+        if (!isfinite(outputs[i].mean) && !mv_device_is_hardware(self->validation->work.device)) {
             return mv_fail(self->error, MV_FAILED, "point %zu gave no finite current",
                            i / reader.base.decoder.width);
         }

@@ -15,6 +15,7 @@ static const char *const REASONS[][2] = {
     {"generange", "narrow device.ranges instead, which has a range for every electrode"},
     {"real_time_rack", "run matevo on the computer that has the instruments"},
     {"max_ramping_time_seconds", "device.max_step and device.max_slew limit the ramps"},
+    {"trigger_source", "NI's driver is asked for the start trigger"},
     {"steps", "every reading is used"},
     {"factor", "brainspy-smg no longer reads it; sample.wave.period sets the waves' pace"},
 };

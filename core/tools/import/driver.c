@@ -1,6 +1,7 @@
 /* A driver of National Instruments devices: the nidaqmx backend, and the guard's limits. */
 #include "core/tools/import/sections.h"
 
+#include "common/formats/smg_facts.h"
 #include "common/system/text.h"
 #include <math.h>
 
@@ -123,6 +124,27 @@ static double import_rate(mv_conversion *conversion, const mv_value *driver,
     return rate ? rate->real : 0;
 }
 
+/* Without device.clipping, an amplifier that saturates would end the run. */
+static void import_saturation(mv_conversion *conversion, const mv_value *driver) {
+    const mv_value *own =
+        mv_conversion_take(conversion, driver, "output_clipping_range", MV_EXPECT_NUMBERS);
+    const double gain = mv_smg_saturation(mv_tree_find(conversion->made, "device.amplification")) /
+                        MV_SMG_SATURATION_VOLTS;
+    const mv_range volts = own && is_range(own)
+                               ? (mv_range){own->items[0]->real, own->items[1]->real}
+                               : (mv_range){-MV_SMG_SATURATION_VOLTS, MV_SMG_SATURATION_VOLTS};
+    if (isnormal(gain * (volts.high - volts.low))) {
+        mv_conversion_put(conversion, "device.clipping",
+                          mv_tree_range(conversion->tree, gain * volts.low, gain * volts.high));
+        mv_conversion_remark(conversion, mv_get(driver, "amplification"),
+                             "changed: it also gives device.clipping, by the %g to %g V at which "
+                             "the amplifier saturates",
+                             volts.low, volts.high);
+    } else {
+        mv_conversion_remark(conversion, own, "ignored; give device.clipping, in nA");
+    }
+}
+
 double mv_import_driver(mv_conversion *conversion, const mv_value *driver,
                         const mv_value *instruments) {
     if (!instruments) {
@@ -132,8 +154,6 @@ double mv_import_driver(mv_conversion *conversion, const mv_value *driver,
     mv_conversion_put_text(conversion, "backend.plugin", "nidaqmx");
     mv_conversion_move(conversion, driver, "instrument_type", MV_EXPECT_TEXT,
                        "backend.instrument_type");
-    mv_conversion_move(conversion, instruments, "trigger_source", MV_EXPECT_TEXT,
-                       "backend.trigger_source");
     const double rate =
         import_rate(conversion, driver, instruments, "activation_sampling_frequency");
     import_rate(conversion, driver, instruments, "readout_sampling_frequency");
@@ -143,6 +163,7 @@ double mv_import_driver(mv_conversion *conversion, const mv_value *driver,
         mv_conversion_note(conversion,
                            "to do: give device.amplification, the nA in a volt at the read-out");
     }
+    import_saturation(conversion, driver);
     mv_conversion_move(conversion, driver, "inverted_output", MV_EXPECT_BOOL, "device.inverted");
     const mv_value *averaged =
         mv_conversion_take(conversion, instruments, "average_io_point_difference", MV_EXPECT_BOOL);

@@ -77,18 +77,6 @@ static double take_number(mv_conversion *conversion, const mv_value *map, const 
     return number ? number->real : 0;
 }
 
-static void import_saturation(mv_conversion *conversion, const mv_value *driver) {
-    const double limit = mv_smg_saturation(mv_tree_find(conversion->made, "device.amplification"));
-    if (isnormal(limit)) {
-        mv_conversion_put(conversion, "device.clipping",
-                          mv_tree_range(conversion->tree, -limit, limit));
-        mv_conversion_remark(conversion, mv_get(driver, "amplification"),
-                             "changed: it also gives device.clipping, by the +-%g V at which "
-                             "brainspy-smg drops readings",
-                             MV_SMG_SATURATION_VOLTS);
-    }
-}
-
 /* The waves may be steeper than the ramps to them, and no point of theirs is to need a slope. */
 static void admit_waves(mv_conversion *conversion, const mv_value *waves, double rate) {
     const mv_value *ranges = mv_tree_find(conversion->made, "device.ranges");
@@ -125,7 +113,6 @@ void mv_import_sampling(mv_conversion *conversion, const mv_value *sampling) {
     const double rate = mv_import_driver(
         conversion, driver,
         mv_conversion_take(conversion, driver, "instruments_setup", MV_EXPECT_MAP));
-    import_saturation(conversion, driver);
     import_spans(conversion, waves);
     mv_import_ramp(conversion, mv_get(waves, "ramp_time"),
                    round(take_number(conversion, waves, "ramp_time") * rate), rate, true);

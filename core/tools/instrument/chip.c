@@ -15,7 +15,8 @@ struct mv_chip {
     mv_random noise;
     int64_t began; /* microseconds, as are the other times */
     FILE *log;
-    double volts[MV_MAX_ELECTRODES];
+    double levels[MV_MAX_ELECTRODES], volts[MV_MAX_ELECTRODES];
+    bool off[MV_MAX_ELECTRODES];
     int64_t set_at[MV_MAX_ELECTRODES];
     double felt[MV_MAX_ELECTRODES]; /* what had reached the device at `felt_at` */
     int64_t felt_at;
@@ -51,7 +52,7 @@ mv_status mv_chip_new(mv_runtime *runtime, const mv_config *config, const mv_val
                           start->count, made->info->electrodes);
     }
     for (size_t i = 0; i < made->info->electrodes; i++) {
-        made->felt[i] = made->volts[i] = start->items[i % start->count]->real;
+        made->felt[i] = made->volts[i] = made->levels[i] = start->items[i % start->count]->real;
     }
     *chip = g_steal_pointer(&made);
     return MV_OK;
@@ -115,10 +116,14 @@ static void follow_outputs(mv_chip *chip, int64_t now) {
 }
 
 double mv_chip_get(const mv_chip *chip, size_t electrode) {
-    return chip->volts[electrode];
+    return chip->levels[electrode];
 }
 
 void mv_chip_set(mv_chip *chip, size_t electrode, double volts) {
+    chip->levels[electrode] = volts;
+    if (chip->off[electrode]) {
+        return;
+    }
     const int64_t now = elapsed(chip);
     follow_outputs(chip, now);
     const double step = fabs(volts - chip->volts[electrode]);
@@ -134,7 +139,23 @@ void mv_chip_set(mv_chip *chip, size_t electrode, double volts) {
     log_value(chip, now, "set", electrode, volts);
 }
 
-double mv_chip_read(mv_chip *chip, size_t readout) {
+void mv_chip_switch(mv_chip *chip, size_t electrode, bool on) {
+    chip->off[electrode] = !on;
+    if (on) {
+        mv_chip_set(chip, electrode, chip->levels[electrode]);
+        return;
+    }
+    const int64_t now = elapsed(chip);
+    follow_outputs(chip, now);
+    chip->volts[electrode] = 0;
+    log_value(chip, now, "off", electrode, 0);
+}
+
+bool mv_chip_is_on(const mv_chip *chip, size_t electrode) {
+    return !chip->off[electrode];
+}
+
+double mv_chip_read(mv_chip *chip, size_t readout, double limit) {
     const int64_t now = elapsed(chip);
     follow_outputs(chip, now);
     double currents[MV_MAX_READOUTS];
@@ -142,9 +163,10 @@ double mv_chip_read(mv_chip *chip, size_t readout) {
     const bool measured =
         mv_device_measure(chip->device, 1, chip->felt, currents, &ignored) == MV_OK;
     const double truth = measured ? currents[readout] : NAN;
-    const double current = truth + chip->memory * chip->previous[readout] +
-                           chip->drift * seconds_of(now) +
-                           chip->noise_std * mv_random_normal(&chip->noise);
+    const double unlimited = truth + chip->memory * chip->previous[readout] +
+                             chip->drift * seconds_of(now) +
+                             chip->noise_std * mv_random_normal(&chip->noise);
+    const double current = CLAMP(unlimited, -limit, limit);
     chip->previous[readout] = isfinite(truth) ? truth : 0;
     chip->readings++;
     log_value(chip, now, "read", chip->info->electrodes + readout, current);

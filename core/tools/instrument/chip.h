@@ -23,8 +23,11 @@ void mv_chip_note(mv_chip *chip, const char *event);
 double mv_chip_get(const mv_chip *chip, size_t electrode);
 /* Takes any voltage: the log is there to show what a real chip would have suffered. */
 void mv_chip_set(mv_chip *chip, size_t electrode, double volts);
-/* In nA; NaN if the model fails. */
-double mv_chip_read(mv_chip *chip, size_t readout);
+/* An output that is off is at 0 V, and keeps its level for when it is on again. */
+void mv_chip_switch(mv_chip *chip, size_t electrode, bool on);
+bool mv_chip_is_on(const mv_chip *chip, size_t electrode);
+/* In nA, and clamped to `limit`; NaN if the model fails. */
+double mv_chip_read(mv_chip *chip, size_t readout, double limit);
 
 /* What the outputs have been through, in whole lines. */
 char *mv_chip_summary(const mv_chip *chip);

@@ -4,11 +4,12 @@
 #include <math.h>
 
 /* The capitals are the short form. */
-static const char *const keywords[] = {"SOURce",   "VOLTage",   "MEASure",   "CURRent",   "SYSTem",
-                                       "ERRor",    "SENSe",     "RANGe",     "FUNCtion",  "LEVel",
-                                       "APERture", "IMMediate", "AMPLitude", "NPLCycles", NULL};
-static const char *const optional_keywords[] = {"SOUR", "LEV",  "IMM", "AMPL",
-                                                "DC",   "NEXT", "",    NULL};
+static const char *const keywords[] = {
+    "SOURce", "VOLTage",  "MEASure",    "CURRent",  "SYSTem",    "ERRor",     "SENSe",
+    "RANGe",  "FUNCtion", "LEVel",      "APERture", "IMMediate", "AMPLitude", "NPLCycles",
+    "OUTPut", "STATe",    "PROTection", "TRIPped",  "COUNt",     "ABORt",     NULL};
+static const char *const optional_keywords[] = {"SOUR", "LEV",  "IMM", "AMPL", "DC",
+                                                "NEXT", "STAT", "",    NULL};
 
 static const struct {
     const char *header;
@@ -22,13 +23,15 @@ static const struct {
                {"SYST:ERR?", MV_SCPI_NEXT_ERROR},
                {"*CLS", MV_SCPI_CLEAR},
                {"*RST", MV_SCPI_RESET},
-               {"VOLT:MODE", MV_SCPI_SETTING},
-               {"VOLT:SLEW", MV_SCPI_SETTING},
-               {"VOLT:RANG", MV_SCPI_SETTING},
-               {"SENS:RANG", MV_SCPI_SETTING},
-               {"SENS:APER", MV_SCPI_SETTING},
-               {"SENS:NPLC", MV_SCPI_SETTING},
-               {"SENS:FUNC", MV_SCPI_SETTING}};
+               {"OUTP", MV_SCPI_SWITCH},
+               {"OUTP?", MV_SCPI_IS_ON},
+               {"SENS:CURR:PROT", MV_SCPI_LIMIT},
+               {"SENS:CURR:PROT:TRIP?", MV_SCPI_IS_LIMITED}};
+
+static const char *const settings[][2] = {
+    {"VOLT:MODE", "FIX"},  {"VOLT:SLEW", "INF"},  {"VOLT:RANG", "10"}, {"RANG", "HIGH"},
+    {"SENS:RANG", "HIGH"}, {"SENS:APER", "0.02"}, {"SENS:NPLC", "1"},  {"SENS:COUN", "1"},
+    {"SENS:FUNC", "CURR"}, {"ALL:ABOR", "0"}};
 
 static int64_t parse_channel(const char *digits) {
     return g_ascii_strtoll(digits, NULL, 10);
@@ -48,15 +51,22 @@ static void shorten(char *keyword, int64_t *channel) {
     }
 }
 
-static mv_scpi_verb parse_header(char *header, int64_t *channel) {
+static mv_scpi_verb parse_header(char *header, mv_scpi_command *command) {
     const bool query = g_str_has_suffix(header, "?");
     header[strlen(header) - query] = '\0';
     g_auto(GStrv) parts = g_strsplit(header, ":", -1);
     g_autoptr(GString) plain = g_string_new(NULL);
     for (char **part = parts; *part; part++) {
-        shorten(*part, channel);
+        shorten(*part, &command->channel);
         if (!g_strv_contains(optional_keywords, *part)) {
             g_string_append(g_string_append(plain, plain->len ? ":" : ""), *part);
+        }
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
+        if (strcmp(plain->str, settings[i][0]) == 0) {
+            command->setting = settings[i][0];
+            command->usual = settings[i][1];
+            return query ? MV_SCPI_ASK_SETTING : MV_SCPI_SETTING;
         }
     }
     g_string_append(plain, query ? "?" : "");
@@ -73,7 +83,13 @@ mv_scpi_command mv_scpi_parse(const char *text) {
     text += strspn(text, " \t");
     const size_t length = strcspn(text, " \t");
     g_autofree char *header = g_ascii_strup(text, (gssize)length);
-    command.verb = parse_header(header, &command.channel);
+    command.verb = parse_header(header, &command);
+    command.argument = text + length + strspn(text + length, " \t");
+    const bool on = g_ascii_strcasecmp(command.argument, "ON") == 0;
+    if (command.verb == MV_SCPI_SWITCH &&
+        (on || g_ascii_strcasecmp(command.argument, "OFF") == 0)) {
+        command.number = on;
+    }
 
     char *rest;
     const double number = g_ascii_strtod(text + length, &rest);

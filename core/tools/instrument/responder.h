@@ -9,7 +9,13 @@ typedef struct mv_responder {
     const mv_value *faults; /* may be NULL */
     GQueue errors;
     uint64_t readings, voltages; /* asked for so far */
+    double compliance;           /* A; infinite until it is set */
+    bool limited;                /* the last reading was in compliance */
+    GHashTable *settings;
 } mv_responder;
+
+void mv_responder_init(mv_responder *responder, mv_chip *chip, const mv_value *faults);
+void mv_responder_clear(mv_responder *responder);
 
 typedef struct mv_response {
     GString *text; /* the caller's; stays empty for no reply */

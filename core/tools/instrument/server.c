@@ -140,13 +140,12 @@ mv_status mv_instrument_serve(mv_runtime *runtime, const mv_config *config, cons
                        "READ%zu? reads amperes. The log is %s\n",
                        port, electrodes, electrodes + 1, log);
 
-    server self = {.runtime = runtime,
-                   .ending = mv_get_bool(options, "crlf") ? "\r\n" : "\n",
-                   .responder = {.chip = chip, .faults = mv_get(options, "faults")}};
+    server self = {.runtime = runtime, .ending = mv_get_bool(options, "crlf") ? "\r\n" : "\n"};
+    mv_responder_init(&self.responder, chip, mv_get(options, "faults"));
     g_mutex_init(&self.mutex);
     const mv_status status = accept_clients(&self, listener, error);
     g_mutex_clear(&self.mutex);
-    g_queue_clear(&self.responder.errors);
+    mv_responder_clear(&self.responder);
     g_autofree char *summary = mv_chip_summary(chip);
     mv_runtime_summary(runtime, "%s", summary);
     return status;

@@ -3,6 +3,7 @@
 #include "common/system/text.h"
 #include "program.h"
 #include <matevo/hardware.h>
+#include <math.h>
 
 enum { PROTOCOL = 1 };
 
@@ -141,6 +142,22 @@ static mv_status read_back(void *instance, double *volts, mv_error *error) {
     return ask_numbers(self, "get", true, self->electrodes, volts, error);
 }
 
+/* A reading counts only if no output has dropped to 0 V, as one that is switched off does. */
+static mv_status check_still_on(backend *self, const double *volts, mv_error *error) {
+    static const double resolution = 0.001, clearly_live = 0.02;
+    double reported[MV_MAX_ELECTRODES];
+    memcpy(reported, volts, self->electrodes * sizeof *volts);
+    MV_TRY(read_back(self, reported, error));
+    for (size_t i = 0; i < self->electrodes; i++) {
+        if (fabs(reported[i]) < resolution && fabs(volts[i]) > clearly_live) {
+            return mv_fail(error, MV_BAD_INPUT,
+                           "electrode %zu has been switched off: it was set to %s V, but is at 0 V",
+                           i, mv_format_real(volts[i]).text);
+        }
+    }
+    return MV_OK;
+}
+
 static mv_status play(void *instance, mv_samples *samples, mv_error *error) {
     backend *self = instance;
     g_autoptr(GString) request = g_string_new("set");
@@ -153,9 +170,11 @@ static mv_status play(void *instance, mv_samples *samples, mv_error *error) {
         g_string_assign(self->applied, request->str);
     }
     samples->played = 1;
-    return samples->read[0]
-               ? ask_numbers(self, "read", false, self->readouts, samples->readings, error)
-               : MV_OK;
+    if (!samples->read[0]) {
+        return MV_OK;
+    }
+    MV_TRY(ask_numbers(self, "read", false, self->readouts, samples->readings, error));
+    return check_still_on(self, samples->volts, error);
 }
 
 static const mv_backend_ops ops = {.size = sizeof ops, .describe = describe};

@@ -14,6 +14,16 @@ typedef struct burst {
     double timeout;
 } burst;
 
+double ni_saturation(const ni_bench *bench) {
+    const mv_value *const *ends = mv_get(bench->options, "readout_range")->items;
+    return fmax(fabs(ends[0]->real), fabs(ends[1]->real));
+}
+
+/* With a shared trigger. A `lag` that was measured with a wire includes the filter's delay. */
+static size_t lag_of(const ni_bench *bench, size_t delay) {
+    return MAX(mv_get_size(bench->options, "lag"), delay ? delay + 1 : 0);
+}
+
 static burst plan(ni_bench *bench, mv_samples *samples) {
     bool reading = false;
     for (size_t i = 0; i < samples->count; i++) {
@@ -28,9 +38,11 @@ static burst plan(ni_bench *bench, mv_samples *samples) {
     made.output_count = MAX(made.lead + samples->count, NI_FEWEST_SAMPLES);
     if (reading) {
         made.input_count = (made.output_count + made.lead) * bench->oversampling +
-                           (spike ? 0 : mv_get_size(bench->options, "lag"));
+                           (spike ? 2 * bench->longest_delay : lag_of(bench, bench->longest_delay));
     }
-    made.timeout = (double)(made.output_count + made.lead) * bench->period +
+    made.timeout = fmax((double)made.output_count,
+                        (double)made.input_count / (double)MAX(bench->oversampling, 1)) *
+                       bench->period +
                    mv_get_real(bench->options, "timeout");
     return made;
 }
@@ -102,7 +114,8 @@ static mv_status run(const burst *self, mv_error *error) {
 /* The input sample that follows the spike, which is as long as one output sample. */
 static mv_status find_spike_end(const burst *self, size_t *first, mv_error *error) {
     const size_t oversampling = self->bench->oversampling;
-    const size_t searched = self->input_count - (self->samples->count + 1) * oversampling + 1;
+    const size_t searched = self->input_count - self->bench->longest_delay -
+                            (self->samples->count + 1) * oversampling + 1;
     const double *wire = self->input + self->input_width - 1;
     double peak = 0;
     for (size_t i = 0; i < searched; i++) {
@@ -120,20 +133,36 @@ static mv_status find_spike_end(const burst *self, size_t *first, mv_error *erro
     return MV_OK;
 }
 
+/* The mean of one output sample's scans; but one that is saturated must not be averaged away. */
+static double reading_from(const burst *self, size_t first, size_t readout, double saturation) {
+    double sum = 0;
+    for (size_t scan = first; scan < first + self->bench->oversampling; scan++) {
+        const double volts = self->input[scan * self->input_width + readout];
+        if (fabs(volts) >= saturation) {
+            return volts;
+        }
+        sum += volts;
+    }
+    return sum / (double)self->bench->oversampling;
+}
+
 static mv_status take_readings(const burst *self, mv_error *error) {
-    const size_t readouts = self->bench->wiring.inputs->len;
-    const size_t oversampling = self->bench->oversampling;
-    size_t first = mv_get_size(self->bench->options, "lag");
-    MV_TRY(self->lead ? find_spike_end(self, &first, error) : MV_OK);
-    double *readings = self->samples->readings;
-    for (size_t sample = 0; sample < self->samples->count; sample++) {
-        const double *scans = self->input + (first + sample * oversampling) * self->input_width;
-        for (size_t i = 0; self->samples->read[sample] && i < readouts; i++) {
-            double sum = 0;
-            for (size_t scan = 0; scan < oversampling; scan++) {
-                sum += scans[scan * self->input_width + i];
+    const ni_bench *bench = self->bench;
+    const size_t readouts = bench->wiring.inputs->len;
+    const double saturation = ni_saturation(bench);
+    size_t start = 0;
+    if (self->lead) {
+        MV_TRY(find_spike_end(self, &start, error));
+        start -= MIN(start, bench->delays[readouts]);
+    }
+    for (size_t i = 0; i < readouts; i++) {
+        const size_t first =
+            self->lead ? start + bench->delays[i] : lag_of(bench, bench->delays[i]);
+        for (size_t sample = 0, row = 0; sample < self->samples->count; sample++) {
+            if (self->samples->read[sample]) {
+                self->samples->readings[row++ * readouts + i] =
+                    reading_from(self, first + sample * bench->oversampling, i, saturation);
             }
-            *readings++ = sum / (double)oversampling;
         }
     }
     return MV_OK;

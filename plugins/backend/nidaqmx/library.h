@@ -12,7 +12,11 @@ enum {
     NI_RSE = 10083,
     NI_NRSE = 10078,
     NI_DIFFERENTIAL = 10106,
-    NI_BY_SCAN = 1
+    NI_BY_SCAN = 1,
+    NI_RESERVE = 4,
+    NI_SECONDS = 10364,
+    NI_UNSUPPORTED = -200197,
+    NI_UNSUPPORTED_IN_TASK = -200452
 };
 
 typedef struct ni_task ni_task;
@@ -24,6 +28,7 @@ typedef struct ni_library {
     int32_t (*StartTask)(ni_task *task);
     int32_t (*StopTask)(ni_task *task);
     int32_t (*ClearTask)(ni_task *task);
+    int32_t (*TaskControl)(ni_task *task, int32_t action);
     int32_t (*CreateAOVoltageChan)(ni_task *task, const char *channel, const char *name, double min,
                                    double max, int32_t units, const char *scale);
     int32_t (*CreateAIVoltageChan)(ni_task *task, const char *channel, const char *name,
@@ -39,6 +44,8 @@ typedef struct ni_library {
                              double *volts, uint32_t capacity, int32_t *read, uint32_t *reserved);
     int32_t (*WaitUntilTaskDone)(ni_task *task, double seconds);
     int32_t (*GetSampClkRate)(ni_task *task, double *rate);
+    int32_t (*GetAIFilterDelayUnits)(ni_task *task, const char *channel, int32_t *units);
+    int32_t (*GetAIFilterDelay)(ni_task *task, const char *channel, double *delay);
     int32_t (*GetStartTrigTerm)(ni_task *task, char *terminal, uint32_t size);
     int32_t (*GetWriteTotalSampPerChanGenerated)(ni_task *task, ni_count *samples);
     int32_t (*GetDevIsSimulated)(const char *device, uint32_t *simulated);

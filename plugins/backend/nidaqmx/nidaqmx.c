@@ -28,9 +28,11 @@ static const mv_option options[] = {
      "The rate of the inputs: a whole multiple of the outputs' rate; such readings are averaged",
      .unit = "Hz", .fallback = "1000", .min = 1, .max = 1e7},
     {"trigger_source", MV_OPTION_TEXT,
-     "cdaq_to_cdaq: the outputs wait for /THIS/ai/StartTrigger; by default the driver is asked",
+     "brains-py's key, of no effect: the driver is asked for the inputs' start trigger",
      .resumable = true},
-    {"lag", MV_OPTION_INT, "cdaq_to_cdaq: the input samples that pass before an output is seen",
+    {"lag", MV_OPTION_INT,
+     "cdaq_to_cdaq: the input samples that pass before an output is seen; raised to cover an "
+     "input's filter delay",
      .fallback = "1", .min = 0, .max = 100000},
     {"sync_output_channel", MV_OPTION_INT,
      "cdaq_to_nidaq: the first device's ao channel that gives the 1 V spike", .fallback = "7",
@@ -39,7 +41,8 @@ static const mv_option options[] = {
      .fallback = "7", .min = 0, .max = 1023},
     {"terminal", MV_OPTION_CHOICE, "How the inputs are referenced",
      .choices = "default|rse|nrse|differential", .fallback = "default"},
-    {"readout_range", MV_OPTION_RANGE, "The voltages that the inputs expect", .unit = "V",
+    {"readout_range", MV_OPTION_RANGE,
+     "The voltages that the inputs expect; past them they count as saturated", .unit = "V",
      .fallback = "[-5, 5]"},
     {"timeout", MV_OPTION_REAL, "How long a burst of samples may overrun", .unit = "s",
      .fallback = "5", .min = 0, .max = 3600, .above_min = true, .resumable = true},
@@ -99,6 +102,33 @@ static mv_status identify(void *instance, const char *const **names,
     return MV_OK;
 }
 
+static void reach(void *instance, G_GNUC_UNUSED size_t readout, double *reading,
+                  G_GNUC_UNUSED double *current) {
+    *reading = ni_saturation(&((backend *)instance)->bench);
+}
+
+/* Only delta-sigma inputs have the property. */
+static mv_status learn_delays(ni_bench *bench, const ni_tasks *tasks, double rate,
+                              mv_error *error) {
+    const ni_wiring *wiring = &bench->wiring;
+    bench->longest_delay = 0;
+    for (guint i = 0; i < wiring->inputs->len + tasks->spike; i++) {
+        const char *channel =
+            i < wiring->inputs->len ? wiring->inputs->pdata[i] : wiring->sync_input;
+        double delay = 0;
+        int32_t units = NI_SECONDS;
+        const int32_t result = tasks->ni->GetAIFilterDelay(tasks->input, channel, &delay);
+        if (result != NI_UNSUPPORTED && result != NI_UNSUPPORTED_IN_TASK) {
+            MV_TRY(ni_check(tasks->ni, result, "GetAIFilterDelay", error));
+            MV_TRY(NI_CALL(tasks->ni, error, GetAIFilterDelayUnits, tasks->input, channel, &units));
+        }
+        delay *= units == NI_SECONDS ? rate : 1; /* otherwise it is in periods of the clock */
+        bench->delays[i] = (size_t)fmin(fmax(ceil(delay - 1e-6), 0), 1e9);
+        bench->longest_delay = MAX(bench->longest_delay, bench->delays[i]);
+    }
+    return MV_OK;
+}
+
 /* The driver rounds each rate to one that its clock can divide down to. */
 static mv_status learn_rates(ni_bench *bench, bool outputs_only, mv_error *error) {
     g_auto(ni_tasks) tasks = {0};
@@ -118,7 +148,7 @@ static mv_status learn_rates(ni_bench *bench, bool outputs_only, mv_error *error
                        "which is no whole multiple; choose rates that the modules have",
                        output_rate, input_rate);
     }
-    return MV_OK;
+    return learn_delays(bench, &tasks, input_rate, error);
 }
 
 static void introduce(const backend *self) {
@@ -158,7 +188,9 @@ static mv_status play(void *instance, mv_samples *samples, mv_error *error) {
 static const mv_backend_ops ops = {.size = sizeof ops, .describe = describe};
 static const mv_hardware_extension hardware = {
     .period = period, .identify = identify, .connect = connect_modules, .play = play};
-static const mv_extension extensions[] = {{MV_HARDWARE_EXTENSION, &hardware}, {0}};
+static const mv_reach_extension ranges = {reach};
+static const mv_extension extensions[] = {
+    {MV_HARDWARE_EXTENSION, &hardware}, {MV_REACH_EXTENSION, &ranges}, {0}};
 
 MV_PLUGIN(.kind = MV_BACKEND, .name = "nidaqmx",
           .help = "Drives National Instruments modules through NI-DAQmx, as brains-py does",

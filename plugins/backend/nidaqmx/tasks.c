@@ -58,15 +58,11 @@ static mv_status make_input(const ni_bench *bench, size_t samples, ni_tasks *tas
     return set_clock(bench, tasks->input, "readout_sampling_frequency", samples, error);
 }
 
-static mv_status trigger_output(const ni_bench *bench, const ni_tasks *tasks, mv_error *error) {
-    const char *source = mv_get_text(bench->options, "trigger_source");
+/* The trigger is named after the timing engine that the input is given, once it is reserved. */
+static mv_status trigger_output(const ni_tasks *tasks, mv_error *error) {
     char terminal[512];
-    if (source) {
-        snprintf(terminal, sizeof terminal, "/%s/ai/StartTrigger", source);
-    } else {
-        MV_TRY(
-            NI_CALL(tasks->ni, error, GetStartTrigTerm, tasks->input, terminal, sizeof terminal));
-    }
+    MV_TRY(NI_CALL(tasks->ni, error, TaskControl, tasks->input, NI_RESERVE));
+    MV_TRY(NI_CALL(tasks->ni, error, GetStartTrigTerm, tasks->input, terminal, sizeof terminal));
     return NI_CALL(tasks->ni, error, CfgDigEdgeStartTrig, tasks->output, terminal, NI_RISING);
 }
 
@@ -78,7 +74,7 @@ mv_status ni_tasks_make(const ni_bench *bench, size_t output_samples, size_t inp
         return MV_OK;
     }
     MV_TRY(make_input(bench, input_samples, tasks, error));
-    return tasks->spike ? MV_OK : trigger_output(bench, tasks, error);
+    return tasks->spike ? MV_OK : trigger_output(tasks, error);
 }
 
 void ni_tasks_clear(ni_tasks *tasks) {

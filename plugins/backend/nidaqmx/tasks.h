@@ -16,6 +16,8 @@ typedef struct ni_bench {
     mv_range spans[MV_MAX_ELECTRODES]; /* what each output must be able to reach */
     double period;                     /* of the output's clock, as coerced */
     size_t oversampling;               /* input samples for each output sample */
+    /* Input samples by which each read-out's filter delays it; the spike's wire comes last. */
+    size_t delays[MV_MAX_READOUTS + 1], longest_delay;
 } ni_bench;
 
 typedef struct ni_tasks {

@@ -10,6 +10,9 @@
 
 enum { SCPI_PORT = 5025 };
 
+/* Seconds to wait for a line that may never come: right behind another, and on its own. */
+static const double brief_wait = 0.005, long_wait = 0.25;
+
 struct scpi_link {
     const char *address;
     GSocketConnectable *host; /* NULL for a serial port */
@@ -23,6 +26,8 @@ struct scpi_link {
     bool reply_owed; /* a query was given up on, and its reply may yet come */
     bool doubtful;   /* the reply to a *IDN? may yet come, right after a late one */
     char *identity;  /* the reply to *IDN?, once it has been asked */
+    bool tried;      /* whether `acknowledgement` is known */
+    char *acknowledgement, *known_query;
 };
 
 mv_status scpi_link_new(const mv_value *address, int64_t baud, double timeout, scpi_link **link,
@@ -64,6 +69,8 @@ void scpi_link_free(scpi_link *link) {
     g_clear_object(&link->host);
     g_string_free(link->queued, TRUE);
     g_free(link->identity);
+    g_free(link->acknowledgement);
+    g_free(link->known_query);
     g_free(link);
 }
 
@@ -175,7 +182,11 @@ mv_status scpi_link_open(scpi_link *link, mv_error *error) {
     return MV_OK;
 }
 
-void scpi_link_queue(scpi_link *link, const char *command) {
+bool scpi_link_is_open(const scpi_link *link) {
+    return link->peer != NULL;
+}
+
+static void queue(scpi_link *link, const char *command) {
     g_string_append_c(g_string_append(link->queued, command), '\n');
 }
 
@@ -197,19 +208,20 @@ static mv_line_result read_reply(scpi_link *link, int64_t deadline, char **line)
     return result;
 }
 
-static mv_status expect_silence(scpi_link *link, mv_error *error) {
+static mv_status expect_silence(scpi_link *link, int64_t until, mv_error *error) {
     char *line;
-    if (read_reply(link, 0, &line) != MV_LINE_OK) {
+    if (read_reply(link, until, &line) != MV_LINE_OK) {
         return MV_OK;
     }
     g_autofree char *shown = mv_line_excerpt(line);
+    link->tried = link->acknowledgement != NULL; /* it may be one that came too slowly */
     scpi_link_abort(link);
     return mv_fail(error, MV_FAILED, "%s sent '%s' without being asked", link->address, shown);
 }
 
 static mv_status exchange(scpi_link *link, const char *query, const char **reply, mv_error *error) {
-    MV_TRY(expect_silence(link, error));
-    scpi_link_queue(link, query);
+    MV_TRY(expect_silence(link, 0, error));
+    queue(link, query);
     MV_TRY(scpi_link_flush(link, error));
     char *line;
     MV_TRY(check(link, read_reply(link, mv_deadline_in(link->timeout), &line), query, error));
@@ -221,11 +233,80 @@ static mv_status exchange(scpi_link *link, const char *query, const char **reply
     return MV_OK;
 }
 
-/* When in doubt it asks twice: if the first reply was a late one, the second gives that away. */
+/* When in doubt it asks twice: if the first reply was a late one, the line after gives that away.
+ */
 mv_status scpi_link_query(scpi_link *link, const char *query, const char **reply, mv_error *error) {
     if (link->doubtful) {
         MV_TRY(exchange(link, query, reply, error));
+        MV_TRY(expect_silence(link, mv_deadline_in(fmin(long_wait, link->timeout)), error));
         link->doubtful = false;
     }
     return exchange(link, query, reply, error);
+}
+
+static bool starts_with_number(const char *line) {
+    char *end;
+    g_ascii_strtod(line, &end);
+    return end != line;
+}
+
+/* Sends the command and the known query behind it: a second line shows that the first one was an
+ * acknowledgement, which is then given. */
+static mv_status probe(scpi_link *link, const char *command, char **acknowledgement,
+                       mv_error *error) {
+    g_autofree char *first = NULL;
+    double patience = fmin(long_wait, link->timeout);
+    if (link->known_query) {
+        const int64_t began = g_get_monotonic_time();
+        const char *reply;
+        MV_TRY(scpi_link_query(link, link->known_query, &reply, error));
+        const double round_trip = (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC;
+        queue(link, command);
+        MV_TRY(exchange(link, link->known_query, &reply, error));
+        first = g_strdup(reply);
+        patience = starts_with_number(first) ? brief_wait + 2 * round_trip : link->timeout;
+    } else {
+        queue(link, command);
+        MV_TRY(scpi_link_flush(link, error));
+    }
+    char *line;
+    const mv_line_result result = read_reply(link, mv_deadline_in(patience), &line);
+    if (result != MV_LINE_TIMED_OUT) {
+        MV_TRY(check(link, result, command, error));
+        *acknowledgement = g_strdup(first ? first : line);
+    }
+    return MV_OK;
+}
+
+mv_status scpi_link_try_set(scpi_link *link, const char *set, const char *query, mv_error *error) {
+    if (!link->tried) {
+        g_free(link->known_query);
+        link->known_query = g_strdup(query);
+        MV_TRY(probe(link, set, &link->acknowledgement, error));
+        link->tried = true;
+    }
+    return MV_OK;
+}
+
+bool scpi_link_acknowledges(const scpi_link *link) {
+    return link->acknowledgement != NULL;
+}
+
+mv_status scpi_link_send(scpi_link *link, const char *command, bool is_set, mv_error *error) {
+    const char *usual = link->acknowledgement, *reply;
+    if (!usual) {
+        queue(link, command);
+        return MV_OK;
+    }
+    if (!is_set) { /* which need not be acknowledged */
+        g_autofree char *ignored = NULL;
+        return probe(link, command, &ignored, error);
+    }
+    MV_TRY(exchange(link, command, &reply, error));
+    if (strpbrk(usual, "0123456789") || strcmp(reply, usual) == 0) { /* it may echo the value */
+        return MV_OK;
+    }
+    g_autofree char *shown = mv_line_excerpt(reply);
+    scpi_link_abort(link);
+    return mv_fail(error, MV_FAILED, "%s replied '%s' to '%s'", link->address, shown, command);
 }

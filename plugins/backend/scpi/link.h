@@ -23,8 +23,15 @@ void scpi_link_abort(scpi_link *link);
 /* How often it has failed or been aborted. */
 size_t scpi_link_breaks(const scpi_link *link);
 
-/* Queues a command that has no reply. It goes out with the next query or flush, in one packet. */
-void scpi_link_queue(scpi_link *link, const char *command);
+bool scpi_link_is_open(const scpi_link *link);
+
+/* Finds out, unless that is known, whether the instrument acknowledges `set`, which must move
+ * nothing. `query` is one that it answers, or NULL. */
+mv_status scpi_link_try_set(scpi_link *link, const char *set, const char *query, mv_error *error);
+bool scpi_link_acknowledges(const scpi_link *link);
+
+/* Unless it is acknowledged, a command goes out with the next query or flush, in one packet. */
+mv_status scpi_link_send(scpi_link *link, const char *command, bool is_set, mv_error *error);
 mv_status scpi_link_flush(scpi_link *link, mv_error *error);
 /* The reply is valid until the next call. */
 mv_status scpi_link_query(scpi_link *link, const char *query, const char **reply, mv_error *error);

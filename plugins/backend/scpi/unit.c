@@ -9,6 +9,7 @@ enum { MOST_QUEUED_ERRORS = 200 };
 
 /* SCPI reports an overload as 9.9E37 of either sign, and no result as 9.91E37. */
 static const double overload = 9.9e37, not_a_number = 9.91e37;
+static const double precision = 1e-6; /* some send them as single-precision numbers */
 
 char *scpi_unit_expand(const scpi_unit *unit, const char *template, size_t index, double volts) {
     g_autoptr(GString) text = g_string_new(template);
@@ -53,8 +54,9 @@ static mv_status check_commands(const scpi_unit *unit, mv_error *error) {
     static const struct {
         const char *key;
         bool query;
-    } commands[] = {{"set", false}, {"output_on", false}, {"get", true},         {"read", true},
-                    {"sync", true}, {"errors", true},     {"output_state", true}};
+    } commands[] = {{"set", false},         {"output_on", false},   {"get", true},
+                    {"read", true},         {"sync", true},         {"errors", true},
+                    {"output_state", true}, {"in_compliance", true}};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         MV_TRY(check_command(unit, commands[i].key, mv_get(unit->options, commands[i].key),
                              commands[i].query, error));
@@ -116,11 +118,11 @@ mv_status scpi_unit_check_per_channel(const scpi_unit *unit, const char *key, co
     return MV_OK;
 }
 
-void scpi_unit_queue(const scpi_unit *unit, const char *template, size_t index, double volts) {
+mv_status scpi_unit_send(const scpi_unit *unit, const char *template, size_t index, double volts,
+                         mv_error *error) {
     g_autofree char *command = scpi_unit_expand(unit, template, index, volts);
-    if (command) {
-        scpi_link_queue(unit->link, command);
-    }
+    return command ? scpi_link_send(unit->link, command, strstr(template, "{volts}") != NULL, error)
+                   : MV_OK;
 }
 
 /* A reply of the wrong form may belong to another command, and the right one be still to come. */
@@ -158,16 +160,66 @@ static mv_status ask(const scpi_unit *unit, const char *query, size_t field, dou
     return fault ? fail_reply(unit, query, reply, fault, error) : MV_OK;
 }
 
+static mv_status fail_number(const scpi_unit *unit, const char *template, size_t index,
+                             const char *fault, mv_error *error) {
+    g_autofree char *query = scpi_unit_expand(unit, template, index, 0);
+    return mv_fail(error, MV_FAILED, "%s replied to '%s' with %s", scpi_link_address(unit->link),
+                   query, fault);
+}
+
+mv_status scpi_unit_ask_reading(const scpi_unit *unit, const char *template, size_t index,
+                                size_t field, double *number, mv_error *error) {
+    g_autofree char *query = scpi_unit_expand(unit, template, index, 0);
+    double reply;
+    MV_TRY(ask(unit, query, field, &reply, error));
+    if (fabs(reply / not_a_number - 1) < precision) {
+        return fail_number(unit, template, index, "no result", error);
+    }
+    *number = fabs(reply) >= overload * (1 - precision) ? copysign(INFINITY, reply) : reply;
+    return MV_OK;
+}
+
 mv_status scpi_unit_ask_number(const scpi_unit *unit, const char *template, size_t index,
                                size_t field, double *number, mv_error *error) {
-    g_autofree char *query = scpi_unit_expand(unit, template, index, 0);
-    MV_TRY(ask(unit, query, field, number, error));
-    if (fabs(*number) >= overload) {
-        return mv_fail(error, MV_FAILED, "%s replied to '%s' with %s",
-                       scpi_link_address(unit->link), query,
-                       *number == not_a_number ? "no result" : "an overload");
+    MV_TRY(scpi_unit_ask_reading(unit, template, index, field, number, error));
+    return isinf(*number) ? fail_number(unit, template, index, "an overload", error) : MV_OK;
+}
+
+mv_status scpi_unit_ask_range(const scpi_unit *unit, const scpi_range *range, size_t index,
+                              double *size, mv_error *error) {
+    double automatic = 0;
+    *size = INFINITY;
+    MV_TRY(range->automatic
+               ? scpi_unit_ask_number(unit, range->automatic, index, 0, &automatic, error)
+               : MV_OK);
+    if (!range->query || automatic != 0) {
+        return MV_OK;
     }
-    return MV_OK;
+    if (range->low == 0) {
+        return scpi_unit_ask_number(unit, range->query, index, 0, size, error);
+    }
+    g_autofree char *query = scpi_unit_expand(unit, range->query, index, 0);
+    const char *reply;
+    MV_TRY(scpi_link_query(unit->link, query, &reply, error));
+    const bool low = g_ascii_strcasecmp(reply, "low") == 0;
+    *size = low ? range->low : range->high;
+    return low || g_ascii_strcasecmp(reply, "high") == 0
+               ? MV_OK
+               : fail_reply(unit, query, reply, "not a range", error);
+}
+
+mv_status scpi_unit_set_range(const scpi_unit *unit, const scpi_range *range, size_t index,
+                              double size, mv_error *error) {
+    g_autoptr(GString) template = g_string_new(range->set);
+    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(number, sizeof number, "%.6g", size);
+    g_string_replace(template, "{range}",
+                     range->low == 0      ? number
+                     : size <= range->low ? "low"
+                                          : "high",
+                     0);
+    MV_TRY(scpi_unit_send(unit, template->str, index, 0, error));
+    return scpi_unit_check_errors(unit, error);
 }
 
 mv_status scpi_unit_await(const scpi_unit *unit, const char *template, mv_error *error) {
@@ -183,8 +235,8 @@ static mv_status drain_errors(const scpi_unit *unit, char **first, mv_error *err
         const char *reply;
         char *end;
         MV_TRY(scpi_link_query(unit->link, query, &reply, error));
-        const int64_t code = g_ascii_strtoll(reply, &end, 10);
-        if (end == reply || !strchr(", ", *end)) {
+        const double code = g_ascii_strtod(reply, &end);
+        if (end == reply || !strchr(",; \t", *end) || code != trunc(code)) {
             return fail_reply(unit, query, reply, "not an error code", error);
         }
         if (code == 0) {
@@ -221,7 +273,7 @@ static mv_status require(const scpi_unit *unit, const scpi_requirement *wanted, 
 
 static mv_status send_setup(const scpi_unit *unit, const char *template, mv_error *error) {
     for (size_t i = 0; i < repeats_of(unit, template); i++) {
-        scpi_unit_queue(unit, template, i, 0);
+        MV_TRY(scpi_unit_send(unit, template, i, 0, error));
     }
     if (scpi_unit_check_errors(unit, error) != MV_OK) {
         return mv_fail(error, MV_FAILED, "%s, after the set-up command '%s'", error->message,
@@ -230,17 +282,20 @@ static mv_status send_setup(const scpi_unit *unit, const char *template, mv_erro
     return MV_OK;
 }
 
-mv_status scpi_unit_prepare(const scpi_unit *unit, const scpi_role *role, mv_error *error) {
+mv_status scpi_unit_open(const scpi_unit *unit, const scpi_role *role, mv_error *error) {
     MV_TRY(scpi_link_open(unit->link, error));
     for (const scpi_requirement *wanted = role->requirements; wanted->query; wanted++) {
         MV_TRY(require(unit, wanted, error));
     }
     g_autofree char *old_error = NULL;
-    MV_TRY(unit->errors ? drain_errors(unit, &old_error, error) : MV_OK);
-    for (const char *const *template = role->setup; *template; template ++) {
-        MV_TRY(send_setup(unit, *template, error));
+    return unit->errors ? drain_errors(unit, &old_error, error) : MV_OK;
+}
+
+mv_status scpi_unit_set_up(const scpi_unit *unit, const scpi_role *role, mv_error *error) {
+    for (size_t i = 0; role && role->setup[i]; i++) {
+        MV_TRY(send_setup(unit, role->setup[i], error));
     }
-    const mv_value *setup = mv_get(unit->options, "setup");
+    const mv_value *setup = role ? NULL : mv_get(unit->options, "setup");
     for (size_t i = 0; setup && i < setup->count; i++) {
         MV_TRY(send_setup(unit, setup->items[i]->text, error));
     }

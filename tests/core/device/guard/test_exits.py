@@ -34,8 +34,9 @@ def running():
 
 def kill_both(runner, instrument):
     (guard,) = children(runner.pid)
+    os.kill(guard, signal.SIGSTOP)
+    wait_until(lambda: ") T " in Path(f"/proc/{guard}/stat").read_text())
     runner.send_signal(signal.SIGSTOP)
-    wait_until(lambda: ") T " in Path(f"/proc/{runner.pid}/stat").read_text())
     os.kill(guard, signal.SIGKILL)
     runner.kill()
     runner.communicate()
@@ -166,10 +167,10 @@ def test_a_reading_past_max_current_parks_at_once(serve):
 
 def test_a_full_disk_parks(serve):
     instrument = serve()
-    file = search(instrument.backend(), ENDLESS)
-    limited = ["prlimit", "--fsize=200000", MATEVO]
+    file = search(instrument.backend(), ENDLESS, check=False)
+    limited = ["prlimit", "--fsize=60000", MATEVO]
     done = subprocess.run([*limited, "run", file, "--out", "run"], capture_output=True, text=True)
-    assert done.returncode == 1 and "measurements.sqlite" in done.stderr
+    assert done.returncode == 1 and "measurements." in done.stderr
     instrument.assert_unharmed()
 
 

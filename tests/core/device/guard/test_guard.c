@@ -97,7 +97,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(bench, bench_free)
 static mv_status session(bench *self, size_t count, const double *points, mv_error *error) {
     g_autoptr(mv_lock) lock = NULL;
     MV_TRY(mv_lock_take((const char *[]){NULL}, 0, &lock, error));
-    const mv_playback_setup setup = {&self->limits, &hardware, self, lock, -1};
+    g_autoptr(mv_overcurrents) overcurrents = NULL;
+    MV_TRY(mv_overcurrents_open("", ELECTRODES, &overcurrents, error));
+    const mv_playback_setup setup = {&self->limits, &hardware, self, lock, -1, overcurrents};
     const mv_guard_listener listener = {mv_runtime_host(test_runtime()), deliver, self};
     g_autoptr(mv_guard) guard = mv_guard_new(&setup, &listener, MV_GUARD_MEASURES);
     const size_t size = count * ELECTRODES * sizeof *points;

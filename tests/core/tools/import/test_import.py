@@ -109,7 +109,9 @@ def test_hardware_gets_the_limits_of_its_steepest_ramp():
     new, notes = convert("hw.yaml")
     assert "input_indices: duplicate key" in notes
     expected = dict(inputs=[2], max_step=1.5 / 30, max_slew=25, amplification=28.5, inverted=True)
-    assert expected.items() <= new["device"].items()
+    assert expected.items() <= new["device"].items() and new["device"]["clipping"] == [-114, 114]
+    narrow = {**HARDWARE, "driver": {**DRIVER, "output_clipping_range": [-1, 2]}}
+    assert convert(narrow)[0]["device"]["clipping"] == [-28.5, 57]
     matevo("check", "new.yaml")
 
 
@@ -157,14 +159,15 @@ def test_a_sampling_keeps_its_waves_within_the_driver_s_ranges():
 @pytest.mark.parametrize("shape", ["sawtooth", "sine"])
 def test_a_sampling_takes_one_sample_a_point_as_the_original_did(shape):
     old = copy.deepcopy(SAMPLING)
-    modules = dict(activation_instrument="Out1", readout_instrument="In1", trigger_source=None)
+    modules = dict(activation_instrument="Out1", readout_instrument="In1")
     old["driver"]["instruments_setup"].update(modules)
     old["input_data"].update(input_distribution=shape, ramp_time=4, number_batches=1)
-    convert(old)
+    new, _ = convert(old)
     library = f"backend.library={BUILD}/test/ni/libnidaqmx.so.1"
     matevo("sample", "new.yaml", "--out", "out", "--set", library, "--set", "device.check=false")
     seconds = float(Path("ni.csv").read_text().splitlines()[-1].split(",")[0])
-    assert result("out")["points"] == 1000 and seconds < 1.3 * old["input_data"]["batch_time"]
+    ramps = 2 * 1 / new["device"]["max_slew"]  # of at most 1 V, to the waves and back
+    assert result("out")["points"] == 1000 and seconds < old["input_data"]["batch_time"] + ramps < 3.5
 
 
 def test_scalars_mean_what_they_do_to_pyyaml():

@@ -58,3 +58,18 @@ def test_a_program_that_died_is_started_again_to_park(serve):
 def test_a_command_line_in_one_string_is_explained():
     done = measure(dict(plugin="command", command="python3 bench.py"), status=2)
     assert "there is no shell" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "faults, reply, said",
+    [
+        ([], ["ok -inf"], "an overload"),
+        (dict(kind="overload"), [], "past device.max_current"),
+        (dict(kind="switch_off", channel=2), [], "electrode 1 has been switched off"),
+    ],
+)
+def test_an_overload_or_an_output_switched_off_ends_the_run(serve, faults, reply, said):
+    instrument = serve(faults=faults)
+    done = measure(program(instrument, *reply), status=1)
+    assert said in done.stderr and "trying again" not in done.stderr and not done.currents
+    instrument.assert_unharmed()

@@ -1,19 +1,30 @@
 """The nidaqmx backend against the stand-in library, which fixtures/nidaqmx.c describes."""
 
+import os
+import signal
+from functools import partial
 from pathlib import Path
 
 import pytest
-from rehearsal import POINTS, assert_unharmed, journal, measure, search
-from runner import BUILD, matevo, result, table
+import rehearsal
+from rehearsal import POINTS, assert_unharmed, journal
+from runner import BUILD, config, matevo, result, start, table, wait_until
 
 LIBRARY = BUILD / "test" / "ni" / "libnidaqmx.so.1"
 CHANNELS = [6, 0, 1, 5, 2, 4, 3]
 SETUPS = ["cdaq_to_cdaq", "cdaq_to_nidaq"]
 SLEW = 100
+measure = partial(rehearsal.measure, max_current=None)
+search = partial(rehearsal.search, max_current=None)
 
 
 @pytest.fixture(autouse=True)
 def fresh_log(in_scratch_folder):
+    start_log()
+
+
+def start_log():
+    """The stand-in's clock starts anew in each process."""
     starts = "".join(f"0,start,{channel},0\n" for channel in range(1, 17))
     Path("ni.csv").write_text("seconds,event,channel,value\n" + starts)
 
@@ -123,8 +134,65 @@ def test_outputs_at_unknown_voltages_are_not_moved(monkeypatch):
 
 
 def test_a_reading_past_max_current_parks():
-    done = measure(modules(), status=1, max_slew=SLEW, amplification=1e6)
+    done = measure(modules(), status=1, max_slew=SLEW, amplification=1e6, max_current=400)
     assert "past device.max_current" in done.stderr
+    assert_sound()
+
+
+@pytest.mark.parametrize("setup", SETUPS)
+@pytest.mark.parametrize("modules_in_order", [("In1", "Sim1"), ("Sim1", "In1")])
+def test_a_delta_sigma_input_is_read_after_its_filter_s_delay(setup, modules_in_order):
+    first, second = modules_in_order
+    devices = [
+        device(activation_channels=CHANNELS[:4], readout_instrument=first),
+        device(activation_channels=CHANNELS[4:], readout_instrument=second),
+    ]
+    done = measure(modules(setup, devices=devices), max_slew=SLEW)
+    assert done.currents == [pytest.approx([sensed(point)] * 2) for point in POINTS]
+    assert_sound()
+
+
+def test_a_saturated_input_ends_the_run_unless_clipping_is_given():
+    narrow, device = modules(readout_range=[-0.05, 0.05]), dict(max_slew=SLEW, amplification=100)
+    assert "to 5 nA" in measure(narrow, status=2, max_current=6, **device).stderr and not moved()
+    assert "which saturates it" in measure(narrow, status=1, **device).stderr
+    assert_sound()
+    start_log()
+    clipped = [min(max(100 * sensed(point), -4), 4) for point in POINTS]
+    assert measure(narrow, clipping=[-4, 4], **device).first == pytest.approx(clipped)
+    assert_sound()
+
+
+def sampling(points, backend, **keys):
+    limits = dict(rehearsal.LIMITS, max_slew=SLEW, max_current=None, check=False, **keys)
+    return config(backend=backend, device=limits, sample=dict(points=points, reference=dict(points=0)))
+
+
+def test_every_saturated_point_of_a_burst_is_barred():
+    matevo("sample", sampling(16, modules(readout_range=[-0.05, 0.05])), "--out", "out", status=1)
+    start_log()
+    matevo("resume", "out")
+    barred = [list(map(float, row.values())) for row in table("out/overcurrents.csv")]
+    assert len(barred) > 1 and all(abs(sensed(point)) > 0.049 for point in barred)
+    assert len(barred) + len(journal("out")) == 16
+    assert_sound()
+
+
+def test_ctrl_z_parks_between_bursts():
+    runner = start("sample", sampling(10**7, modules(), plateau_length=40), "--out", "out", process_group=0)
+    try:
+        wait_until(lambda: Path("ni.csv").stat().st_size > 10000)
+        os.killpg(runner.pid, signal.SIGTSTP)
+        assert any("is suspended; the outputs are parked" in line for line in runner.stderr)
+        size = Path("ni.csv").stat().st_size
+        os.killpg(runner.pid, signal.SIGCONT)
+        wait_until(lambda: Path("ni.csv").stat().st_size > size + 200000)
+    finally:
+        runner.terminate()
+        os.killpg(runner.pid, signal.SIGCONT)
+        runner.communicate()
+    for row in journal("out"):
+        assert row["current_0"] == pytest.approx(sensed([row[f"volts_{i}"] for i in range(7)]))
     assert_sound()
 
 
