@@ -4,6 +4,7 @@ set(needs matevo_common PkgConfig::YAML PkgConfig::SQLITE ${CMAKE_DL_LIBS})
 
 add_library(matevo_objects OBJECT ${sources})
 mv_strict(matevo_objects)
+set_source_files_properties(jobs/sweep/robustness.c PROPERTIES COMPILE_OPTIONS -O3)
 target_link_libraries(matevo_objects PRIVATE ${needs})
 
 add_library(matevo SHARED $<TARGET_OBJECTS:matevo_objects>)

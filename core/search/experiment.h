@@ -37,7 +37,7 @@ typedef struct mv_trial {
     double *outputs; /* genomes x points x readouts */
     double *fitness; /* in the criterion's own sign; NaN where unusable */
     bool *usable;
-    mv_buffer numbers, flags;
+    mv_buffer numbers, flags, slopes;
 } mv_trial;
 
 void mv_trial_clear(mv_trial *trial);

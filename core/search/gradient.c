@@ -1,5 +1,7 @@
 #include "core/search/gradient.h"
 
+#include "common/plugin_support/jacobian.h"
+
 static const mv_criterion_gradient_extension *criterion_gradient(const mv_experiment *experiment) {
     return mv_plugin_extension(experiment->criterion->plugin, MV_CRITERION_GRADIENT_EXTENSION);
 }
@@ -9,8 +11,43 @@ static const mv_model_gradient_extension *model_gradient(const mv_instance *mode
 }
 
 bool mv_has_gradients(const mv_experiment *experiment) {
-    return mv_device_has_slopes(experiment->device) &&
-           model_gradient(mv_device_model(experiment->device)) && criterion_gradient(experiment);
+    return mv_device_has_slopes(experiment->device) && criterion_gradient(experiment);
+}
+
+/* Slopes take a backward pass for each read-out; pulling back takes one, but repeats the forward.
+ */
+mv_status mv_trial_want_gradients(mv_trial *trial, const mv_experiment *experiment,
+                                  mv_error *error) {
+    const mv_instance *model = mv_device_model(experiment->device);
+    const mv_device_info *info = experiment->info;
+    if (mv_model_jacobian(model) && (info->readouts <= 2 || !model_gradient(model))) {
+        MV_TRY(mv_buffer_reserve(&trial->slopes, mv_batch_rows(&trial->request.batch),
+                                 info->readouts * info->electrodes * sizeof(float), error));
+        trial->request.slopes = trial->slopes.data;
+    }
+    return MV_OK;
+}
+
+static mv_status pull_back(const mv_request *request, const mv_experiment *experiment,
+                           const double *weights, double *gradients, mv_error *error) {
+    const mv_batch *batch = &request->batch;
+    if (!request->slopes) {
+        const mv_instance *model = mv_device_model(experiment->device);
+        return model_gradient(model)->pull_back(model->self, batch, weights, gradients, error);
+    }
+    const size_t controls = batch->layout.control_count,
+                 outputs = batch->points * experiment->info->readouts;
+    const float *slopes = request->slopes;
+    for (size_t genome = 0; genome < batch->genomes; genome++, gradients += controls) {
+        memset(gradients, 0, controls * sizeof *gradients);
+        for (size_t output = 0; output < outputs;
+             output++, weights++, slopes += experiment->info->electrodes) {
+            for (size_t i = 0; i < controls; i++) {
+                gradients[i] += *weights * slopes[batch->layout.controls[i]];
+            }
+        }
+    }
+    return MV_OK;
 }
 
 mv_status mv_trial_gradients(const mv_trial *trial, mv_experiment *experiment, mv_buffer *scratch,
@@ -43,8 +80,7 @@ mv_status mv_trial_gradients(const mv_trial *trial, mv_experiment *experiment, m
             direct[i] += by_controls[i];
         }
     }
-    const mv_instance *model = mv_device_model(experiment->device);
-    MV_TRY(model_gradient(model)->pull_back(model->self, batch, weights, gradients, error));
+    MV_TRY(pull_back(&trial->request, experiment, weights, gradients, error));
     const double scale = (double)experiment->direction / (double)readouts;
     for (size_t i = 0; i < genes; i++) {
         gradients[i] = trial->usable[i / controls] ? scale * (gradients[i] + direct[i]) : 0;

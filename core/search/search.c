@@ -180,7 +180,9 @@ mv_status mv_search_ask(mv_search *search, uint64_t budget, mv_error *error) {
     request->batch.genomes = affordable_genomes(search);
     request->seed = search->seed;
     request->kind = ask->flags & MV_ASK_FRESH ? MV_REQUEST_FRESH : 0;
-    return MV_OK;
+    return ask->flags & MV_ASK_GRADIENT
+               ? mv_trial_want_gradients(&search->trial, search->experiment, error)
+               : MV_OK;
 }
 
 static mv_status fill_tell(mv_search *search, mv_tell *tell, mv_error *error) {

@@ -5,6 +5,7 @@
 void mv_trial_clear(mv_trial *trial) {
     mv_buffer_clear(&trial->numbers);
     mv_buffer_clear(&trial->flags);
+    mv_buffer_clear(&trial->slopes);
     *trial = (mv_trial){0};
 }
 

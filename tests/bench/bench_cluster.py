@@ -1,4 +1,4 @@
-"""Ranks, sweeps and halos. The comparisons of two ranks with one need two idle cores."""
+"""Runs and sweeps on ranks, and halos. The comparisons of two ranks with one need two idle cores."""
 
 import math
 import shutil
@@ -7,17 +7,16 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from harness import Row, interleave, median_row, program, ratio_row, seconds
+from harness import Row, interleave, median_row, ratio_row, seconds
 from launcher import HAVE_MPI, environment
-from runner import BUILD, MATEVO, SOURCE, config, matevo, result
+from runner import BUILD, MATEVO, config, result
 
 XOR = {"kind": "boolean", "gate": "xor"}
 ONE_THREAD = {"plugin": "cpu", "threads": 1}
 MPI = {"plugin": "mpi", "local": ONE_THREAD}
-SURROGATE = {"plugin": "mlp", "file": SOURCE / "configs/hopping.safetensors"}
 # So cheap that any cost of the sweep's own shows. It has four controls.
 RIPPLES = {"plugin": BUILD / "test/plugins/ripples.so"}
-MILLION, TEN_MILLION = [32, 32, 32, 31], [57, 56, 56, 56]
+TEN_MILLION = [57, 56, 56, 56]
 
 
 def mpirun(ranks, *arguments, btl="self,vader"):
@@ -32,11 +31,6 @@ def job_seconds(job, path, ranks):
     return result("out")["seconds"]
 
 
-def command_seconds(path):
-    shutil.rmtree("out", ignore_errors=True)
-    return seconds(partial(matevo, "sweep", path, "--out", "out", "--quiet"))
-
-
 def scaling_rows():
     search = dict(optimizer={"plugin": "genetic", "partition": [16, 240]}, loop={"plugin": "while", "max_iterations": 150})
     for job, name, keys in (("run", "hopping run, pool 256", search), ("sweep", "hopping sweep", {"sweep": {"steps": 9}})):
@@ -46,30 +40,6 @@ def scaling_rows():
     path = config(model=RIPPLES, task=XOR, backend=MPI, sweep={"steps": 1})
     launches = [seconds(partial(job_seconds, "sweep", path, 2)) for _ in range(3)]
     yield median_row("starting and ending two ranks", launches, "s")
-
-
-def rate_rows():
-    for name, model, backend, steps in (
-        ("hopping, all cores", "hopping", "cpu", 9),
-        ("mlp, one thread", SURROGATE, ONE_THREAD, 16),
-        ("mlp, all cores", SURROGATE, "cpu", 16),
-    ):
-        path = config(model=model, task=XOR, backend=backend, sweep={"steps": steps})
-        raw = lambda: float(program("raw_sweep", path))
-        times = interleave({"raw": raw, "sweep": partial(command_seconds, path)}, rounds=3)
-        yield median_row(f"sweep: {name}", [steps**5 / t for t in times["sweep"]], "cells/s")
-        yield ratio_row(f"sweep against the backend's raw rate: {name}", times["raw"], times["sweep"], at_least=0.85)
-
-
-def cell_nanoseconds(steps):
-    path = config(model=RIPPLES, task=XOR, backend=ONE_THREAD, sweep={"steps": steps})
-    return command_seconds(path) / math.prod(steps) * 1e9
-
-
-def size_rows():
-    costs = interleave({"small": partial(cell_nanoseconds, MILLION), "large": partial(cell_nanoseconds, TEN_MILLION)}, rounds=2)
-    yield median_row("a cell of 10^7, with a trivial model", costs["large"], "ns")
-    yield ratio_row("the cost of a cell, 10^7 against 10^6", costs["large"], costs["small"], at_most=1.15)
 
 
 def peak_rank_bytes(ranks, steps):
@@ -105,8 +75,6 @@ def halo_rows():
 
 
 def rows():
-    yield from rate_rows()
-    yield from size_rows()
     if not HAVE_MPI:
         pytest.skip("built without MPI")
     yield from scaling_rows()

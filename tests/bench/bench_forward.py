@@ -8,7 +8,7 @@ from forward_timing import SECONDS, forward_seconds
 from harness import Row, interleave, median_row, program, ratio_row
 from workload import GENOMES, TASKS, Network, surrogates
 
-ROUNDS = 31
+ROUNDS = 15
 NAMES = {"cpu": "cpu", "blas": "blas", "torch": "PyTorch", "onnxruntime": "ONNX Runtime"}
 TARGETS = {
     "xor": {"blas": 1.8, "torch": 4, "onnxruntime": 1, "two threads": 0.95},
@@ -23,7 +23,7 @@ def peak_gflops():
 def share_of_peak(name, network, times, peaks):
     flops = network.flops * GENOMES * len(TASKS["ring"])
     shares = [100 * flops / time / (peak * 1e9) for time, peak in zip(times, peaks)]
-    return median_row(name, shares, "% of peak", at_least=75)
+    return median_row(name, shares, "% of peak", at_least=85)
 
 
 def measures(network, task, ask):

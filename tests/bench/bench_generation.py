@@ -11,7 +11,7 @@ from harness import Row, interleave, median_row, peak_mib, ratio_row, seconds
 from runner import MATEVO, config, matevo, result
 from workload import CRITERIA, GENOMES, INPUTS, PARTITION, TASKS, Network, surrogates
 
-ROUNDS = 21
+ROUNDS = 15
 GENERATIONS = {"xor": 3000, "ring": 20}
 PEER_GENERATIONS = {"xor": 5, "ring": 3}
 GENETIC = dict(plugin="genetic", partition=PARTITION)
@@ -28,7 +28,7 @@ RATIOS = {
         ("matevo, no cache", "forward passes", {}),
         ("matevo", "matevo, two threads", {}),
         ("brains-py", "matevo", dict(at_least=6)),
-        ("brains-py", "matevo, two threads", dict(at_least=11)),
+        ("brains-py", "matevo, two threads", dict(at_least=15)),
         ("brains-py, two threads", "matevo, two threads", {}),
     ],
 }

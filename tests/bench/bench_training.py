@@ -39,10 +39,10 @@ def speed_rows(python):
 
         for threads, name in ((1, "1 thread"), (2, "2 threads")):
             theirs(threads)  # warms it up
-            rates = interleave({"ours": lambda: ours(threads), "theirs": lambda: theirs(threads)})
+            rates = interleave({"ours": lambda: ours(threads), "theirs": lambda: theirs(threads)}, 9)
             yield median_row(f"matevo train, {name}", rates["ours"], "samples/s")
             yield median_row(f"PyTorch, {name}", rates["theirs"], "samples/s")
-            yield ratio_row(f"matevo / PyTorch, {name}", rates["ours"], rates["theirs"], at_least=2)
+            yield ratio_row(f"matevo / PyTorch, {name}", rates["ours"], rates["theirs"], at_least=4.5)
 
 
 def rows():

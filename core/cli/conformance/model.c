@@ -173,30 +173,80 @@ static mv_status weighted_sum(void *context, double *sum, mv_error *error) {
     return MV_OK;
 }
 
-static mv_status check_gradient(mv_plugin_test *test, mv_error *error) {
+/* Writes the derivatives of weighted_sum by the controls, with one of the model's extensions. */
+typedef mv_status gradient_source(const sample *data, double *gradients, mv_error *error);
+
+static mv_status by_pulling_back(const sample *data, double *gradients, mv_error *error) {
     const mv_model_gradient_extension *extension =
-        mv_plugin_extension(test->plugin, MV_MODEL_GRADIENT_EXTENSION);
-    if (!extension) {
+        mv_plugin_extension(data->test->plugin, MV_MODEL_GRADIENT_EXTENSION);
+    mv_plugin_test_enter(data->test, "`pull_back`");
+    const mv_status status =
+        extension->pull_back(data->model->self, &data->batch, data->weights, gradients, error);
+    return mv_plugin_test_expect_ok(data->test, status, error);
+}
+
+/* A genome at a time, so that `first` matters. */
+static mv_status by_slopes(const sample *data, double *gradients, mv_error *error) {
+    const mv_model_jacobian_extension *extension =
+        mv_plugin_extension(data->test->plugin, MV_MODEL_JACOBIAN_EXTENSION);
+    const mv_batch *batch = &data->batch;
+    const size_t outputs = batch->points * data->info.readouts, electrodes = data->info.electrodes;
+    size_t bytes = 0;
+    mv_plugin_test_enter(data->test, "`prepare`");
+    MV_TRY(mv_plugin_test_expect_ok(data->test,
+                                    extension->prepare(data->model->self, &bytes, error), error));
+    void *workspace = mv_fenced_new("workspace", (bytes + 63) / 64 * 64);
+    double *currents = mv_fenced_new("currents", outputs * sizeof(double)), *expected;
+    float *slopes = mv_fenced_new("slopes", outputs * electrodes * sizeof(float));
+    for (size_t genome = 0; genome < batch->genomes; genome++) {
+        const size_t first = genome * batch->points;
+        MV_TRY(mv_model_currents(data->test, data->model, batch, first, batch->points, &expected,
+                                 error));
+        mv_plugin_test_enter(data->test, "`differentiate`");
+        const mv_status status = extension->differentiate(
+            data->model->self, batch, first, batch->points, workspace, currents, slopes, error);
+        MV_TRY(mv_plugin_test_expect_ok(data->test, status, error));
+        MV_TRY(mv_check_agreement("currents", expected, currents, outputs, MV_FLOAT_TOLERANCE,
+                                  "from `differentiate`", error));
+        for (size_t i = 0; i < batch->layout.control_count; i++, gradients++) {
+            *gradients = 0;
+            for (size_t output = 0; output < outputs; output++) {
+                *gradients += data->weights[genome * outputs + output] *
+                              slopes[output * electrodes + batch->layout.controls[i]];
+            }
+        }
+    }
+    return MV_OK;
+}
+
+static mv_status check_derivatives(mv_plugin_test *test, const char *extension, size_t inputs,
+                                   gradient_source *source, mv_error *error) {
+    if (!mv_plugin_extension(test->plugin, extension)) {
         return mv_plugin_test_skip(test, error, "it offers none");
     }
     sample data;
     MV_TRY(open_model(test, &data, error));
-    data.batch = mv_random_batch(test, &data.info, INPUTS, 2, 3);
+    data.batch = mv_random_batch(test, &data.info, inputs, 2, 3);
     const size_t currents = mv_batch_rows(&data.batch) * data.info.readouts;
     const size_t count = data.batch.genomes * data.batch.layout.control_count;
     data.weights = mv_fenced_seal("weights", mv_random_array(test, currents, -1, 1),
                                   currents * sizeof(double));
     double *gradients = mv_fenced_new("gradients", count * sizeof(double));
-    mv_plugin_test_enter(test, "`pull_back`");
-    const mv_status status =
-        extension->pull_back(data.model->self, &data.batch, data.weights, gradients, error);
-    MV_TRY(mv_plugin_test_expect_ok(test, status, error));
+    MV_TRY(source(&data, gradients, error));
     MV_TRY(mv_fenced_check_written("gradients", gradients, count, error));
 
     double *controls = mv_fenced_new("controls", count * sizeof(double));
     data.batch.controls = memcpy(controls, data.batch.controls, count * sizeof(double));
     return mv_check_slopes(
         &(mv_slope_test){"controls", controls, gradients, count, weighted_sum, &data}, error);
+}
+
+static mv_status check_gradient(mv_plugin_test *test, mv_error *error) {
+    return check_derivatives(test, MV_MODEL_GRADIENT_EXTENSION, INPUTS, by_pulling_back, error);
+}
+
+static mv_status check_jacobian(mv_plugin_test *test, mv_error *error) {
+    return check_derivatives(test, MV_MODEL_JACOBIAN_EXTENSION, 0, by_slopes, error);
 }
 
 static bool layers_fit(const mv_dense_network *network, const mv_device_info *info) {
@@ -235,5 +285,6 @@ const mv_check mv_model_checks[] = {
     {"independence", "a row does not depend on the rest of the batch", check_independence, false},
     {"threads", "several threads can evaluate at once", check_threads, false},
     {"gradient", "it agrees with finite differences", check_gradient, false},
+    {"Jacobian", "its slopes agree with finite differences", check_jacobian, false},
     {"dense", "the layers that it shows give its currents", check_dense, false},
     {0}};

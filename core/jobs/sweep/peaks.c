@@ -35,11 +35,12 @@ static bool beats(const float *other, const float *cell, float sign) {
     return sign * *other > sign * *cell || (*other == *cell && other < cell);
 }
 
-/* Most cells lose to a neighbour along one axis, which spares them the walk around the diagonals.
+/* Most other cells lose to a neighbour along another axis, which spares them the walk around the
+ * diagonals.
  */
 static bool is_beaten_along_an_axis(const mv_array *array, const uint64_t *index, const float *cell,
                                     float sign) {
-    for (size_t axis = array->held.axes; axis-- > 0;) {
+    for (size_t axis = array->held.axes - 1; axis-- > 0;) {
         const size_t stride = array->held.strides[axis] / sizeof *cell;
         if ((index[axis] > 0 && beats(cell - stride, cell, sign)) ||
             (index[axis] + 1 < array->partition.shape[axis] && beats(cell + stride, cell, sign))) {
@@ -82,15 +83,24 @@ static void search_part(mv_array *const arrays[MV_MEASURES], ranking *list) {
     const mv_array *array = arrays[list->measure];
     const mv_box rows = mv_box_row_starts(&array->part);
     const size_t last = rows.axes - 1;
+    const uint64_t start = array->part.start[last], stop = array->part.stop[last];
+    const uint64_t length = array->partition.shape[last];
+    const float sign = list->sign;
     for (mv_cursor row = mv_box_first(&rows); row.inside; mv_box_next(&rows, &row)) {
         const float *cell = mv_array_cell(array, row.index);
-        for (mv_cursor at = row; at.index[last] < array->part.stop[last];
-             at.index[last]++, cell++) {
-            const bool outranked = isnan(*cell) || list->sign * *cell <= list->bar;
-            if (!outranked && !is_beaten(array, at.index, cell, list->sign)) {
-                add_peak(arrays, at.index, list);
+        for (uint64_t i = start; i < stop; i++, cell++) {
+            /* The neighbours in its own row rule out most cells, at the least cost. */
+            const float merit = sign * *cell;
+            if (merit <= list->bar || (i + 1 < length && sign * cell[1] > merit) ||
+                (i > 0 && sign * cell[-1] >= merit) || isnan(merit)) {
+                continue;
+            }
+            row.index[last] = i;
+            if (!is_beaten(array, row.index, cell, sign)) {
+                add_peak(arrays, row.index, list);
             }
         }
+        row.index[last] = start;
     }
     keep_best(list);
 }

@@ -5,8 +5,9 @@
 
 enum { LANES = 1024 };
 
+/* With no branch, so that it is vectorised. */
 static float worse(float first, float second, float sign) {
-    return isnan(second) || sign * second < sign * first ? second : first;
+    return (isnan(second) != 0) | (sign * second < sign * first) ? second : first;
 }
 
 /* Works in place on `lanes` neighbouring lines, whose cells lie `stride` apart. */

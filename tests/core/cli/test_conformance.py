@@ -66,6 +66,15 @@ WRONG_PULL_BACK = (
     "static const mv_extension x[] = {{MV_MODEL_GRADIENT_EXTENSION, &g}, {0}};"
     "MV_PLUGIN(.extensions = x,"
 )
+WRONG_JACOBIAN = (
+    "static mv_status ready(void *s, size_t *bytes, mv_error *e) { *bytes = 0; return MV_OK; }"
+    "static mv_status flat(void *s, const mv_batch *b, size_t first, size_t count, void *w,"
+    "double *c, float *slopes, mv_error *e)"
+    "{ memset(slopes, 0, 4 * count * ELECTRODES); return evaluate(s, b, first, count, w, c, e); }"
+    "static const mv_model_jacobian_extension j = {ready, flat};"
+    "static const mv_extension x[] = {{MV_MODEL_JACOBIAN_EXTENSION, &j}, {0}};"
+    "MV_PLUGIN(.extensions = x,"
+)
 LOCAL_RANGES = "mv_range local[ELECTRODES]; info->ranges = local;"
 SHARED_SCRATCH = (
     "static volatile double shared; shared = current(self, volts);"
@@ -106,6 +115,7 @@ BROKEN = [
     ("model", "first + i, volts", "i, volts", "independence", "evaluated alone"),
     ("model", "currents[i] = current(self, volts);", SHARED_SCRATCH, "threads", "other threads"),
     ("model", "MV_PLUGIN(", WRONG_PULL_BACK, "gradient", "finite differences give"),
+    ("model", "MV_PLUGIN(", WRONG_JACOBIAN, "Jacobian", "finite differences give"),
     ("backend", "first * runner->readouts", "first", "bounds", "was never set"),
     ("backend", "batch, first, count", "batch, 0, count", "agreement", "from the backend"),
     ("backend", "MV_TRY(", "(void)(", "failure", "pass the status on"),
