@@ -18,7 +18,8 @@ class Bench:
         self.volts: list[float] = []
 
     def get(self) -> list[float]:
-        """The present voltages, or [] if they are not known. A guess would make them jump."""
+        """The present voltages, 0 for an output that is off, or [] if they are not known. A guess
+        would make them jump."""
         # return [float(self.dac.query(f"SOUR{n}:VOLT?")) for n in self.channels]
         return self.volts
 
@@ -30,7 +31,7 @@ class Bench:
         self.volts = volts
 
     def read(self) -> list[float]:
-        """One current for each read-out, in nA."""
+        """One current for each read-out, in nA; math.inf for an overload or compliance."""
         # return [float(self.dac.query("READ8?")) * 1e9]
         return [5 * math.sin(sum(self.volts))]
 

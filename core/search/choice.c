@@ -123,7 +123,25 @@ static mv_status challenge(mv_search *search, mv_error *error) {
     return MV_OK;
 }
 
+/* Hardware gives NaN for a point that has drawn too much current, however well it read before. */
+static void drop_harmful_best(mv_search *search) {
+    const mv_batch *batch = &search->trial.request.batch;
+    const size_t outputs = batch->points * search->problem.readouts;
+    mv_solution *best = &search->best;
+    for (size_t i = 0; best->found && i < batch->genomes * outputs; i++) {
+        if (isnan(search->trial.outputs[i]) &&
+            memcmp(batch->controls + i / outputs * best->control_count, best->controls,
+                   best->control_count * sizeof(double)) == 0) {
+            best->found = false;
+            assess(search);
+        }
+    }
+}
+
 mv_status mv_search_choose(mv_search *search, mv_error *error) {
+    if (mv_device_is_hardware(search->experiment->device)) {
+        drop_harmful_best(search);
+    }
     const bool due = search->problem.noisy && (search->iterations + 1) % RECHECK_EVERY == 0;
     const size_t times = due && search->best.found ? mv_search_remeasures(search) : 0;
     if (times > 0 && times <= search->budget - search->evaluations) {

@@ -61,12 +61,14 @@ static mv_status add_inner_source(scpi_bench *self, const scpi_meter *meter, mv_
             items[channels->count++] = unit->channels->items[i];
         }
     }
-    const mv_value *compliance = mv_get(unit->options, "compliance");
     if (channels->count == 0) {
-        return compliance ? mv_fail_at(error, compliance,
-                                       "compliance would have no effect: a meter takes it only if "
-                                       "it is a source that is not listed as one")
-                          : MV_OK;
+        const mv_value *idle = mv_get(unit->options, "compliance");
+        idle = idle ? idle : mv_get(unit->options, "in_compliance");
+        return idle ? mv_fail_at(error, idle,
+                                 "%s would have no effect: a meter takes it only if it is a source "
+                                 "that is not listed as one",
+                                 idle->key)
+                    : MV_OK;
     }
     scpi_source *source = &self->sources[self->all_source_count++];
     *source = (scpi_source){.unit = *unit, .of_meter = true};

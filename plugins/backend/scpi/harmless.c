@@ -1,7 +1,7 @@
 #include "harmless.h"
 
 /* Patterns for a command as `plain_form` gives it. */
-static const char *const moving[] = {"(SOUR|LEV|FIX|AUT)(:(FIX|AUT))? ",
+static const char *const moving[] = {"(SOUR|LEV)(:(FIX|AUT))? ",
                                      "(SOUR:)?VOLT(:(TRIG|OFFS|HIGH|LOW|FIX))? ",
                                      "(SOUR:)?CURR(:(TRIG|OFFS|HIGH|LOW|FIX))? (?!{COMPLIANCE})",
                                      "(SOUR:)?(VOLT|CURR):MOD (?!FIX)",
@@ -101,8 +101,7 @@ static bool line_moves(const char *line, const scpi_source *source, bool in_setu
     for (char **command = commands; *command; command++) {
         const bool continues = !strchr(":*", *g_strstrip(*command)) && path->len > 0;
         g_autofree char *whole = g_strconcat(continues ? path->str : "", *command, NULL);
-        const bool also_alone =
-            continues && !matches("^(SOUR(CE)?|LEV(EL)?|AUTO|FIX(ED)?)\\s", *command);
+        const bool also_alone = continues && !matches("^(SOUR(CE)?|LEV(EL)?)\\s", *command);
         if (!strchr(*command, '?') &&
             (moves(whole, source, in_setup) || (also_alone && moves(*command, source, in_setup)))) {
             return true;
