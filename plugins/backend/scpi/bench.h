@@ -23,13 +23,13 @@ static inline size_t scpi_width(const scpi_unit *unit) {
 }
 
 /* Starts from zeros. Clear it after a failure too. */
-mv_status scpi_bench_init(scpi_bench *bench, const mv_setup *setup, mv_error *error);
-void scpi_bench_clear(scpi_bench *bench);
+mv_status scpi_bench_init(scpi_bench *self, const mv_setup *setup, mv_error *error);
+void scpi_bench_clear(scpi_bench *self);
 
 /* The source that is the meter's own channel number `index`, or NULL. */
-const scpi_source *scpi_bench_source_of(const scpi_bench *bench, const scpi_meter *meter,
+const scpi_source *scpi_bench_source_of(const scpi_bench *self, const scpi_meter *meter,
                                         size_t index, size_t *source_index);
 
-mv_status scpi_bench_connect(scpi_bench *bench, mv_connection *connection, mv_error *error);
+mv_status scpi_bench_connect(scpi_bench *self, mv_connection *connection, mv_error *error);
 
 #endif

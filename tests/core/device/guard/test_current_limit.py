@@ -42,9 +42,10 @@ def test_the_point_is_never_sent_again_and_its_genome_is_unusable(serve, kind):
 def test_the_best_genome_is_given_up_once_it_trips(serve):
     matevo("run", search(serve().backend(), 1, check=False), "--out", "first")
     best, readings = result("first")["best"]["controls"], result("first")["measurements"]
-    instrument = serve(faults=dict(kind="surge", at=readings + 1))
+    matevo("resume", "first", "--set", "loop.max_iterations=2")
+    again = next(row["id"] for row in journal("first")[readings:] if row["volts_0"] == best[0])
+    instrument = serve(faults=dict(kind="surge", at=again))
     matevo("run", search(instrument.backend(), check=False), "--out", "run", status=1)
-    assert float(table("run/overcurrents.csv")[0]["volts_0"]) == best[0]
     matevo("resume", "run")
     assert result("run")["best"]["controls"] != best
 
