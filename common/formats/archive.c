@@ -40,9 +40,10 @@ mv_status mv_archive_read(zip_t *archive, const char *member, size_t limit, GByt
     if (!data) {
         return mv_fail_memory(error);
     }
-    /* libzip compares the checksum on the read that meets the end. */
+    /* libzip compares the checksum on the read that meets the end. torch.save can be told to
+     * leave checksums out, and then writes 0. */
     if (zip_fread(file, data, info.size) != (zip_int64_t)info.size ||
-        zip_fread(file, data + info.size, 1) != 0) {
+        (info.crc != 0 && zip_fread(file, data + info.size, 1) != 0)) {
         return mv_fail(error, MV_BAD_INPUT, "'%s' is damaged: its size or checksum is wrong",
                        member);
     }

@@ -16,7 +16,7 @@ bool mv_archive_has_magic(const uint8_t *start, size_t size);
 mv_status mv_archive_open(const char *path, const uint8_t *data, size_t size, zip_t **archive,
                           mv_error *error);
 
-/* Unpacks one member, unless it is larger than `limit`, and verifies its checksum. */
+/* Unpacks one member, unless it is larger than `limit`, and verifies its checksum if it has one. */
 mv_status mv_archive_read(zip_t *archive, const char *member, size_t limit, GBytes **contents,
                           mv_error *error);
 

@@ -17,9 +17,9 @@ enum {
 /* Owns all that it points to. */
 typedef struct mv_surrogate {
     mv_dense_network network;
-    mv_range *ranges;   /* one an electrode; NULL if the file gives none */
-    mv_range *clipping; /* NULL for none */
-    char *doubt;        /* why the activation is only assumed to be ReLU; NULL if it is known */
+    mv_range *ranges;        /* one an electrode; NULL if the file gives none */
+    mv_range *clipping;      /* NULL for none */
+    bool activation_unknown; /* it has hidden layers, and the file does not say what follows them */
 } mv_surrogate;
 
 /* Reads safetensors or a brains-py checkpoint, told apart by content. The layers' shapes fit

@@ -85,13 +85,14 @@ class _Storage:
 class Tensor:
     """Pickles as PyTorch's tensors do, keeping the array's order in memory."""
 
-    def __init__(self, array, shape=None, offset=0):
+    def __init__(self, array, shape=None, offset=0, negated=False):
         self.array, self.shape, self.offset = np.asarray(array), shape, offset
+        self.metadata = [{"neg": True}] if negated else []
 
     def __reduce__(self):
         strides = tuple(stride // self.array.itemsize for stride in self.array.strides)
         view = (self.offset, self.shape or self.array.shape, strides)
-        return _REBUILD, (_Storage(self.array.ravel("K")), *view, False, collections.OrderedDict())
+        return _REBUILD, (_Storage(self.array.ravel("K")), *view, False, collections.OrderedDict(), *self.metadata)
 
 
 def state_dict(layers, prefix="raw_model."):

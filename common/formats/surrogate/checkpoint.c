@@ -1,5 +1,6 @@
-/* Finds a surrogate in a checkpoint of brains-py or brainspy-smg. The network is a torch Sequential
- * in a state dict. The chip's facts are buffers beside it, or entries of the dict `info`. */
+/* Finds a surrogate in a checkpoint of brains-py, brainspy-smg or SkyNEt. The network is a torch
+ * Sequential in a state dict. The chip's facts are buffers beside it, or entries of the dict
+ * `info`. */
 #include "common/formats/surrogate/reader.h"
 #include "common/formats/surrogate/torch.h"
 #include "common/numeric/microvolt.h"
@@ -10,7 +11,8 @@ static const char *const ACTIVATION_KEYS[] = {
 typedef struct checkpoint {
     mv_torch_file *file;
     const mv_pickled *root, *state;
-    char *prefix; /* of the layers' keys, such as "processor.model.raw_model." */
+    char *
+        prefix; /* of the layers' keys, such as "processor.model.raw_model."; "" if they are bare */
 } checkpoint;
 
 /* Where one fact may be kept, best place first. */
@@ -25,6 +27,7 @@ static const fact AMPLITUDE = {NULL, {"info.data_info.input_data.amplitude"}};
 static const fact AMPLIFICATION = {"amplification",
                                    {"info.electrode_info.output_electrodes.amplification",
                                     "info.data_info.processor.amplification"}};
+static const fact CONVERSION = {NULL, {"info.conversion", "info.amplification"}};
 static const fact CLIPPING = {
     "output_clipping",
     {"info.electrode_info.output_electrodes.clipping_value", "info.data_info.clipping_value"}};
@@ -54,7 +57,7 @@ static mv_status find_network(checkpoint *source, mv_error *error) {
     }
     for (size_t i = 0; i < entry_count(source); i++) {
         const mv_pickled_label key = key_at(source, i);
-        if (!g_str_has_suffix(key.text, "model.0.weight")) {
+        if (!g_str_has_suffix(key.text, "model.0.weight") && !g_str_equal(key.text, first_key)) {
             continue;
         }
         if (source->prefix) {
@@ -66,8 +69,8 @@ static mv_status find_network(checkpoint *source, mv_error *error) {
     return source->prefix ? MV_OK
                           : mv_fail(error, MV_BAD_INPUT,
                                     "a PyTorch checkpoint, but not of a brains-py surrogate: no "
-                                    "key ends in 'model.%s'",
-                                    first_key);
+                                    "key is '%s' or ends in 'model.%s'",
+                                    first_key, first_key);
 }
 
 static void copy_elements(const mv_tensor *tensor, float *numbers) {
@@ -76,28 +79,59 @@ static void copy_elements(const mv_tensor *tensor, float *numbers) {
     }
 }
 
-/* Linear modules alternate with activations, so layer K is module 2K. */
-static mv_status read_parameter(checkpoint *source, size_t entry, size_t layer, const char *part,
-                                mv_tensor *tensor, mv_error *error) {
-    g_autofree char *key = g_strdup_printf("%s%zu.%s", source->prefix, 2 * layer, part);
-    if (!g_str_equal(key_at(source, entry).text, key)) {
-        return mv_fail(error, MV_BAD_INPUT,
-                       "it has '%s' in place of '%s'; only plain dense layers can be read, "
-                       "without batch norm or dropout",
-                       key_at(source, entry).text, key);
+/* Beside bare keys stand facts, of which only some are tensors. */
+static bool is_of_network(const checkpoint *source, const char *key) {
+    return *source->prefix ? g_str_has_prefix(key, source->prefix)
+                           : g_ascii_isdigit(*key) || g_str_has_suffix(key, ".weight");
+}
+
+/* Linear modules alternate with activations, so layer K is module 2K. Gives each layer's weight and
+ * bias in turn, in whatever order the file has them. */
+static mv_status sort_parameters(const checkpoint *source, GPtrArray *parameters, mv_error *error) {
+    for (size_t entry = 0; entry < entry_count(source); entry++) {
+        const mv_pickled_label key = key_at(source, entry);
+        if (!is_of_network(source, key.text)) {
+            continue;
+        }
+        char *part;
+        const guint64 module = g_ascii_strtoull(key.text + strlen(source->prefix), &part, 10);
+        const bool bias = g_str_equal(part, ".bias");
+        if (module % 2 || (!bias && !g_str_equal(part, ".weight"))) {
+            return mv_fail(error, MV_BAD_INPUT,
+                           "it has '%s'; only plain dense layers can be read, without batch norm "
+                           "or dropout",
+                           key.text);
+        }
+        if (module / 2 >= MV_SURROGATE_MAX_DEPTH) {
+            return mv_fail(error, MV_BAD_INPUT, "more layers than the limit of %d",
+                           MV_SURROGATE_MAX_DEPTH);
+        }
+        g_ptr_array_set_size(parameters, (gint)MAX(parameters->len, module + 2));
+        parameters->pdata[module + bias] = (gpointer)value_at(source, entry);
     }
-    return mv_torch_tensor(source->file, value_at(source, entry), key, tensor, error);
+    return MV_OK;
+}
+
+static mv_status read_parameter(checkpoint *source, const GPtrArray *parameters, size_t index,
+                                mv_tensor *tensor, mv_error *error) {
+    g_autofree char *key =
+        g_strdup_printf("%s%zu.%s", source->prefix, index / 2 * 2, index % 2 ? "bias" : "weight");
+    if (!parameters->pdata[index]) {
+        return mv_fail(error, MV_BAD_INPUT,
+                       "it lacks '%s'; only plain dense layers can be read, without batch norm or "
+                       "dropout",
+                       key);
+    }
+    return mv_torch_tensor(source->file, parameters->pdata[index], key, tensor, error);
 }
 
 static mv_status read_layers(checkpoint *source, mv_surrogate *surrogate, mv_error *error) {
-    for (size_t entry = 0; entry < entry_count(source); entry++) {
-        if (!g_str_has_prefix(key_at(source, entry).text, source->prefix)) {
-            continue;
-        }
-        const size_t layer = surrogate->network.depth;
+    g_autoptr(GPtrArray) parameters = g_ptr_array_new();
+    MV_TRY(sort_parameters(source, parameters, error));
+    for (size_t layer = 0; layer < parameters->len / 2; layer++) {
         mv_tensor weight, bias;
-        MV_TRY(read_parameter(source, entry, layer, "weight", &weight, error));
-        MV_TRY(read_parameter(source, ++entry, layer, "bias", &bias, error));
+        MV_TRY(read_parameter(source, parameters, 2 * layer, &weight, error));
+        MV_TRY(read_parameter(source, parameters, 2 * layer + 1, &bias, error));
         if (weight.dimensions != 2 || bias.count != weight.shape[0]) {
             return mv_fail(error, MV_BAD_INPUT, "layer %zu is not a dense layer", layer);
         }
@@ -194,6 +228,22 @@ static mv_status read_clipping(checkpoint *source, mv_surrogate *surrogate, mv_e
     return mv_surrogate_set_clipping(surrogate, limits, error);
 }
 
+/* SkyNEt keeps a name, or the module itself, and builds just that. */
+static mv_status read_skynet_activation(const checkpoint *source, mv_surrogate *surrogate,
+                                        mv_error *error) {
+    static const char modules[] = "torch.nn.modules.activation.";
+    const mv_pickled *value = mv_pickled_find(source->root, "activation");
+    value = value ? value : mv_pickled_find(source->root, "info.activation");
+    if (*source->prefix || !value) {
+        surrogate->activation_unknown = surrogate->network.depth > 1;
+        return MV_OK;
+    }
+    const mv_pickled_label name = mv_pickled_label_of(value);
+    return mv_activation_parse(name.text +
+                                   (g_str_has_prefix(name.text, modules) ? strlen(modules) : 0),
+                               &surrogate->network.activation, error);
+}
+
 /* brains-py builds a ReLU for every name but these, even for "Tanh". */
 static mv_status read_activation(const checkpoint *source, mv_surrogate *surrogate,
                                  mv_error *error) {
@@ -203,15 +253,9 @@ static mv_status read_activation(const checkpoint *source, mv_surrogate *surroga
         value = mv_pickled_find(source->root, ACTIVATION_KEYS[i]);
     }
     const mv_pickled_label name = mv_pickled_label_of(value);
-    if (g_strv_contains(spellings, name.text)) {
-        return mv_activation_parse(name.text, &surrogate->network.activation, error);
-    }
-    surrogate->network.activation = MV_RELU;
-    surrogate->doubt =
-        value ? g_strdup_printf("names the activation '%s', for which brains-py builds a ReLU",
-                                name.text)
-              : g_strdup("names no activation");
-    return MV_OK;
+    return value ? mv_activation_parse(g_strv_contains(spellings, name.text) ? name.text : "relu",
+                                       &surrogate->network.activation, error)
+                 : read_skynet_activation(source, surrogate, error);
 }
 
 static mv_status read_surrogate(checkpoint *source, mv_surrogate *surrogate, mv_error *error) {
@@ -222,6 +266,7 @@ static mv_status read_surrogate(checkpoint *source, mv_surrogate *surrogate, mv_
     MV_TRY(read_clipping(source, surrogate, error));
     g_autoptr(GArray) factors = NULL;
     MV_TRY(read_fact(source, &AMPLIFICATION, &factors, error));
+    MV_TRY(factors || *source->prefix ? MV_OK : read_fact(source, &CONVERSION, &factors, error));
     return mv_surrogate_set_amplification(surrogate, factors, error);
 }
 

@@ -194,6 +194,5 @@ void mv_surrogate_free(mv_surrogate *surrogate) {
     g_free((void *)surrogate->network.amplification);
     g_free(surrogate->ranges);
     g_free(surrogate->clipping);
-    g_free(surrogate->doubt);
     g_free(surrogate);
 }

@@ -11,7 +11,8 @@ static const uint8_t STREAM_MAGIC[] = {0x8a, 0x0a, 0x6c, 0xfc, 0x9c, 0x46,
 enum { PROTOCOL_SIZE = 2, FRAME_SIZE = 9 };
 enum { STREAM_CONTENT = 3, STREAM_KEYS }; /* after the magic, a version and facts of the system */
 enum { STORAGE_CLASS = 1, STORAGE_KEY };  /* in a reference */
-enum { TENSOR_STORAGE, TENSOR_OFFSET, TENSOR_SHAPE, TENSOR_STRIDES }; /* in _rebuild_tensor */
+/* In the arguments of _rebuild_tensor_v2. */
+enum { TENSOR_STORAGE, TENSOR_OFFSET, TENSOR_SHAPE, TENSOR_STRIDES, TENSOR_METADATA = 6 };
 
 typedef struct storage_class {
     const char *name;
@@ -239,6 +240,8 @@ mv_status mv_torch_tensor(mv_torch_file *file, const mv_pickled *value, const ch
     GBytes *storage;
     MV_TRY(find_storage(file, reference, &storage, error));
     tensor->type = class->type;
+    const mv_pickled *negated = mv_pickled_find(mv_pickled_item(arguments, TENSOR_METADATA), "neg");
+    tensor->negated = negated && negated->number != 0;
     if (!place_view(arguments, storage, class->width, tensor)) {
         return mv_fail(error, MV_BAD_INPUT, "the shape of '%s' does not fit its storage", name);
     }
@@ -250,5 +253,5 @@ double mv_tensor_element(const mv_tensor *tensor, size_t index) {
     for (size_t axis = tensor->dimensions; axis-- > 0; index /= tensor->shape[axis]) {
         element += index % tensor->shape[axis] * tensor->strides[axis];
     }
-    return mv_npy_element(tensor->type, element);
+    return mv_npy_element(tensor->type, element) * (tensor->negated ? -1 : 1);
 }

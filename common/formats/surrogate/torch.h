@@ -13,6 +13,7 @@ typedef struct mv_torch_file mv_torch_file;
 typedef struct mv_tensor {
     const char *type; /* as in npy.h */
     const uint8_t *first;
+    bool negated; /* a view that shows its storage with the other sign */
     size_t dimensions, count;
     size_t shape[MV_TENSOR_MAX_DIMENSIONS], strides[MV_TENSOR_MAX_DIMENSIONS]; /* in bytes */
 } mv_tensor;

@@ -4,6 +4,8 @@
 #include "common/system/text.h"
 #include "core/device/keys.h"
 #include "core/runtime/config/yaml.h"
+#include "core/runtime/folder/folder.h"
+#include "core/runtime/plugin/runtime.h"
 
 static mv_status complete(mv_runtime *runtime, mv_config *config, const mv_value *given,
                           const char *const *overrides, const char *name, mv_error *error) {
@@ -27,7 +29,7 @@ static bool is_brains_py(const char *path) {
     mv_error ignored;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
         mv_yaml_load(tree, path, &(mv_yaml_dialect){0}, &root, &ignored) != MV_OK ||
-        mv_get(root, "task")) {
+        (mv_get(root, "task") && !mv_get(root, "processor"))) {
         return false;
     }
     bool found = false;
@@ -75,8 +77,36 @@ mv_status mv_config_parse(mv_runtime *runtime, const char *yaml, const char *con
     return MV_OK;
 }
 
+/* Changes the paths under `value`, which is as it was read, to where their files are now. */
+static void follow_moves(mv_runtime *runtime, mv_tree *tree, const char *folder, const char *key,
+                         const mv_value *value) {
+    g_autofree char *found =
+        value->type == MV_TEXT
+            ? mv_folder_find_input(folder, key, value->text, strcmp(key, "train.data") == 0)
+            : NULL;
+    if (found) {
+        mv_note(runtime, "%s has moved to %s", key, found);
+        ((mv_value *)value)->text = mv_tree_string(tree, found);
+    }
+    for (size_t i = 0; i < value->count; i++) {
+        const mv_value *item = value->items[i];
+        g_autofree char *inner = value->type == MV_MAP
+                                     ? g_strconcat(key, *key ? "." : "", item->key, NULL)
+                                 : item->type == MV_MAP ? g_strdup_printf("%s.%zu", key, i)
+                                                        : g_strdup(key);
+        follow_moves(runtime, tree, folder, inner, item);
+    }
+}
+
 mv_status mv_config_of_folder(mv_runtime *runtime, const char *folder, const char *const *overrides,
                               mv_config **config, mv_error *error) {
     g_autofree char *file = g_build_filename(folder, "config.yaml", NULL);
-    return mv_config_load(runtime, file, overrides, config, error);
+    g_autoptr(mv_config) made = mv_config_new(runtime);
+    const mv_value *given;
+    MV_TRY(mv_yaml_load(mv_config_tree(made), file, NULL, &given, error));
+    follow_moves(runtime, mv_config_tree(made), folder, "", given);
+    MV_TRY(complete(runtime, made, given, overrides, "config", error));
+    MV_TRY(mv_folder_format(folder) == 1 ? mv_config_upgrade(made, folder, error) : MV_OK);
+    *config = g_steal_pointer(&made);
+    return MV_OK;
 }

@@ -4,7 +4,7 @@
 #include <math.h>
 
 const mv_option mv_train_options[] = {
-    {"data", MV_OPTION_PATH,
+    {"data", MV_OPTION_FILE,
      "The readings: a folder of `sample` or of a hardware run, a table, .npy, .npz or IO.dat",
      .required = true, .list_depth = 1},
     {"inputs", MV_OPTION_TEXT,

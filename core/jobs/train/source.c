@@ -9,7 +9,6 @@
 #include "core/runtime/config/python_yaml.h"
 #include "core/runtime/folder/folder.h"
 #include "core/runtime/plugin/runtime.h"
-#include <errno.h>
 
 enum { MOST_NUMBERS = 1000000000, FIRST_ALLOCATION = 256, MAGIC_BYTES = 16 };
 
@@ -167,23 +166,22 @@ static char *file_in(const char *folder) {
     return NULL;
 }
 
-static mv_status read_by_content(mv_source *source, mv_error *error) {
-    FILE *file = fopen(source->path, "rbe");
-    if (!file) {
-        return mv_fail(error, MV_BAD_INPUT, "%s: cannot open it: %s", source->path,
-                       g_strerror(errno));
-    }
+typedef mv_status source_reader(mv_source *source, mv_error *error);
+
+/* The reader of tables reports a file that cannot be opened. */
+static source_reader *reader_of(const char *path) {
     uint8_t start[MAGIC_BYTES] = {0};
-    const size_t size = fread(start, 1, sizeof start, file);
-    fclose(file);
-    if (mv_npy_has_magic(start, size)) {
-        return mv_source_read_npy(source, error);
-    }
-    if (mv_archive_has_magic(start, size)) {
-        return mv_source_read_npz(source, error);
-    }
-    return memcmp(start, SQLITE_MAGIC, sizeof start) == 0 ? mv_source_read_journal(source, error)
-                                                          : mv_source_read_table(source, error);
+    FILE *file = fopen(path, "rbe");
+    const size_t size = file ? fread(start, 1, sizeof start, file) : 0;
+    g_clear_pointer(&file, fclose);
+    return mv_npy_has_magic(start, size)                    ? mv_source_read_npy
+           : mv_archive_has_magic(start, size)              ? mv_source_read_npz
+           : memcmp(start, SQLITE_MAGIC, sizeof start) == 0 ? mv_source_read_journal
+                                                            : mv_source_read_table;
+}
+
+bool mv_source_is_table(const char *path) {
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) && reader_of(path) == mv_source_read_table;
 }
 
 static mv_status read_file(mv_source *source, mv_error *error) {
@@ -198,7 +196,7 @@ static mv_status read_file(mv_source *source, mv_error *error) {
         return mv_fail(error, MV_BAD_INPUT, "%s: a pipe or a device; save the readings to a file",
                        source->path);
     }
-    return read_by_content(source, error);
+    return reader_of(source->path)(source, error);
 }
 
 mv_status mv_source_read(mv_source *source, const char *path, mv_error *error) {

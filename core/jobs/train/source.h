@@ -18,6 +18,8 @@ typedef struct mv_source {
 /* Appends the rows, as they are, of the file or folder `path`. */
 mv_status mv_source_read(mv_source *source, const char *path, mv_error *error);
 
+bool mv_source_is_table(const char *path);
+
 /* How many voltages a row has, if anything but the rows tells; else 0. */
 size_t mv_source_electrodes(const mv_source *source);
 /* Every source must have the same shape. Call this before adding rows. */

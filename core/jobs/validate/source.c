@@ -26,7 +26,9 @@ mv_status mv_source_run_open(const mv_work *work, mv_source_run *source, mv_erro
     }
     g_autoptr(json_t) own = NULL;
     MV_TRY(work->source ? MV_OK : mv_folder_read_result(mv_folder_path(work->folder), &own, error));
-    source->folder = g_strdup(work->source ? work->source : mv_text_at(own, "source.folder"));
+    const char *path = work->source ? work->source : mv_text_at(own, "source.folder");
+    char *moved = own ? mv_folder_find_input(mv_folder_path(work->folder), "", path, true) : NULL;
+    source->folder = moved ? moved : g_strdup(path);
     g_autoptr(mv_folder) folder = mv_folder_new(work->runtime, "", source->folder, MV_RESUMING);
     MV_TRY(mv_folder_compare(folder, work->config, "task.", error));
     MV_TRY(mv_folder_read_result(source->folder, &source->result, error));

@@ -29,6 +29,7 @@ mv_status mv_config_add_section(mv_config *copy, const char *name, mv_error *err
 bool mv_config_is_hardware(mv_runtime *runtime, const mv_config *config);
 
 #define MV_IDENTITY_OF_FILE "sha256:"
+#define MV_IDENTITY_UNREAD MV_IDENTITY_OF_FILE "unread"
 
 /* What defines the experiment: each dotted key that is not resumable, with its value as text, or
  * the digest of the input file that it names. */

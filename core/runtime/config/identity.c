@@ -12,7 +12,7 @@ static char *scalar_identity(const mv_value *value) {
     }
     if (!g_file_test(value->text, G_FILE_TEST_IS_REGULAR) ||
         mv_file_digest(value->text, &digest, &ignored) != MV_OK) {
-        return g_strdup(MV_IDENTITY_OF_FILE "unread");
+        return g_strdup(MV_IDENTITY_UNREAD);
     }
     g_autofree char *owned = digest;
     return g_strconcat(MV_IDENTITY_OF_FILE, owned, NULL);

@@ -104,9 +104,9 @@ static mv_status reopen(mv_folder *folder, const mv_config *config, mv_error *er
     MV_TRY(mv_folder_compare(folder, config, "", error));
     folder->ended = mv_result_is_final(folder->path);
     bool changed = false;
-    const mv_status status = write_config(config, folder->path, &changed, error);
+    MV_TRY(write_config(config, folder->path, &changed, error));
     folder->amended &= changed;
-    return status;
+    return mv_manifest_settle(folder, error);
 }
 
 static void unfurnish(const char *place) {

@@ -64,5 +64,12 @@ bool mv_stop_reason_is_early(const char *reason);
 /* Readers, which take no lock. The result is progress.json if the job is going or was killed. */
 mv_status mv_folder_read_job(const char *path, char **job, mv_error *error);
 mv_status mv_folder_read_result(const char *path, json_t **result, mv_error *error);
+/* The manifest's format; 0 if it cannot be read. */
+int64_t mv_folder_format(const char *path);
+
+/* Where the file or folder that the run knew as `path`, under `key`, has gone; NULL if it has not
+ * moved or cannot be found. It is sought relative to the run folder. An input file must have its
+ * hash; only such a one, or one whose contents are `checked` later, is also sought by its name. */
+char *mv_folder_find_input(const char *folder, const char *key, const char *path, bool checked);
 
 #endif

@@ -16,6 +16,12 @@ struct mv_folder {
 };
 
 /* manifest.json names the job, and records what defines its experiment. */
+/* Where a folder that exists is: absolute, and without symbolic links. */
+char *mv_folder_place(const char *path);
+
+mv_status mv_manifest_read(const char *folder, json_t **manifest, mv_error *error);
+/* Records where the folder is now, which the paths in its config.yaml go with. */
+mv_status mv_manifest_settle(const mv_folder *folder, mv_error *error);
 mv_status mv_manifest_write(const mv_folder *folder, const mv_config *config, const char *place,
                             mv_error *error);
 

@@ -1,14 +1,41 @@
 /* Tells which kind of config a file is, and has its parts imported. */
 #include <matevo/import.h>
 
+#include "common/formats/surrogate.h"
 #include "core/runtime/config/check.h"
 #include "core/runtime/config/override.h"
 #include "core/runtime/config/python_yaml.h"
 #include "core/tools/import/sections.h"
 
+/* brainspy-smg's validation of a surrogate names its task and its algorithm in a word each. */
+static void import_validation(mv_conversion *conversion, const mv_value *old) {
+    const mv_value *algorithm = mv_get(old, "algorithm");
+    const bool descent = g_str_equal(algorithm->text, "gradient_descent");
+    if (descent || g_str_equal(algorithm->text, "genetic")) {
+        mv_conversion_take(conversion, old, "algorithm", MV_EXPECT_TEXT);
+        mv_conversion_put_text(conversion, "optimizer.plugin", descent ? "adam" : "genetic");
+        mv_conversion_put_text(conversion, "criterion", descent ? "corrsig" : "corrsig_fit");
+    }
+    if (g_strcmp0(mv_get_text(old, "task"), "boolean") == 0) {
+        mv_conversion_put_text(conversion, "task.kind", "boolean");
+        mv_conversion_put_text(conversion, "task.gate", "all");
+        mv_conversion_remark(conversion, mv_get(old, "task"),
+                             "changed: every gate is sought; name one with task.gate");
+    }
+    mv_conversion_move(conversion, old, "experiment_name", MV_EXPECT_TEXT, "name");
+    mv_conversion_move(conversion,
+                       mv_conversion_take(conversion, old, "hyperparameters", MV_EXPECT_MAP),
+                       "nr_epochs", MV_EXPECT_NUMBER, "loop.max_iterations");
+}
+
 static void import_experiment(mv_conversion *conversion, const mv_value *old) {
     mv_import_processor(conversion,
                         mv_conversion_take(conversion, old, "processor", MV_EXPECT_MAP));
+    mv_import_activation(conversion, old);
+    if (mv_get(old, "algorithm") && mv_get(old, "algorithm")->type == MV_TEXT) {
+        import_validation(conversion, old);
+        return;
+    }
     if (mv_get(old, "data") || mv_get(old, "start_gap")) {
         mv_import_ring(conversion, old);
     } else if (mv_get(old, "gate") || mv_get(old, "from_dimension")) {
@@ -49,7 +76,8 @@ static const struct kind {
 
 static mv_status convert(mv_conversion *conversion, const char *path, const mv_value *old,
                          mv_error *error) {
-    if (mv_get(old, "task") || mv_get(old, "backend") || mv_tree_find(old, "model.plugin")) {
+    if (!mv_get(old, "processor") && !mv_get(old, "algorithm") &&
+        (mv_get(old, "task") || mv_get(old, "backend") || mv_tree_find(old, "model.plugin"))) {
         return mv_fail(error, MV_BAD_INPUT, "%s: this is a matevo config already", path);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++) {
@@ -86,6 +114,15 @@ static void note_what_is_missing(mv_runtime *runtime, mv_conversion *conversion,
         mv_conversion_note(conversion,
                            "to do: there is no %s; name the model with --set model.file=FILE",
                            model->text);
+    }
+    g_autoptr(mv_surrogate) surrogate = NULL;
+    if (model && !mv_tree_find(checked, "model.activation") &&
+        g_file_test(model->text, G_FILE_TEST_IS_REGULAR) &&
+        mv_surrogate_load(model->text, &surrogate, &cause) == MV_OK &&
+        surrogate->activation_unknown) {
+        mv_conversion_note(
+            conversion, "to do: %s names no activation; give it with --set model.activation=NAME",
+            model->text);
     }
 }
 

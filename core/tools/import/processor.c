@@ -1,6 +1,7 @@
 /* A processor: a surrogate with its electrode effects, or a driver with its waveform. */
 #include "core/tools/import/sections.h"
 
+#include "common/formats/surrogate.h"
 #include "common/system/file.h"
 #include "core/runtime/config/yaml.h"
 
@@ -61,10 +62,32 @@ static void import_effects(mv_conversion *conversion, const mv_value *effects) {
     }
 }
 
+void mv_import_activation(mv_conversion *conversion, const mv_value *map) {
+    static const char *const holders[] = {"model_structure", "torch_model_dict"};
+    if (!mv_tree_find(conversion->made, "model.plugin")) {
+        return;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(holders); i++) {
+        if (mv_get(mv_get(map, holders[i]), "activation")) {
+            map = mv_conversion_take(conversion, map, holders[i], MV_EXPECT_MAP);
+        }
+    }
+    const mv_value *name = mv_conversion_take(conversion, map, "activation", MV_EXPECT_TEXT);
+    mv_activation activation;
+    mv_error cause;
+    if (name && mv_activation_parse(name->text, &activation, &cause) != MV_OK) {
+        mv_conversion_refuse(conversion, name, "%s", cause.message);
+    } else if (name) {
+        mv_conversion_put_text(conversion, "model.activation", mv_activation_name(activation));
+    }
+}
+
 static void import_simulation(mv_conversion *conversion, const mv_value *processor) {
     mv_conversion_put_text(conversion, "model.plugin", "mlp");
-    const mv_value *file = mv_conversion_take(conversion, processor, "model_dir", MV_EXPECT_TEXT);
+    const char *key = mv_get_text(processor, "torch_model_dict") ? "torch_model_dict" : "model_dir";
+    const mv_value *file = mv_conversion_take(conversion, processor, key, MV_EXPECT_TEXT);
     mv_conversion_put(conversion, "model.file", file ? mv_import_path(conversion, file) : NULL);
+    mv_import_activation(conversion, processor);
     import_effects(conversion,
                    mv_conversion_take(conversion, processor, "electrode_effects", MV_EXPECT_MAP));
     const mv_value *waveform = mv_conversion_take(conversion, processor, "waveform", MV_EXPECT_MAP);
@@ -111,8 +134,10 @@ void mv_import_processor(mv_conversion *conversion, const mv_value *processor) {
     if (!processor) {
         return;
     }
-    const mv_value *type =
-        mv_conversion_take(conversion, processor, "processor_type", MV_EXPECT_TEXT);
+    /* Older releases called it the platform. */
+    const mv_value *type = mv_conversion_take(
+        conversion, processor, mv_get(processor, "processor_type") ? "processor_type" : "platform",
+        MV_EXPECT_TEXT);
     const char *name = type ? type->text : "";
     if (g_str_equal(name, "simulation") || g_str_equal(name, "simulation_debug")) {
         import_simulation(conversion, processor);

@@ -5,6 +5,8 @@
 #include "core/tools/import/conversion.h"
 
 void mv_import_processor(mv_conversion *conversion, const mv_value *processor);
+/* After the model, if there is one: the activation that `map` or its model_structure gives. */
+void mv_import_activation(mv_conversion *conversion, const mv_value *map);
 
 /* `instruments` is the driver's instruments_setup. Returns the samples a second, or 0. */
 double mv_import_driver(mv_conversion *conversion, const mv_value *driver,

@@ -22,6 +22,10 @@ static const mv_option options[] = {
      .type = MV_OPTION_FILE,
      .help = "The surrogate: safetensors, or a checkpoint from brains-py",
      .required = true},
+    {.name = "activation",
+     .type = MV_OPTION_CHOICE,
+     .help = "Follows each hidden layer; required for a checkpoint that names none",
+     .choices = MV_ACTIVATION_CHOICES},
     {.name = "noise_std",
      .type = MV_OPTION_REAL,
      .help = "The standard deviation of Gaussian noise added to each current",
@@ -54,6 +58,25 @@ static mv_status choose_kernel(const mv_value *choice, const mlp_kernel **kernel
     return MV_OK;
 }
 
+static mv_status settle_activation(mlp *model, const mv_value *section, mv_error *error) {
+    const mv_value *given = mv_get(section, "activation"), *file = mv_get(section, "file");
+    const char *own = mv_activation_name(model->dense.activation);
+    if (!given) {
+        return model->surrogate->activation_unknown
+                   ? mv_fail_at(error, file,
+                                "%s names no activation, and a wrong one gives wrong currents; set "
+                                "model.activation (brains-py's default is relu)",
+                                file->text)
+                   : MV_OK;
+    }
+    if (!model->surrogate->activation_unknown && model->dense.depth > 1 &&
+        strcmp(given->text, own) != 0) {
+        return mv_fail_at(error, given, "model.activation is %s, but %s is a network of %s",
+                          given->text, file->text, own);
+    }
+    return mv_activation_parse(given->text, &model->dense.activation, error);
+}
+
 static mv_status replace_amplification(mlp *model, const mv_value *given, mv_error *error) {
     const size_t readouts = model->info.readouts;
     if (given->count != 1 && given->count != readouts) {
@@ -77,6 +100,7 @@ static mv_status create(const mv_setup *setup, void **self, mv_error *error) {
     mlp *model = *self = g_new0(mlp, 1);
     MV_TRY(mv_surrogate_load(mv_get_text(setup->options, "file"), &model->surrogate, error));
     model->dense = model->surrogate->network;
+    MV_TRY(settle_activation(model, setup->options, error));
     model->info = (mv_device_info){.electrodes = model->dense.layers[0].inputs,
                                    .readouts = model->dense.layers[model->dense.depth - 1].outputs,
                                    .ranges = model->surrogate->ranges,

@@ -28,20 +28,20 @@ SMG = smg_checkpoint(LAYERS, np.array(RANGES, "f4"), [39.5], [-158, 158])
 SAFETENSORS = safetensors_bytes(LAYERS, voltage_ranges=str(RANGES))
 
 
-def model_config(file):
+def model_config(file, device={}, **options):
     if isinstance(file, bytes):
         Path("model.pt").write_bytes(file)
         file = "model.pt"
-    return config(model={"plugin": "mlp", "file": file})
+    return config(model={"plugin": "mlp", "file": file, **options}, device=device)
 
 
-def device_of(file):
-    return yaml.safe_load(matevo("check", model_config(file)).stdout)["device"]
+def device_of(file, **options):
+    return yaml.safe_load(matevo("check", model_config(file, **options)).stdout)["device"]
 
 
-def currents(file, volts):
+def currents(file, volts, **options):
     np.savetxt("points.csv", volts, delimiter=",")
-    text = matevo("eval", model_config(file), "--points", "points.csv").stdout
+    text = matevo("eval", model_config(file, **options), "--points", "points.csv").stdout
     return np.loadtxt(io.StringIO(text), delimiter=",", skiprows=1, ndmin=2)
 
 
@@ -57,9 +57,9 @@ def test_real_checkpoints_equal_their_twins(checkpoint, twin):
     checkpoint = reference(f"brains-py/{checkpoint}")
     twin = reference(f"surrogates/{twin}.safetensors")
     device = device_of(twin)
-    assert device_of(checkpoint) == device
+    assert device_of(checkpoint, activation="relu") == device
     volts = points(device["ranges"])
-    assert np.array_equal(currents(checkpoint, volts), currents(twin, volts))
+    assert np.array_equal(currents(checkpoint, volts, activation="relu"), currents(twin, volts))
 
 
 def test_a_real_smg_checkpoint_has_its_ranges_and_clipping():
@@ -86,14 +86,41 @@ def test_buffers_transposed_tensors_and_doubles():
     state["processor.amplification"] = Tensor([2.0])
     state["processor.output_clipping"] = Tensor([300.0, -300.0])
     file, volts = torch_bytes({"model_state_dict": state}), points(RANGES)
-    assert device_of(file)["clipping"] == [-300, 300]
-    assert np.allclose(currents(file, volts), 2 * forward(LAYERS, volts), atol=1e-5)
+    assert device_of(file, activation="relu")["clipping"] == [-300, 300]
+    assert np.allclose(currents(file, volts, activation="relu"), 2 * forward(LAYERS, volts), atol=1e-5)
 
 
 def test_the_oldest_layout_gives_ranges_as_waves():
     waves = {"input_data": {"offset": [0, 0.25, -0.5], "amplitude": [1, 0.5, 0.25]}}
     file = torch_bytes({**state_dict(LAYERS, "model."), "info": {"data_info": waves}}, False)
-    assert device_of(file)["ranges"] == [[-1, 1], [-0.25, 0.75], [-0.75, -0.25]]
+    assert device_of(file, activation="relu")["ranges"] == [[-1, 1], [-0.25, 0.75], [-0.75, -0.25]]
+
+
+def test_a_bare_state_dict_needs_its_activation_and_ranges():
+    layers, volts = random_layers([3, 4, 4, 4, 4, 4, 1]), points(RANGES)
+    state = state_dict(layers, "")
+    state["10.weight"] = Tensor(-layers[5][0], negated=True)
+    file, device = torch_bytes(dict(sorted(state.items()))), {"ranges": RANGES}
+    assert "set model.activation" in matevo("check", model_config(file, device), status=2).stderr
+    assert "device.ranges" in matevo("check", model_config(file, activation="tanh"), status=2).stderr
+    got = currents(file, volts, device=device, activation="tanh")
+    assert np.allclose(got, forward(layers, volts, "tanh"), atol=1e-5)
+
+
+def test_skynet_s_activation_and_conversion_hold_and_cannot_be_contradicted():
+    file = torch_bytes({**state_dict(LAYERS, ""), "activation": "tanh", "info": {"conversion": 100}}, False)
+    device, volts = {"ranges": RANGES}, points(RANGES)
+    assert np.allclose(currents(file, volts, device=device), 100 * forward(LAYERS, volts, "tanh"), atol=1e-3)
+    assert "network of tanh" in matevo("check", model_config(file, device, activation="relu"), status=2).stderr
+
+
+def test_a_zip_may_lack_its_checksums_but_not_have_wrong_ones():
+    file = torch_bytes(SMG)
+    sums = [struct.pack("<I", member.CRC) for member in zipfile.ZipFile(io.BytesIO(file)).infolist()]
+    assert "damaged" in matevo("check", model_config(file.replace(sums[1], b"1234")), status=2).stderr
+    for checksum in sums:
+        file = file.replace(checksum, bytes(4))
+    assert np.array_equal(currents(file, points(RANGES)), currents(torch_bytes(SMG), points(RANGES)))
 
 
 def test_a_name_that_brains_py_does_not_know_is_a_relu_there_and_here():
@@ -156,6 +183,8 @@ REFUSALS = {
     "it has no data.pkl": zipped(**{"word/document.xml": "text"}),
     "not of a brains-py surrogate": torch_bytes({"conv.weight": Tensor([1.0])}),
     "without batch norm": with_tensor("1.running_mean", Tensor([1.0])),
+    "it lacks '2.weight'": torch_bytes({k: v for k, v in state_dict(LAYERS, "").items() if k[0] != "2"}),
+    "it has 'out.weight'": torch_bytes({**state_dict(LAYERS, ""), "out.weight": Tensor([1.0])}),
     "save it as float32": with_tensor("0.bias", Tensor(np.zeros(5, "f2"))),
     "does not fit its storage": with_tensor("0.bias", Tensor(np.zeros(5, "f4"), offset=1)),
     "limit of 1000000 operations": zipped(**{"a/data.pkl": b"\x80\x02" + b"(" * 2_000_000}),

@@ -70,6 +70,10 @@ static mv_status begin_from_file(const mv_training *training, mlp_shape *shape, 
     *shape = (mlp_shape){.depth = network->depth,
                          .activation = network->activation,
                          .widths = {network->layers[0].inputs}};
+    if (start->activation_unknown) {
+        const char *name = mv_get_text(training->options, "activation");
+        MV_TRY(mv_activation_parse(name ? name : "", &shape->activation, error));
+    }
     for (size_t k = 0; k < shape->depth; k++) {
         shape->widths[k + 1] = network->layers[k].outputs;
     }

@@ -1,6 +1,7 @@
 """matevo import: what it makes of brains-py's configs, and that it accounts for every key."""
 
 import copy
+import json
 import random
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 import yaml
 
+from checkpoints import random_layers, state_dict, torch_bytes
 from runner import BUILD, SOURCE, matevo, reference, result
 
 SURROGATE = SOURCE / "configs" / "hopping.safetensors"
@@ -69,6 +71,19 @@ def convert(old, *flags):
     done = matevo("import", old, *flags)
     Path("new.yaml").write_text(done.stdout)
     return yaml.safe_load(done.stdout), done.stderr
+
+
+def test_smg_s_validation_config_is_imported_with_its_activation():
+    Path("net.pt").write_bytes(torch_bytes(state_dict(random_layers([4, 3, 1]), "")))
+    processor = {"platform": "simulation", "torch_model_dict": "net.pt", "input_indices": [0, 3]}
+    old = {"task": "boolean", "algorithm": "gradient_descent", "hyperparameters": {"nr_epochs": 2}}
+    Path("old.json").write_text(json.dumps({**old, "processor": processor}))
+    assert "convert it with: matevo import" in matevo("check", "old.json", status=2).stderr
+    assert "net.pt names no activation" in convert("old.json")[1]
+    processor["model_structure"] = {"activation": "hard-tanh"}
+    new, notes = convert({**old, "processor": processor}, "--set", "device.ranges=[-1, 1]")
+    assert new["model"]["activation"] == "hard_tanh" and "to do" not in notes
+    matevo("check", "new.yaml")
 
 
 def test_a_gate_with_includes_and_none_runs():
