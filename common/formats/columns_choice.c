@@ -57,7 +57,7 @@ static role role_of(const mv_table *table, size_t column) {
     const char symbol = mv_unit_parse(it->unit).symbol;
     g_autofree char *key = mv_cell_key(it->name);
     /* Words beside numbers are faults, which the reading reports. */
-    const bool words = it->numbers == 0 && table->named;
+    const bool words = it->numbers == 0 && table->named && !strpbrk(key, "0123456789");
     for (size_t i = 0; i < (*it->unit ? 1 : G_N_ELEMENTS(NAMES)); i++) {
         if (mv_text_matches(&compiled[i], NAMES[i].pattern, key, NULL)) {
             return NAMES[i].means;

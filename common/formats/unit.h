@@ -1,5 +1,4 @@
-/* Units of voltage and current, as the headings of tables write them. All text is valid UTF-8,
- * except for mv_unit_parse, mv_unit_is_familiar and mv_unit_is_mentioned. */
+/* Units of voltage and current, as the headings of tables write them. */
 #ifndef MV_COMMON_FORMATS_UNIT_H
 #define MV_COMMON_FORMATS_UNIT_H
 
@@ -24,6 +23,6 @@ bool mv_unit_is_mentioned(const char *text);
 
 /* The name in a heading such as "I (µA)", "I [uA]", "I / A" or "I_nA", and its unit or "". Where
  * columns are `lettered`, as "I_A" beside "I_B", the letter is no unit. */
-char *mv_unit_split(const char *heading, bool lettered, char **unit);
+char *mv_unit_split(const char *text, bool lettered, char **unit);
 
 #endif

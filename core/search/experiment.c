@@ -1,14 +1,40 @@
 #include "core/search/experiment.h"
 
+#include "common/system/memory.h"
+#include "common/system/text.h"
 #include "core/runtime/plugin/runtime.h"
 
 /* A read-out's column, and the two that fitting a threshold takes. */
 enum { SCRATCH_COLUMNS = 3 };
 
+/* What a point takes at a search's peak, as measured: for a batch of outputs and the result's
+ * files, and for the solutions of each repeat and stage. */
+enum { BYTES_A_POINT = 500, BYTES_A_POINT_AND_SEARCH = 200 };
+
+static mv_status check_memory(const mv_experiment *experiment, const mv_value *section,
+                              size_t points, mv_error *error) {
+    const size_t searches =
+        mv_get_size(mv_config_root(experiment->config), "repeats") * mv_task_stages(section);
+    const uint64_t needed =
+        points * experiment->info->readouts * (BYTES_A_POINT + searches * BYTES_A_POINT_AND_SEARCH);
+    const uint64_t machine = mv_memory_of_machine(), process = mv_memory_of_process();
+    if (needed <= MIN(machine, process)) {
+        return MV_OK;
+    }
+    g_autofree char *size = mv_format_bytes(needed), *room = mv_format_bytes(MIN(machine, process));
+    return mv_fail_at(
+        error, section,
+        "a search on %zu points needs about %s of memory, but there are only %s; take "
+        "fewer points%s",
+        points, size, room, searches > 1 ? ", repeats or stages" : "");
+}
+
 static mv_status open_tasks(mv_experiment *experiment, const mv_value *section, mv_error *error) {
     const mv_wanted_targets wanted =
         mv_criterion_of(experiment->criterion)->targets == MV_TWO_CLASSES ? MV_TARGETS_CLASSES
                                                                           : MV_TARGETS_VALUES;
+    const mv_value *samples = mv_get(section, "samples");
+    MV_TRY(samples ? check_memory(experiment, section, (size_t)samples->integer, error) : MV_OK);
     size_t most_points = 0;
     for (size_t stage = 0; stage < mv_task_stages(section); stage++) {
         mv_task *task;
@@ -19,6 +45,8 @@ static mv_status open_tasks(mv_experiment *experiment, const mv_value *section, 
             MAX(most_points, MAX(task->train.count, MAX(task->validation.count, task->test.count)));
     }
     experiment->task = experiment->tasks[0];
+    MV_TRY(samples ? MV_OK
+                   : check_memory(experiment, section, mv_task_rows(experiment->task), error));
     return mv_buffer_reserve(&experiment->scratch, most_points, SCRATCH_COLUMNS * sizeof(double),
                              error);
 }

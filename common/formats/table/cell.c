@@ -48,10 +48,8 @@ mv_notation mv_cell_number(const char *text, int32_t power, double *value) {
         digits = plain;
     }
     *value = g_ascii_strtod(digits, NULL) * (typeset || *text == '-' ? -1 : 1);
-    return !marked   ? MV_NO_MARK
-           : !comma  ? MV_DECIMAL_POINT
-           : grouped ? MV_DOUBTFUL_COMMA
-                     : MV_DECIMAL_COMMA;
+    const mv_notation sure = comma ? MV_DECIMAL_COMMA : marked ? MV_DECIMAL_POINT : MV_NO_MARK;
+    return !grouped ? sure : comma ? MV_DOUBTFUL_COMMA : MV_DOUBTFUL_POINT;
 }
 
 bool mv_cell_is_missing(const char *text) {

@@ -9,7 +9,8 @@ typedef enum mv_notation {
     MV_NO_MARK,
     MV_DECIMAL_POINT,
     MV_DECIMAL_COMMA,
-    MV_DOUBTFUL_COMMA, /* 1,234: read as a decimal, but it may group thousands */
+    MV_DOUBTFUL_POINT, /* 1.234 and 1,234 are read as decimals, but may group thousands */
+    MV_DOUBTFUL_COMMA,
     MV_NOTATIONS
 } mv_notation;
 

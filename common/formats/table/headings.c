@@ -88,12 +88,17 @@ static GArray *collect(const GArray *head, const mv_row_layout *rows) {
         double number;
         const bool counts =
             it.comment && mv_cell_number(mv_cells_at(cells, it.filled - 1), 0, &number);
-        ended = ended || (named && (!fitting || lines[i].number + 1 < lines[i + 1].number));
+        it.cells = mv_cells_copy(cells);
+        const bool units = fitting && holds_units(&it, false);
+        ended =
+            ended || (named && !units && (!fitting || lines[i].number + 1 < lines[i + 1].number));
         if (fitting && it.filled > 0 && !counts && (!ended || it.units)) {
-            it.cells = mv_cells_copy(cells);
             *it.cells[0] = (char)(it.units ? '\0' : *it.cells[0]);
-            named = named || (it.filled >= rows->numbers && !it.comment && !holds_units(&it, true));
+            named =
+                !holds_units(&it, true) && (named || (it.filled >= rows->numbers && !it.comment));
             g_array_append_val(found, it);
+        } else {
+            g_strfreev(it.cells);
         }
     }
     return found;

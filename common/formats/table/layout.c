@@ -125,16 +125,36 @@ static size_t column_numbers(const row *it) {
     return count;
 }
 
-/* Errs towards a row: a damaged one is then reported, and not taken for a title. */
+/* Errs towards a row: a damaged one is then reported, and not taken for a title or for names. */
 static bool is_damaged_row(const row *it, const row *model) {
-    size_t misplaced = 0;
+    size_t misplaced = 0, garbled = 0;
     for (size_t i = 0; i < it->filled && model->shape[i]; i++) {
-        misplaced += model->shape[i] == 'n' && g_ascii_isalpha(*it->cells[i]) &&
-                     !stands_for_number(it->cells[i]);
+        const char *cell = it->cells[i];
+        const bool word = model->shape[i] == 'n' && *cell && !stands_for_number(cell);
+        misplaced += word && g_ascii_isalpha(*cell);
+        garbled +=
+            word && !cell[strspn(cell, "0123456789.,'()+-eE% ")] && strpbrk(cell, "0123456789");
     }
     const bool names = misplaced > it->numbers || (misplaced > 0 && column_numbers(it) > 1);
-    return it->numbers > 0 && !names &&
+    return it->numbers + garbled > 0 && !names &&
            (it->numbers > it->words || it->filled == model->filled || it->shape[0] == 'n');
+}
+
+/* Even a row of mere words is no header, if rows as wide stand right above it. */
+static const row *find_first(const GArray *head, const row *all, const row *model) {
+    const mv_line *lines = (const mv_line *)head->data;
+    const row *first = model;
+    for (size_t i = (size_t)(model - all); i-- > 0;) {
+        const row *it = all + i;
+        if (it + 1 < first && lines[it->line].number + 1 < lines[it[1].line].number) {
+            break;
+        }
+        const bool near =
+            it + 1 == first || (it->shape[0] == 'n' && it->numbers > it->words &&
+                                g_strv_length(it->cells) == g_strv_length(model->cells));
+        first = near && is_damaged_row(it, model) ? it : first;
+    }
+    return first;
 }
 
 static void observe(mv_table *table, const row *it) {
@@ -167,10 +187,8 @@ mv_status mv_row_layout_find(const GArray *head, mv_row_layout *layout, mv_table
         return mv_fail(error, MV_BAD_INPUT, "%s: %s", table->path,
                        head->len ? "there is no row of numbers near its top" : "the file is empty");
     }
-    const row *all = (const row *)rows->data, *first = model = pass_settings(head, rows, model);
-    while (first > all && is_damaged_row(first - 1, model)) {
-        first--;
-    }
+    model = pass_settings(head, rows, model);
+    const row *all = (const row *)rows->data, *first = find_first(head, all, model);
     *layout = (mv_row_layout){layout->separator,    first->line,   0,
                               strlen(model->shape), model->filled, g_strv_length(model->cells)};
     MV_TRY(mv_headings_read(head, layout, table, error));

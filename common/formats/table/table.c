@@ -223,22 +223,25 @@ static mv_status grow(mv_table *table, mv_error *error) {
 }
 
 static mv_status check_decimal_marks(const mv_table *table, mv_error *error) {
-    const place *point = &table->reader->first_written[MV_DECIMAL_POINT];
-    const place *comma = &table->reader->first_written[MV_DECIMAL_COMMA];
-    const place *doubtful = &table->reader->first_written[MV_DOUBTFUL_COMMA];
-    if (point->line && (comma->line || doubtful->line)) {
+    const place *seen = table->reader->first_written;
+    const place *point = &seen[seen[MV_DECIMAL_POINT].line ? MV_DECIMAL_POINT : MV_DOUBTFUL_POINT];
+    const place *comma = &seen[seen[MV_DECIMAL_COMMA].line ? MV_DECIMAL_COMMA : MV_DOUBTFUL_COMMA];
+    if (point->line && comma->line) {
         g_autofree char *cause =
             g_strdup_printf("has a comma, but '%s' in row %u has a point; use one decimal mark "
                             "throughout, and no thousands separators",
                             point->text, point->line);
-        return refuse(table, comma->line ? comma : doubtful, cause, error);
+        return refuse(table, comma, cause, error);
     }
     /* Semicolons are what spreadsheets write where the comma is the decimal mark. */
-    return doubtful->line && !comma->line && table->reader->layout.separator != ';'
-               ? refuse(table, doubtful,
-                        "may have a decimal comma or a thousands separator; write it with a "
-                        "decimal point, or without the comma",
-                        error)
+    const place *doubtful =
+        &seen[table->reader->layout.separator == ';' ? MV_DOUBTFUL_POINT : MV_DOUBTFUL_COMMA];
+    return doubtful->line && (doubtful == point || doubtful == comma)
+               ? refuse(
+                     table, doubtful,
+                     "may have a decimal mark or a thousands separator; add a fourth decimal, or "
+                     "leave the separator out",
+                     error)
                : MV_OK;
 }
 

@@ -1,33 +1,9 @@
 #include "core/jobs/sweep/footprint.h"
 
+#include "common/system/memory.h"
 #include "common/system/text.h"
 #include <inttypes.h>
-#include <sys/resource.h>
 #include <sys/statvfs.h>
-#include <unistd.h>
-
-#define CGROUP_ROOT "/sys/fs/cgroup"
-
-static uint64_t limit_of_cgroup(const char *folder) {
-    g_autofree char *path = g_build_filename(folder, "memory.max", NULL), *text = NULL;
-    const bool limited = g_file_get_contents(path, &text, NULL, NULL) && g_ascii_isdigit(*text);
-    return limited ? g_ascii_strtoull(text, NULL, 10) : UINT64_MAX;
-}
-
-/* Containers and Slurm set their limits on the process's control group, or on one above it. */
-static uint64_t machine_memory(void) {
-    uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    g_autofree char *groups = NULL;
-    if (g_file_get_contents("/proc/self/cgroup", &groups, NULL, NULL) &&
-        g_str_has_prefix(groups, "0::")) {
-        g_autofree char *folder = g_strconcat(CGROUP_ROOT, g_strchomp(groups + 3), NULL);
-        for (; g_str_has_prefix(folder, CGROUP_ROOT); *strrchr(folder, '/') = '\0') {
-            const uint64_t limit = limit_of_cgroup(folder);
-            bytes = MIN(bytes, limit);
-        }
-    }
-    return bytes;
-}
 
 static mv_status check(const mv_grid *grid, uint64_t needed, uint64_t available, const char *what,
                        const char *advice, mv_error *error) {
@@ -52,11 +28,10 @@ mv_status mv_footprint_check_memory(mv_team *team, const mv_grid *grid, mv_error
     for (size_t peer = 0; peer < team->node_size; peer++) {
         together += peers[peer];
     }
-    MV_TRY(check(grid, together, machine_memory(), "memory on this machine",
+    MV_TRY(check(grid, together, mv_memory_of_machine(), "memory on this machine",
                  "use more machines with the mpi backend", error));
-    struct rlimit process = {.rlim_cur = RLIM_INFINITY};
-    getrlimit(RLIMIT_AS, &process);
-    return check(grid, mine, process.rlim_cur, "memory in this process", "raise ulimit -v", error);
+    return check(grid, mine, mv_memory_of_process(), "memory in this process", "raise ulimit -v",
+                 error);
 }
 
 mv_status mv_footprint_check_disk(const char *folder, const mv_grid *grid, uint64_t written,

@@ -149,11 +149,13 @@ static mv_status check_count(const mv_task_source *source, const mv_task *task, 
         while (third->class < 2) {
             third++;
         }
-        return mv_fail(error, MV_BAD_INPUT,
-                       "%s:%u: '%.40s' is a third class in the column '%s', beside '%.40s' and "
-                       "'%.40s', but one node separates two; more need the `network` key%s",
-                       file, third->line, third->text, name, all->text, third[-1].text,
-                       all->key ? "" : "; to fit them as currents, choose corr_fit or mse");
+        mv_error_set(error,
+                     "%s:%u: '%.40s' is a third class in the column '%s', beside '%.40s' and "
+                     "'%.40s', but one node separates two; more need the `network` key%s",
+                     file, third->line, third->text, name, all->text, third[-1].text,
+                     all->key ? "" : "; to fit them as currents, choose corr_fit or mse");
+        g_strdelimit(error->message, "\n\t\x1b", ' ');
+        return MV_BAD_INPUT;
     }
     if (count > MV_MOST_LABELS) {
         return mv_fail(error, MV_BAD_INPUT,

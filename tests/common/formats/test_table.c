@@ -96,7 +96,9 @@ static void units_are_converted_exactly(void **state) {
                                            "x0,x1,target\nmillivolts,uV,A\nleft,,",
                                            "# x0,x1,target\n# a (mV),b (uV),c (A)\n# 2",
                                            "Units,,\nx0 (mV),x1,target\n,uV,A",
-                                           "mV,uV,A\nx0,x1,target"};
+                                           "mV,uV,A\nx0,x1,target",
+                                           "x0,x1,target\n\nmV,uV,A\n\nleft,top,out",
+                                           "x0\uFF08mV\uFF09,x1 (uV),target (A)"};
     for (size_t i = 0; i < G_N_ELEMENTS(headings); i++) {
         g_autofree char *text = g_strconcat(headings[i], "\n500,-1e6,0\n-250,2500000,1e-9\n", NULL);
         check_clean(text, names);
@@ -217,7 +219,7 @@ static void faults_name_their_place_and_cause(void **state) {
         {"1 V,1,0\n", "'1 V' is not a number"},
         {"1e999,1,0\n", "'1e999' is too large"},
         {"\"1,234.5\",1,0\n", "no thousands separators"},
-        {"\"1,234\",1,0\n", "may have a decimal comma or a thousands separator"},
+        {"\"1,234\",1,0\n", "may have a decimal mark or a thousands separator"},
         {"\"1,5\",1,0\n1.234,1,0\n", "'1,5' has a comma, but '1.234' in row 3 has a point"},
         {"0,5,1,5,0\n", "decimal commas"},
         {"1,1\n1,1,0\n", "row 2, column 3: the row ends early"},
@@ -246,6 +248,9 @@ static void faults_name_their_place_and_cause(void **state) {
         {"V1 (mV),V2 (mV)\n1,2,3\n", "csv:1: this header does not have a name for each"},
         {"n,V1,V2\n0,1,1\n1,1,1\n", "2 columns may be voltages, but the device has 3"},
         {"0,5,5\n1,5,5\n2,5,5\n3,5,5\n", "column 1 may be a voltage or the row's number"},
+        {"a,b,c\n(1),2,3\n(1),(2),(3)\n4,5,6\n7,8,9\n", "row 2, column 1 (a): '(1)' is not"},
+        {"a,b,c\n1,,3\nx,y,z\n4,5,6\n7,8,9\n", "row 2, column 2 (b): the cell is empty"},
+        {"250.000;0;1\n", "may have a decimal mark or"},
         {"just words\n", "no row of numbers"},
     };
     mv_error error;

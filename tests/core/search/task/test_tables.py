@@ -1,11 +1,13 @@
 """Tables as people save them, through `matevo eval` and a table task."""
 
+import resource
 from pathlib import Path
 
 import numpy
 import pandas
+import pytest
 from gallery import MLP, brief
-from runner import config, matevo, run
+from runner import SANITIZED, config, matevo, run
 
 VOLTS = numpy.random.default_rng(1).uniform(-1, 1, (5, 7)).round(4)
 NAMES = [f"v{i}" for i in range(7)]
@@ -62,3 +64,13 @@ def test_every_spelling_of_the_classes_gives_the_same_run():
         task = dict(kind="table", file="data.csv")
         results.append(run(f"out{number}", seed=1, model=MLP, task=task, loop=brief(2))["best"])
     assert results[0] and results.count(results[0]) == 3
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizer needs more address space")
+def test_a_task_too_large_for_memory_is_refused_with_its_size():
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
+
+    ring = config(model=MLP, task=dict(kind="ring", samples=10**7))
+    assert "needs about 7.0 GB" in matevo("run", ring, "--out", "out", status=2, preexec_fn=cap).stderr
+    assert not Path("out").exists()
