@@ -5,3 +5,5 @@ add_library(matevo_common STATIC ${sources})
 mv_strict(matevo_common)
 target_link_libraries(matevo_common PUBLIC PkgConfig::GLIB PkgConfig::GIO PkgConfig::JANSSON
                       PkgConfig::ZIP ${CSV_LIBRARY} Threads::Threads m)
+set_source_files_properties(numeric/matrix.c PROPERTIES COMPILE_OPTIONS
+                            "-O3;-ffp-contract=fast;-fno-math-errno")

@@ -1,5 +1,6 @@
 #include "common/numeric/sort.h"
 
+#include <math.h>
 static bool comes_before(mv_keyed first, mv_keyed second) {
     return first.key < second.key || (first.key == second.key && first.index < second.index);
 }
@@ -28,4 +29,20 @@ void mv_sort_values(const double *values, size_t count, mv_keyed *items) {
         items[i] = (mv_keyed){values[i], i};
     }
     mv_sort_keyed(items, count);
+}
+
+void mv_order_as_snake(const double *x, const double *y, size_t stride, size_t count,
+                       mv_keyed *order) {
+    for (size_t i = 0; i < count; i++) {
+        order[i] = (mv_keyed){x[i * stride], i};
+    }
+    mv_sort_keyed(order, count);
+    const size_t length = (size_t)ceil(sqrt(2 * (double)count));
+    for (size_t first = 0; first < count; first += length) {
+        const size_t end = first + length < count ? first + length : count;
+        for (size_t i = first; i < end; i++) {
+            order[i].key = (first / length % 2 ? -1 : 1) * y[order[i].index * stride];
+        }
+        mv_sort_keyed(order + first, end - first);
+    }
 }

@@ -53,13 +53,13 @@ mv_status mv_formula_score(void *self, const mv_score_batch *batch, double *scor
     return apply(self, batch, scores, NULL, error);
 }
 
-static mv_status gradient(void *self, const mv_score_batch *batch, double *by_outputs,
-                          double *by_controls, mv_error *error) {
+mv_status mv_formula_slopes(void *self, const mv_score_batch *batch, double *by_outputs,
+                            double *by_controls, mv_error *error) {
     (void)by_controls;
     return apply(self, batch, NULL, by_outputs, error);
 }
 
-static const mv_criterion_gradient_extension gradient_table = {gradient};
+static const mv_criterion_gradient_extension gradient_table = {mv_formula_slopes};
 
 const mv_extension mv_formula_gradient[] = {{MV_CRITERION_GRADIENT_EXTENSION, &gradient_table},
                                             {0}};

@@ -23,6 +23,8 @@ mv_status mv_formula_create(mv_formula *formula, const mv_setup *setup, void **s
 void mv_formula_destroy(void *self);
 mv_status mv_formula_score(void *self, const mv_score_batch *batch, double *scores,
                            mv_error *error);
+mv_status mv_formula_slopes(void *self, const mv_score_batch *batch, double *by_outputs,
+                            double *by_controls, mv_error *error);
 
 /* The extensions of a criterion whose formula fills in `slope`. */
 extern const mv_extension mv_formula_gradient[];

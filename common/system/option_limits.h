@@ -13,4 +13,9 @@ static inline bool mv_option_has_max(const mv_option *option) {
     return isfinite(option->max) && (option->max != 0 || option->min < 0);
 }
 
+/* The key that names a variant's group. */
+static inline const char *mv_option_selector(const mv_option *variant) {
+    return variant->choices ? variant->choices : "kind";
+}
+
 #endif

@@ -58,6 +58,10 @@ typedef struct mv_request {
 /* Whether it simulates a model with a gradient, of either kind. */
 bool mv_device_has_slopes(const mv_device *device);
 
+/* A request for a table of voltages, rows x electrodes, in their order. */
+mv_request mv_device_request(const mv_device *device, size_t rows, const double *volts,
+                             double *currents);
+
 /* Neighbouring requests with the same points reach a simulation backend as one batch. */
 mv_status mv_device_evaluate(mv_device *device, const mv_request *requests, size_t count,
                              mv_error *error);

@@ -241,19 +241,23 @@ mv_status mv_device_evaluate(mv_device *device, const mv_request *requests, size
     return MV_OK;
 }
 
+mv_request mv_device_request(const mv_device *device, size_t rows, const double *volts,
+                             double *currents) {
+    return (mv_request){.batch = {.size = sizeof(mv_batch),
+                                  .layout = {.control_count = device->info.electrodes,
+                                             .controls = device->in_order},
+                                  .genomes = rows,
+                                  .points = 1,
+                                  .controls = volts,
+                                  .first_evaluation = device->rows_measured},
+                        .seed = (uint64_t)mv_get_int(mv_config_root(device->config), "seed"),
+                        .currents = currents};
+}
+
 static mv_status measure_table(mv_device *device, size_t rows, const double *volts,
                                double *currents, float *slopes, mv_error *error) {
-    const mv_request request = {.batch = {.size = sizeof(mv_batch),
-                                          .layout = {.control_count = device->info.electrodes,
-                                                     .controls = device->in_order},
-                                          .genomes = rows,
-                                          .points = 1,
-                                          .controls = volts,
-                                          .first_evaluation = device->rows_measured},
-                                .seed =
-                                    (uint64_t)mv_get_int(mv_config_root(device->config), "seed"),
-                                .currents = currents,
-                                .slopes = slopes};
+    mv_request request = mv_device_request(device, rows, volts, currents);
+    request.slopes = slopes;
     MV_TRY(mv_device_evaluate(device, &request, 1, error));
     device->rows_measured += rows;
     return MV_OK;

@@ -13,7 +13,8 @@
 #include <matevo/team.h>
 
 /* Every job: JOB(x) stands for `const mv_job mv_x_job`. */
-#define MV_JOBS(JOB) JOB(run) JOB(sweep) JOB(sample) JOB(train) JOB(validate)
+#define MV_JOBS(JOB)                                                                               \
+    JOB(network) JOB(run) JOB(sweep) JOB(sample) JOB(train) JOB(validate_network) JOB(validate)
 
 /* A job in hand. It is the first member of the job's own state, which starts zeroed. */
 typedef struct mv_work {
@@ -109,6 +110,9 @@ mv_status mv_work_step(mv_work *work, mv_error *error);
 /* Shows progress, and saves a checkpoint if one is due or `save` asks for it. */
 mv_status mv_work_observe(mv_work *work, bool save, mv_error *error);
 mv_status mv_work_checkpoint(mv_work *work, mv_error *error);
+
+/* How a search ended, such as "ran out of time". */
+const char *mv_ending_words(const char *stop_reason, bool had_goal);
 
 /* Starts a job that works on the folder `source`, which may be NULL; see mv_job_start. */
 mv_status mv_job_start_on(mv_runtime *runtime, const char *name, const char *source,

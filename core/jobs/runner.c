@@ -8,6 +8,22 @@
 
 #include <matevo/report.h>
 
+const char *mv_ending_words(const char *reason, bool had_goal) {
+    static const char *const endings[][2] = {{"goal", "reached its goal"},
+                                             {"evaluations", "used up its evaluations"},
+                                             {"measurements", "used up its measurements"},
+                                             {"seconds", "ran out of time"},
+                                             {"exhausted", "had nothing left to try"},
+                                             {"interrupted", "was stopped"},
+                                             {"failed", "failed"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        if (g_strcmp0(reason, endings[i][0]) == 0) {
+            return endings[i][1];
+        }
+    }
+    return had_goal ? "did not reach its goal" : "finished";
+}
+
 static mv_work *new_work(const mv_job *job, mv_runtime *runtime, const mv_config *config) {
     mv_work *work = g_malloc0(job->size);
     *work = (mv_work){.job = job,

@@ -9,7 +9,9 @@
 /* Every kind: KIND(x) stands for `const mv_report_kind mv_x_report`. A result gets the first whose
  * job and mode it has; a job with none gets a page of its numbers. */
 #define MV_REPORT_KINDS(KIND)                                                                      \
-    KIND(capacity) KIND(ladder) KIND(target) KIND(sweep) KIND(sample) KIND(train) KIND(validate)
+    KIND(network)                                                                                  \
+    KIND(validate_network) KIND(capacity) KIND(ladder) KIND(target) KIND(sweep) KIND(sample)       \
+        KIND(train) KIND(validate)
 
 typedef struct mv_report_kind {
     const char *job, *mode, *title; /* `mode` is NULL for any */

@@ -62,7 +62,7 @@ static void mention_setup(GString *line, const mv_saved_job *saved) {
         mention(line, saved, " · model: ", "model.plugin");
         mention(line, saved, ", ", "model.file");
     }
-    if (mv_json_at(result, "mode")) {
+    if (mv_json_at(result, "iterations")) {
         mention(line, saved, " · optimizer: ", "optimizer.plugin");
     }
 }

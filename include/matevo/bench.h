@@ -19,6 +19,12 @@ MV_API mv_status mv_instrument_serve(mv_runtime *runtime, const mv_config *confi
 MV_API mv_status mv_job_validate(mv_runtime *runtime, const char *source, const mv_config *on,
                                  const char *out, mv_error *error);
 
+/* Applies the solution of the run in `folder` to the rows of the file `data`: a table, .npy, .npz,
+ * or IDX images. With `on`, its model, backend and device stand in for the run's. Gives CSV with a
+ * column `predicted`; release it with mv_text_free. */
+MV_API mv_status mv_predict(mv_runtime *runtime, const char *folder, const char *data,
+                            const mv_config *on, char **csv, mv_error *error);
+
 MV_END_DECLS
 
 #endif

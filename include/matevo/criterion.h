@@ -48,6 +48,25 @@ typedef struct mv_criterion_gradient_extension {
                           double *by_controls, mv_error *error);
 } mv_criterion_gradient_extension;
 
+/* For a network of devices, whose outputs may mean something only together. */
+#define MV_JOINT_CRITERION_EXTENSION "criterion-joint/1"
+
+typedef struct mv_joint_batch {
+    size_t size;
+    size_t points, width;
+    /* 0: the targets are values, one for each output. Otherwise each is a class from 0, and there
+     * is an output for each class, or one for two classes. */
+    size_t classes;
+    const double *outputs; /* points x width */
+    const double *targets;
+} mv_joint_batch;
+
+typedef struct mv_joint_criterion_extension {
+    /* Writes the score, and its derivative by each output: points x width, zeroed. */
+    mv_status (*score)(void *self, const mv_joint_batch *batch, double *score, double *by_outputs,
+                       mv_error *error);
+} mv_joint_criterion_extension;
+
 MV_END_DECLS
 
 #endif

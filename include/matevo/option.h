@@ -45,7 +45,7 @@ typedef struct mv_option {
     bool resumable;      /* does not define the experiment, so `resume` may change it */
     uint8_t list_depth;  /* 1: a list of such values, 2: a list of lists; one value alone is
                             taken as a list of one */
-    const char *choices; /* "first|second|third" */
+    const char *choices; /* "first|second|third"; of a variant, the key that stands for `kind` */
     const struct mv_option *fields; /* of a group or a variant */
     mv_kind kind;                   /* of a plugin */
     const char *fallback_key;       /* a dotted key of the experiment whose value is the default */

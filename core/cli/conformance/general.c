@@ -24,6 +24,7 @@ static const struct {
     {MV_BACKEND_JACOBIAN_EXTENSION, MV_BACKEND, sizeof(mv_backend_jacobian_extension)},
     {MV_DENSE_EXTENSION, MV_MODEL, sizeof(mv_dense_extension)},
     {MV_CRITERION_GRADIENT_EXTENSION, MV_CRITERION, sizeof(mv_criterion_gradient_extension)},
+    {MV_JOINT_CRITERION_EXTENSION, MV_CRITERION, sizeof(mv_joint_criterion_extension)},
     {MV_STATE_EXTENSION, MV_OPTIMIZER, sizeof(mv_state_extension)},
     {MV_CLAIM_EXTENSION, MV_OPTIMIZER, sizeof(mv_claim_extension)},
     {MV_REFUSAL_EXTENSION, MV_OPTIMIZER, sizeof(mv_refusal_extension)},

@@ -1,4 +1,5 @@
 /* The config and plugin references, as Markdown. */
+#include "common/system/option_limits.h"
 #include "core/cli/manual/pages.h"
 #include "core/cli/reference/option_text.h"
 #include <matevo/config.h>
@@ -48,20 +49,21 @@ static void print_section(const char *heading, const char *sentences, const mv_o
 }
 
 /* A variant gets a section for each of its kinds. */
-static void print_key(const mv_option *option, const char *variant_of) {
+static void print_key(const mv_option *option, const mv_option *variant_of) {
     const mv_option *table =
         option->type == MV_OPTION_PLUGIN ? mv_kind_options(option->kind) : option->fields;
     if (!table) {
         return;
     }
     const bool variant = option->type == MV_OPTION_VARIANT;
-    g_autofree char *heading =
-        variant_of ? g_strdup_printf("### `%s: {kind: %s}`", variant_of, option->name)
-                   : g_strdup_printf("## `%s`", option->name);
+    g_autofree char *heading = variant_of
+                                   ? g_strdup_printf("### `%s: {%s: %s}`", variant_of->name,
+                                                     mv_option_selector(variant_of), option->name)
+                                   : g_strdup_printf("## `%s`", option->name);
     g_autofree char *help = mv_help_sentence(option->help);
     print_section(heading, help, variant ? NULL : table);
     for (; variant && table->name; table++) {
-        print_key(table, option->name);
+        print_key(table, option);
     }
 }
 

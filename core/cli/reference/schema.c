@@ -96,13 +96,14 @@ static json_t *variant_schema(const mv_option *option) {
     json_t *names = json_array(), *cases = json_array();
     for (const mv_option *variant = option->fields; variant->name; variant++) {
         json_array_append_new(names, name_of(variant->name, variant->help));
-        json_array_append_new(
-            cases, case_of("kind", variant->name, mapping_schema("kind", variant->fields)));
+        json_array_append_new(cases,
+                              case_of(mv_option_selector(option), variant->name,
+                                      mapping_schema(mv_option_selector(option), variant->fields)));
     }
     if (!option->fallback) {
-        json_array_append_new(cases, json_pack("{s:[s]}", "required", "kind"));
+        json_array_append_new(cases, json_pack("{s:[s]}", "required", mv_option_selector(option)));
     }
-    return selection_schema("kind", names, cases);
+    return selection_schema(mv_option_selector(option), names, cases);
 }
 
 static bool is_word(const char *text) {

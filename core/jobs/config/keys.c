@@ -1,6 +1,7 @@
 /* The top level of a config, and its small sections. */
 #include "core/device/keys.h"
 #include "core/jobs/job.h"
+#include "core/network/network.h"
 #include "core/search/task/task.h"
 #include <matevo/config.h>
 
@@ -36,6 +37,11 @@ static const mv_option stop_options[] = {
      .min = 1,
      .max = LARGEST_COUNT,
      .help = "Budget: genomes measured, for each repeat and each entry of a task's list."},
+    {.name = "epochs",
+     .type = MV_OPTION_INT,
+     .min = 1,
+     .max = 1e9,
+     .help = "Budget: a network's passes over its training rows."},
     {.name = "seconds",
      .type = MV_OPTION_REAL,
      .unit = "s",
@@ -111,6 +117,12 @@ static const mv_option experiment_options[] = {
      .type = MV_OPTION_VARIANT,
      .fields = mv_task_kinds,
      .help = "The function to compute; needed by run and sweep."},
+    {.name = "network",
+     .type = MV_OPTION_VARIANT,
+     .fields = mv_layer_options,
+     .choices = "layer",
+     .list_depth = 1,
+     .help = "Layers of devices and of arithmetic, in place of one device."},
     {.name = "criterion",
      .type = MV_OPTION_PLUGIN,
      .kind = MV_CRITERION,

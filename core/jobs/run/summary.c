@@ -2,22 +2,10 @@
 #include "core/jobs/run/run.h"
 
 static const char *ending_of(const mv_run *run, const char *reason) {
-    static const char *const endings[][2] = {{"goal", "reached its goal"},
-                                             {"evaluations", "used up its evaluations"},
-                                             {"measurements", "used up its measurements"},
-                                             {"seconds", "ran out of time"},
-                                             {"exhausted", "had nothing left to try"},
-                                             {"interrupted", "was stopped"},
-                                             {"failed", "failed"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-        if (g_strcmp0(reason, endings[i][0]) == 0) {
-            return endings[i][1];
-        }
-    }
     const bool missed = !run->rules.goal->stage_succeeded &&
                         run->rules.goal->standing(run->studies).stage &&
                         mv_requirements_any(&run->rules.required);
-    return missed ? "did not reach its goal" : "finished";
+    return mv_ending_words(reason, missed);
 }
 
 static void append_ending(GString *text, const mv_run *run, const json_t *result) {

@@ -74,6 +74,27 @@ mv_status mv_source_run_fit(const mv_source_run *source, const mv_device_info *i
     return MV_OK;
 }
 
+mv_status mv_source_run_load_network(const mv_source_run *source, mv_network *network,
+                                     mv_error *error) {
+    const mv_device_info *info = mv_device_describe(network->device);
+    g_autofree char *path = g_build_filename(source->folder, MV_PARAMETERS_FILE, NULL);
+    if (!mv_json_at(source->result, "best")) {
+        return mv_fail(error, MV_BAD_INPUT, "%s has no trained network yet; let it finish",
+                       source->folder);
+    }
+    MV_TRY(mv_source_run_ranges(source, info, network->ranges, error));
+    for (size_t i = 0; i < info->electrodes; i++) {
+        MV_TRY(mv_source_run_fit(source, info, i, &network->ranges[i].low, error));
+        MV_TRY(mv_source_run_fit(source, info, i, &network->ranges[i].high, error));
+    }
+    MV_TRY(mv_network_load(network, path, error));
+    const double moved = mv_network_confine(network);
+    return moved <= 2 * RANGE_SLACK
+               ? MV_OK
+               : mv_fail(error, MV_BAD_INPUT, "%s: a control lies %.3g V outside its range", path,
+                         moved);
+}
+
 void mv_source_run_describe(const mv_source_run *source, const mv_work *work, json_t *result) {
     g_autofree char *absolute = mv_file_absolute(source->folder);
     json_object_update_new(

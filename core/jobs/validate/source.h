@@ -3,6 +3,7 @@
 #define MV_VALIDATE_SOURCE_H
 
 #include "core/jobs/job.h"
+#include "core/network/network.h"
 #include "core/search/task/task.h"
 
 typedef struct mv_source_run {
@@ -22,6 +23,11 @@ mv_status mv_source_run_ranges(const mv_source_run *source, const mv_device_info
 /* Refuses a voltage outside this device's range, unless only by rounding. */
 mv_status mv_source_run_fit(const mv_source_run *source, const mv_device_info *info,
                             size_t electrode, double *volts, mv_error *error);
+
+/* Gives a network the run's parameters, and the ranges that its signals were mapped onto, which
+ * must lie within those of its device. */
+mv_status mv_source_run_load_network(const mv_source_run *source, mv_network *network,
+                                     mv_error *error);
 
 /* Sets `source`, `backend` and `measurements`. */
 void mv_source_run_describe(const mv_source_run *source, const mv_work *work, json_t *result);

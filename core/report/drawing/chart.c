@@ -4,7 +4,7 @@
 #include "core/report/drawing/svg.h"
 
 enum {
-    WIDTH = 480,
+    WIDTH = MV_FIGURE_WIDTH,
     LEFT = 78,
     TOP = 12,
     RIGHT = WIDTH - 16,
@@ -175,7 +175,11 @@ void mv_chart_draw(GString *svg, mv_chart *chart, const char *name, const char *
     for (size_t i = 0; i < chart->layers->len; i++) {
         mv_chart_layer_draw(body, layer_at(chart, i), chart);
     }
-    const int32_t height = draw_legend(body, chart);
+    mv_figure_wrap(svg, body, draw_legend(body, chart), name, title);
+}
+
+void mv_figure_wrap(GString *svg, const GString *body, int32_t height, const char *name,
+                    const char *title) {
     g_string_append_printf(
         svg,
         "%sxmlns=\"http://www.w3.org/2000/svg\" role=\"img\" width=\"%d\" height=\"%d\" "

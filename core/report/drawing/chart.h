@@ -45,7 +45,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_chart, mv_chart_free)
 mv_series *mv_chart_add(mv_chart *chart, mv_shape shape, mv_colour colour, const char *legend);
 /* Adds one of several lines, each with a look of its own up to MV_DISTINCT_LINES. */
 mv_series *mv_chart_add_line(mv_chart *chart, size_t index, const char *legend);
-enum { MV_DISTINCT_LINES = 18 };
+enum { MV_DISTINCT_LINES = 18, MV_FIGURE_WIDTH = 480 };
 /* Adds the line y = x, across the values that the chart has so far. */
 void mv_chart_add_diagonal(mv_chart *chart);
 
@@ -55,6 +55,9 @@ bool mv_chart_is_sampled(const mv_chart *chart);
 
 /* Appends an <svg> element that starts with mv_chart_opening. Call it once for a chart. */
 void mv_chart_draw(GString *svg, mv_chart *chart, const char *name, const char *title);
+/* Appends such an element around any drawing that is MV_FIGURE_WIDTH pixels wide. */
+void mv_figure_wrap(GString *svg, const GString *body, int32_t height, const char *name,
+                    const char *title);
 mv_phrase mv_chart_opening(const char *name);
 
 #endif

@@ -143,6 +143,17 @@ void mv_page_listing(mv_page *page, const char *text) {
     element(page, "<pre>", text, "</pre>\n");
 }
 
+static void add_figure(mv_page *page, const GString *svg, const char *name, const char *title,
+                       const char *caption, const char *remark) {
+    enter(page, FIGURES);
+    element(page, "<figure><h3>", title, "</h3>\n");
+    g_string_append(page->html, svg->str);
+    g_hash_table_insert(page->figures, g_strconcat(name, ".svg", NULL), g_strdup(svg->str));
+    element(page, "<figcaption>", caption, remark);
+    g_string_append_printf(page->html,
+                           " <a href=\"figures/%s.svg\">SVG</a></figcaption></figure>\n", name);
+}
+
 void mv_page_figure(mv_page *page, mv_chart *chart, const char *name, const char *title,
                     const char *caption_format, ...) {
     if (mv_chart_is_empty(chart)) {
@@ -152,16 +163,17 @@ void mv_page_figure(mv_page *page, mv_chart *chart, const char *name, const char
     va_start(arguments, caption_format);
     g_autofree char *caption = g_strdup_vprintf(caption_format, arguments);
     va_end(arguments);
-    enter(page, FIGURES);
-    element(page, "<figure><h3>", title, "</h3>\n");
-    const size_t start = page->html->len;
-    mv_chart_draw(page->html, chart, name, title);
-    g_hash_table_insert(page->figures, g_strconcat(name, ".svg", NULL),
-                        g_strdup(page->html->str + start));
-    element(page, "<figcaption>", caption,
-            mv_chart_is_sampled(chart) ? " A random sample of the points is shown." : "");
-    g_string_append_printf(page->html,
-                           " <a href=\"figures/%s.svg\">SVG</a></figcaption></figure>\n", name);
+    g_autoptr(GString) svg = g_string_new(NULL);
+    mv_chart_draw(svg, chart, name, title);
+    add_figure(page, svg, name, title, caption,
+               mv_chart_is_sampled(chart) ? " A random sample of the points is shown." : "");
+}
+
+void mv_page_drawing(mv_page *page, const GString *body, int32_t height, const char *name,
+                     const char *title, const char *caption) {
+    g_autoptr(GString) svg = g_string_new(NULL);
+    mv_figure_wrap(svg, body, height, name, title);
+    add_figure(page, svg, name, title, caption, "");
 }
 
 void mv_page_column(mv_page *page, const char *title) {

@@ -30,6 +30,10 @@ MV_PRINTF(5, 6)
 void mv_page_figure(mv_page *page, mv_chart *chart, const char *name, const char *title,
                     const char *caption_format, ...);
 
+/* A figure that is no chart; `body` is as for mv_figure_wrap. */
+void mv_page_drawing(mv_page *page, const GString *body, int32_t height, const char *name,
+                     const char *title, const char *caption);
+
 /* Shows a figure of the report in `folder` that cannot be drawn again; false if there is none. */
 bool mv_page_keep_figure(mv_page *page, const char *folder, const char *name, const char *title);
 

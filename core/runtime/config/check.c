@@ -1,5 +1,6 @@
 #include "core/runtime/config/check.h"
 
+#include "common/system/option_limits.h"
 #include "common/system/text.h"
 #include "core/runtime/config/yaml.h"
 #include "core/runtime/plugin/registry.h"
@@ -134,15 +135,16 @@ static mv_status find_selector(mv_checker *checker, const mv_option *option, con
 static mv_status check_variant(mv_checker *checker, const mv_option *option, const char *path,
                                const mv_value *given, mv_value **checked) {
     const mv_value *name;
-    given = spelled_out(checker->tree, "kind", given);
-    MV_TRY(find_selector(checker, option, "kind", path, given, &name));
+    given = spelled_out(checker->tree, mv_option_selector(option), given);
+    MV_TRY(find_selector(checker, option, mv_option_selector(option), path, given, &name));
     const mv_option *variant = find_option(option->fields, name->text);
     if (!variant) {
         g_autofree char *hint = suggest_option(option->fields, name->text);
-        return mv_fail_at(checker->error, name, "unknown kind of %s '%.200s'%s", path, name->text,
-                          hint);
+        return mv_fail_at(checker->error, name, "unknown %s of %s '%.200s'%s",
+                          mv_option_selector(option), path, name->text, hint);
     }
-    return check_selected(checker, "kind", mv_tree_text(checker->tree, variant->name),
+    return check_selected(checker, mv_option_selector(option),
+                          mv_tree_text(checker->tree, variant->name),
                           (const mv_option *[2]){variant->fields}, path, given, checked);
 }
 

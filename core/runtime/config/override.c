@@ -16,7 +16,8 @@ static void mark_left_over(mv_tree *tree, mv_value *map) {
 }
 
 static bool selects_another(const char *key, const mv_value *old, const mv_value *value) {
-    return (g_ascii_strcasecmp(key, "plugin") == 0 || g_ascii_strcasecmp(key, "kind") == 0) &&
+    return (g_ascii_strcasecmp(key, "plugin") == 0 || g_ascii_strcasecmp(key, "kind") == 0 ||
+            g_ascii_strcasecmp(key, "layer") == 0) &&
            value->text && (!old || !old->text || g_ascii_strcasecmp(old->text, value->text) != 0);
 }
 

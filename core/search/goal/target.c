@@ -55,22 +55,6 @@ void mv_target_describe(const mv_stage *stage, json_t *result) {
     }
 }
 
-static void append_verdict(const json_t *confirmed, const mv_solution *best, GString *text) {
-    if (json_is_true(confirmed)) {
-        g_string_append_printf(text,
-                               "\nThe goal is confirmed by %" G_GUINT64_FORMAT " fresh readings.\n",
-                               best->verdict.readings);
-    } else if (json_is_null(confirmed)) {
-        g_string_append(
-            text,
-            "\nThis seems to meet the goal, but it is unconfirmed: the run ended before fresh "
-            "readings could show it.\n");
-    } else if (confirmed && best->verdict.answer == MV_FAILS) {
-        g_string_append(
-            text, "\nThis seemed to meet the goal, but fresh readings showed that it does not.\n");
-    }
-}
-
 void mv_target_summarise(const mv_rules *rules, const json_t *result, GString *text) {
     const mv_experiment *experiment = rules->experiment;
     if (json_object_get(result, "behaviours")) {
@@ -88,7 +72,7 @@ void mv_target_summarise(const mv_rules *rules, const json_t *result, GString *t
                 text, "It tolerates errors of %.2g mV on every electrode, in 95%% of draws\n",
                 1e3 * mv_real_at(result, "tolerance.volts"));
         }
-        append_verdict(json_object_get(result, "confirmed"), &best, text);
+        mv_confirmation_summarise(json_object_get(result, "confirmed"), &best.verdict, text);
     }
 }
 

@@ -115,6 +115,21 @@ static const mv_option capacity_options[] = {
     {0},
 };
 
+static const mv_option images_options[] = {
+    {.name = "folder",
+     .type = MV_OPTION_PATH,
+     .required = true,
+     .help = "Holds the four IDX files of MNIST or its kin, gzipped or not; the t10k files are the "
+             "test share."},
+    {.name = "validation",
+     .type = MV_OPTION_REAL,
+     .max = 0.5,
+     .fallback = "0.05",
+     .help = "The share of the training files that is held out for validation."},
+    DATA_SEED,
+    {0},
+};
+
 const mv_option mv_task_kinds[] = {
     {.name = "boolean",
      .type = MV_OPTION_GROUP,
@@ -132,5 +147,9 @@ const mv_option mv_task_kinds[] = {
      .type = MV_OPTION_GROUP,
      .fields = capacity_options,
      .help = "Every labelling of N fixed points."},
+    {.name = "images",
+     .type = MV_OPTION_GROUP,
+     .fields = images_options,
+     .help = "Grey images and their classes, for a network."},
     {0},
 };

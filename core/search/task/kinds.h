@@ -17,7 +17,7 @@ typedef struct mv_task_source {
 /* Each shapes the task, sets its classes, and puts all its points in `task->train`, with their
  * inputs as they come: task.c maps them from `task->spans` onto [-1, 1]. */
 typedef mv_status mv_task_maker(const mv_task_source *source, mv_task *task, mv_error *error);
-mv_task_maker mv_make_boolean, mv_make_table, mv_make_ring, mv_make_capacity;
+mv_task_maker mv_make_boolean, mv_make_table, mv_make_ring, mv_make_capacity, mv_make_images;
 
 /* The same for a capacity task's file, all of whose columns are inputs. */
 mv_task_maker mv_task_read_points;
@@ -29,6 +29,8 @@ static inline void mv_set_text(char **place, const char *text) {
 
 /* Gives the task the usual names, no units, and spans of [-1, 1]. */
 void mv_task_shape(mv_task *task, size_t input_count, size_t target_count);
+/* The same from its `height` and `width`, with spans of a byte. */
+void mv_task_shape_images(mv_task *task);
 /* What does not fit in memory is refused, with its size. */
 mv_status mv_points_allocate(mv_points *points, size_t count, size_t input_count,
                              size_t target_count, mv_error *error);

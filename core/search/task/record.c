@@ -13,6 +13,11 @@ static json_t *describe_texts(char *const *texts, size_t count) {
 }
 
 json_t *mv_task_describe(const mv_task *task) {
+    if (task->height > 0) {
+        return json_pack("{s[II] sI so}", "image", (json_int_t)task->height,
+                         (json_int_t)task->width, "classes", (json_int_t)task->classes, "words",
+                         describe_texts(task->words, task->classes));
+    }
     const size_t width = task->input_count;
     json_t *scalings = json_array();
     for (size_t i = 0; i < width; i++) {
@@ -36,8 +41,29 @@ static void restore_texts(const json_t *list, char **texts, size_t count) {
     }
 }
 
+static mv_status restore_images(const json_t *description, mv_task **task, mv_error *error) {
+    const json_t *image = mv_json_at(description, "image"),
+                 *words = mv_json_at(description, "words");
+    const size_t height = mv_size_in(image, 0), width = mv_size_in(image, 1);
+    if (MIN(height, width) == 0 || MAX(height, width) > G_MAXINT16) {
+        return mv_fail(error, MV_BAD_INPUT, "the run's result does not describe its task");
+    }
+    mv_task *made = *task = g_new(mv_task, 1);
+    *made = (mv_task){.height = height,
+                      .width = width,
+                      .classes = json_array_size(words),
+                      .words = g_new0(char *, json_array_size(words) + 1),
+                      .scalings = g_new0(mv_scaling, height * width)};
+    mv_task_shape_images(made);
+    restore_texts(words, made->words, made->classes);
+    return MV_OK;
+}
+
 mv_status mv_task_from_description(const json_t *description, const mv_layout *layout,
                                    const mv_range *ranges, mv_task **task, mv_error *error) {
+    if (mv_json_at(description, "image")) {
+        return restore_images(description, task, error);
+    }
     const json_t *inputs = mv_json_at(description, "inputs");
     const json_t *targets = mv_json_at(description, "targets");
     const json_t *words = mv_json_at(description, "words");

@@ -40,6 +40,7 @@ void mv_task_free(mv_task *task) {
         g_free(task->reaches);
         g_free(task->scalings);
         g_strfreev(task->words);
+        g_free(task->pixels);
         g_free(task);
     }
 }
@@ -93,10 +94,11 @@ static mv_status check_stages(const mv_value *list, mv_error *error) {
 }
 
 static mv_task_maker *maker_of(const char *kind) {
-    return strcmp(kind, "boolean") == 0 ? mv_make_boolean
-           : strcmp(kind, "table") == 0 ? mv_make_table
-           : strcmp(kind, "ring") == 0  ? mv_make_ring
-                                        : mv_make_capacity;
+    return strcmp(kind, "boolean") == 0  ? mv_make_boolean
+           : strcmp(kind, "table") == 0  ? mv_make_table
+           : strcmp(kind, "ring") == 0   ? mv_make_ring
+           : strcmp(kind, "images") == 0 ? mv_make_images
+                                         : mv_make_capacity;
 }
 
 void mv_task_shape(mv_task *task, size_t input_count, size_t target_count) {
@@ -123,6 +125,10 @@ static mv_status make(const mv_task_source *source, mv_task **task, mv_error *er
     made->block = 1;
     MV_TRY(maker_of(mv_get_text(source->section, "kind"))(source, made, error));
     made->two_classes = made->classes == 2;
+    if (made->pixels) { /* its files give its shares and its scale */
+        *task = g_steal_pointer(&made);
+        return MV_OK;
+    }
     MV_TRY(mv_task_split(source, made, error));
     if (made->scalings) {
         mv_task_find_spans(made);

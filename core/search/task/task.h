@@ -16,6 +16,7 @@ typedef struct mv_points {
     double *inputs;          /* count x input_count, in [-1, 1] */
     double *volts;           /* the same, mapped onto the input electrodes' ranges */
     double *targets;         /* count x target_count; NULL when all labellings are sought */
+    const uint8_t *pixels;   /* in place of `inputs`: the task's images, which `rows` picks from */
     size_t *rows;            /* each point's number before the split, from 0 */
 } mv_points;
 
@@ -49,6 +50,8 @@ typedef struct mv_task {
     mv_scaling *scalings; /* NULL unless the inputs are a user's */
     size_t block;         /* so many rows in a run stay in one share */
     bool targets_last;    /* in the table that it was read from */
+    size_t height, width; /* of an image; 0 for rows of numbers */
+    uint8_t *pixels;
     union {
         struct {
             mv_points train, validation, test; /* the last two may be empty */
@@ -89,6 +92,13 @@ mv_status mv_task_new_for_network(mv_runtime *runtime, const mv_value *section,
  * even after a failure. */
 mv_status mv_task_read_rows(mv_runtime *runtime, const mv_task *task, const mv_value *section,
                             const char *path, mv_points *rows, mv_error *error);
+
+/* The same from an IDX file of images, gzipped or not. They become the task's `pixels`. */
+mv_status mv_task_read_images(mv_task *task, const char *path, mv_points *rows, mv_error *error);
+
+/* Writes the inputs of the picked points. */
+void mv_points_gather(const mv_points *points, size_t input_count, const size_t *picks,
+                      size_t count, float *inputs);
 
 /* Names, units, spans and classes: a result's "task". */
 json_t *mv_task_describe(const mv_task *task);

@@ -11,33 +11,46 @@ uint64_t mv_figures_cost(const mv_task *task, mv_share share, bool noisy) {
     return noisy && count > 0 ? count * ((FEWEST_NOISY_READINGS + count - 1) / count) : count;
 }
 
+static mv_range interval_of(double accuracy, size_t trials) {
+    return mv_share_interval((uint64_t)round(accuracy * (double)trials), trials);
+}
+
+mv_figures mv_figures_of(const mv_decoder *decoder, size_t count, const double *outputs,
+                         const double *targets, size_t target_count) {
+    double right = 0, squares = 0;
+    for (size_t i = 0; i < count; i++, outputs += decoder->width, targets += target_count) {
+        right += decoder->classes ? mv_decoder_rightness(decoder, outputs, *targets) : 0;
+        for (size_t k = 0; !decoder->classes && k < decoder->width; k++) {
+            squares += pow(outputs[k] - targets[k % target_count], 2);
+        }
+    }
+    mv_figures figures = MV_NO_FIGURES;
+    if (count > 0 && decoder->classes) {
+        figures.accuracy = right / (double)count;
+        figures.interval = interval_of(figures.accuracy, count);
+    } else if (count > 0) {
+        figures.rmse = sqrt(squares / (double)(count * decoder->width));
+    }
+    return figures;
+}
+
 /* Held-out points stand for others like them, so reading them again does not narrow the interval.
  */
 static mv_figures tally(const mv_decoder *decoder, const mv_task *task, mv_share share,
                         const size_t *picks, size_t count, const double *readings,
                         double *outputs) {
     const mv_points *points = &task->shares[share];
-    const size_t width = decoder->width;
-    double right = 0, squares = 0;
-    for (size_t i = 0; i < count; i++, readings += width) {
+    const size_t width = decoder->width, each = task->target_count;
+    g_autofree double *targets = g_new(double, count *each);
+    for (size_t i = 0; i < count; i++) {
         const size_t point = picks ? picks[i] : i;
-        memcpy(outputs + points->rows[point] * width, readings, width * sizeof *outputs);
-        right +=
-            decoder->classes ? mv_decoder_rightness(decoder, readings, points->targets[point]) : 0;
-        for (size_t k = 0; !decoder->classes && k < width; k++) {
-            squares += pow(readings[k] -
-                               points->targets[point * task->target_count + k % task->target_count],
-                           2);
-        }
+        memcpy(outputs + points->rows[point] * width, readings + i * width,
+               width * sizeof *outputs);
+        memcpy(targets + i * each, points->targets + point * each, each * sizeof *targets);
     }
-    mv_figures figures = MV_NO_FIGURES;
-    if (count > 0 && decoder->classes) {
-        const size_t trials = share == MV_TRAINING ? count : points->count;
-        figures.accuracy = right / (double)count;
-        figures.interval =
-            mv_share_interval((uint64_t)round(figures.accuracy * (double)trials), trials);
-    } else if (count > 0) {
-        figures.rmse = sqrt(squares / (double)(count * width));
+    mv_figures figures = mv_figures_of(decoder, count, readings, targets, each);
+    if (share != MV_TRAINING && !isnan(figures.accuracy)) {
+        figures.interval = interval_of(figures.accuracy, points->count);
     }
     return figures;
 }

@@ -14,6 +14,10 @@ typedef struct mv_figures {
 
 #define MV_NO_FIGURES ((mv_figures){NAN, {NAN, NAN}, NAN})
 
+/* Of one reading each of `count` points, which have `target_count` targets each. */
+mv_figures mv_figures_of(const mv_decoder *decoder, size_t count, const double *outputs,
+                         const double *targets, size_t target_count);
+
 /* The readings that mv_figures_measure takes of a share. */
 uint64_t mv_figures_cost(const mv_task *task, mv_share share, bool noisy);
 

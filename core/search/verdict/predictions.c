@@ -47,7 +47,7 @@ static void append_row(GString *text, const mv_task *task, const mv_decoder *dec
 
 GString *mv_predictions_text(const mv_task *task, const mv_decoder *decoder,
                              const double *outputs) {
-    const size_t inputs = task->input_count <= MOST_INPUTS ? task->input_count : 0;
+    const size_t inputs = task->input_count <= MOST_INPUTS && !task->pixels ? task->input_count : 0;
     GString *text = g_string_new("row,share");
     append_header(text, task, decoder, inputs);
     size_t next[MV_SHARES] = {0}; /* each share keeps the rows' order */

@@ -72,4 +72,7 @@ json_t *mv_verdict_describe(const mv_verdict *verdict);
 void mv_verdict_summarise(const mv_verdict *verdict, const char *subject, const char *cause,
                           GString *text);
 
+/* Says what a result's `confirmed`, which may be absent, means. */
+void mv_confirmation_summarise(const json_t *confirmed, const mv_verdict *verdict, GString *text);
+
 #endif

@@ -36,3 +36,19 @@ void mv_verdict_summarise(const mv_verdict *verdict, const char *subject, const 
                                verdict->drift);
     }
 }
+
+void mv_confirmation_summarise(const json_t *confirmed, const mv_verdict *verdict, GString *text) {
+    if (json_is_true(confirmed)) {
+        g_string_append_printf(text,
+                               "\nThe goal is confirmed by %" G_GUINT64_FORMAT " fresh readings.\n",
+                               verdict->readings);
+    } else if (json_is_null(confirmed)) {
+        g_string_append(
+            text,
+            "\nThis seems to meet the goal, but it is unconfirmed: the run ended before fresh "
+            "readings could show it.\n");
+    } else if (confirmed && verdict->answer == MV_FAILS) {
+        g_string_append(
+            text, "\nThis seemed to meet the goal, but fresh readings showed that it does not.\n");
+    }
+}

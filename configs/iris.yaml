@@ -1,0 +1,10 @@
+# Three species of iris from four lengths, by four uses of one chip between two small linear layers.
+# iris.csv is R. A. Fisher's data (UCI Machine Learning Repository, CC BY 4.0).
+model: {plugin: mlp, file: hopping.safetensors}
+task: {kind: table, file: iris.csv, target: species, split: [0.6, 0.2, 0.2]}
+network:
+  - {layer: linear, outputs: 12}
+  - batch_norm
+  - {layer: dnpu, nodes: 4, inputs: [2, 3, 4]}
+  - batch_norm
+  - {layer: linear, outputs: 3}
