@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from forward_timing import forward_seconds
+from forward_timing import forward_seconds, slopes_seconds
 from harness import Row, interleave, median_row, ratio_row
 from runner import BUILD
 from workload import GENOMES, TASKS, Network, surrogates
@@ -23,3 +23,6 @@ def rows():
         yield ratio_row(f"{label}: opencl / cpu", times["cpu"], times["opencl"])
         difference = abs(np.fromfile("opencl.f64") - np.fromfile("cpu.f64")).max()
         yield Row(f"{label}: largest difference from cpu", difference, "nA", at_most=0.001)
+    (_, on_cpu), (alone, both) = (slopes_seconds(network.path, name, 8192, 15) for name in ("cpu", "opencl"))
+    yield ratio_row(f"{network.path.stem}, with slopes: opencl / cpu", on_cpu, both)
+    yield ratio_row(f"{network.path.stem}, opencl: with slopes / forward alone", both, alone)
