@@ -10,8 +10,9 @@ import warnings
 from unittest import mock
 
 import numpy as np
+import peer_network
 import torch
-from workload import CONTROLS, CRITERIA, GENOMES, INPUTS, PARTITION, TASKS, Network
+from workload import CONTROLS, CRITERIA, GENOMES, INPUTS, NODE_INPUTS, PARTITION, TASKS, Network
 
 load = functools.cache(Network)
 
@@ -73,7 +74,7 @@ def forward(network, task, threads, engine, seconds, currents):
 
 
 @functools.cache
-def brainspy_device(network):
+def brainspy_device(network, inputs=tuple(INPUTS), nodes=1):
     # Simulation never calls the instrument drivers or the plots that brains-py imports.
     for name in ("nidaqmx.constants", "nidaqmx.system.device", "matplotlib.pyplot"):
         for parent in itertools.accumulate(name.split("."), lambda a, b: f"{a}.{b}"):
@@ -93,7 +94,7 @@ def brainspy_device(network):
     }
     state = {f"raw_model.{key}": value for key, value in torch_model(network).state_dict().items()}
     configs = dict(processor_type="simulation", waveform=dict(plateau_length=1, slope_length=0))
-    return DNPU(Processor(configs, info, state), [INPUTS])
+    return DNPU(Processor(configs, info, state), [list(inputs)] * nodes)
 
 
 def brainspy(network, task, threads, generations):
@@ -130,12 +131,33 @@ def pycma(network, task, threads, generations):
     return (time.perf_counter() - began) / generations
 
 
+def training_step(network, threads, engine, nodes, seconds):
+    """One step of peer_network.py's classifier."""
+    return time_calls(classifier_step(network, engine, nodes), seconds)
+
+
+@functools.cache
+def classifier_step(network, engine, nodes):
+    if engine == "jax":
+        step = peer_network.jax_step(network, nodes)
+    elif engine == "brainspy":
+        device = brainspy_device(network, tuple(NODE_INPUTS), nodes)
+        device.add_input_transform([-1, 1])
+        step = peer_network.torch_step(device, nodes, compiled=False)
+    else:
+        device = peer_network.Nodes(network, torch_model(network), nodes)
+        step = peer_network.torch_step(device, nodes, compiled=True)
+    for _ in range(3):  # compiles it
+        step()
+    return step
+
+
 def answer(work, file, threads, **arguments):
     network = load(file)
     if network.activation != "relu":
         raise ValueError(f"{file}: the peers are set up for relu, not {network.activation}")
     torch.set_num_threads(threads)
-    function = {"forward": forward, "brainspy": brainspy, "pycma": pycma}[work]
+    function = {"forward": forward, "brainspy": brainspy, "pycma": pycma, "step": training_step}[work]
     return function(network, threads=threads, **arguments)
 
 

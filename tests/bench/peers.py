@@ -16,6 +16,7 @@ PACKAGES = ["torch", "onnx", "onnxruntime", "cma", "safetensors", "numpy", "tqdm
 SERVER_ENVIRONMENT = {
     "TQDM_DISABLE": "1",
     "CUDA_VISIBLE_DEVICES": "",
+    "TORCHINDUCTOR_CACHE_DIR": str(FOLDER / "compiled"),
     "OPENBLAS_NUM_THREADS": "1",
     # Otherwise malloc returns each large tensor to the system, and PyTorch is timed on page faults.
     "MALLOC_MMAP_MAX_": "0",
@@ -51,13 +52,14 @@ def python(*modules):
 
 
 @contextlib.contextmanager
-def server():
-    """Gives a function that asks peer_server.py to time some work; its imports are paid once."""
+def server(cores=None):
+    """Gives a function that asks peer_server.py to time some work; its imports are paid once.
+    It runs on the given set of `cores`, which is the only way to hold JAX to one thread."""
     process = None
 
     def ask(work, **arguments):
         nonlocal process
-        process = process or stack.enter_context(_start_server())
+        process = process or stack.enter_context(_start_server(cores))
         print(json.dumps({"work": work, **arguments}, default=str), file=process.stdin, flush=True)
         if not (reply := process.stdout.readline()):
             raise RuntimeError(f"the peers' server failed on {work}; its error is above")
@@ -67,11 +69,12 @@ def server():
         yield ask
 
 
-def _start_server():
+def _start_server(cores):
     return subprocess.Popen(
         [PYTHON, "-B", Path(__file__).with_name("peer_server.py")],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
         env={**os.environ, **SERVER_ENVIRONMENT},
+        preexec_fn=cores and functools.partial(os.sched_setaffinity, 0, cores),
     )

@@ -10,6 +10,8 @@ INPUTS, CONTROLS = [1, 2], [0, 3, 4, 5, 6]
 PARTITION = [4, 22]
 GENOMES = sum(PARTITION)
 POPULATIONS = 16
+# The classifier: linear, batch_norm, dnpu, batch_norm, linear.
+FEATURES, CLASSES, STEP_ROWS, NODE_INPUTS = 784, 10, 128, [2, 3, 4]
 XOR = np.array([[-1, -1, 0], [-1, 1, 1], [1, -1, 1], [1, 1, 0]], float)
 
 
