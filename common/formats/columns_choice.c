@@ -29,9 +29,9 @@ static const struct {
     role means;
 } NAMES[] = {
     {"\\b(std|stdev|stddev|sd|sem|err|error|sigma|deviation|uncertainty|noise|range|limit|"
-     "compliance)\\b|(std|err)\\d*$|^(d|δ|delta ?)[iv]\\d*$|±",
+     "compliance)\\b|(std|err)\\d*$|^(d|δ|delta ?)[iv]\\d*$|±|σ",
      OTHER},
-    {"^(i|i ?\\d+|i ?(out|d|ds|sd|meas).*|out ?\\d*)$|^output|\\bcurr", NAMED_CURRENT},
+    {"^(i|i ?\\d+|i ?(d|ds|sd|out.*|meas.*)|out ?\\d*)$|^output|\\bcurr", NAMED_CURRENT},
     {"^(" ROW_NUMBER "|t|t [a-z]+|x value)$|time|\\b(date|temp|elapsed)", OTHER},
     {"^([vu] ?\\d*|v ?[a-z]{1,2}\\d*|v (in|set|gate).*|in ?\\d+)$|^input|volt|gate|bias|electrode",
      NAMED_VOLTAGE}};
@@ -52,12 +52,15 @@ bool mv_column_is_margin(const mv_table *table, size_t column) {
 }
 
 static role role_of(const mv_table *table, size_t column) {
-    static GRegex *compiled[G_N_ELEMENTS(NAMES)];
+    static GRegex *compiled[G_N_ELEMENTS(NAMES)], *electrode;
     const mv_column *it = &table->all[column];
     const char symbol = mv_unit_parse(it->unit).symbol;
     g_autofree char *key = mv_cell_key(it->name);
     /* Words beside numbers are faults, which the reading reports. */
     const bool words = it->numbers == 0 && table->named && !strpbrk(key, "0123456789");
+    if (mv_column_is_margin(table, column)) {
+        return OTHER;
+    }
     for (size_t i = 0; i < (*it->unit ? 1 : G_N_ELEMENTS(NAMES)); i++) {
         if (mv_text_matches(&compiled[i], NAMES[i].pattern, key, NULL)) {
             return NAMES[i].means;
@@ -65,13 +68,16 @@ static role role_of(const mv_table *table, size_t column) {
     }
     if (*it->unit) {
         /* A voltage or current in a unit that is not understood must be refused, not left out. */
+        if (mv_text_matches(&electrode, "^(v|volt\\w*|input|gate) ?\\d+$", key, NULL)) {
+            return IN_VOLTS;
+        }
         g_autofree char *last = g_ascii_strup(it->unit + strlen(it->unit) - 1, 1);
         const bool garbled = !symbol && !strchr(it->unit, '/') && strcmp(it->unit, "Pa") != 0;
         return symbol == 'V' || (garbled && *last == 'V')   ? IN_VOLTS
                : symbol == 'A' || (garbled && *last == 'A') ? IN_AMPERES
                                                             : OTHER;
     }
-    return words || mv_column_is_margin(table, column) ? OTHER : UNKNOWN;
+    return words ? OTHER : UNKNOWN;
 }
 
 typedef struct candidate {
@@ -232,10 +238,22 @@ static mv_status choose_voltages(const chooser *self, GArray *voltages) {
     return MV_OK;
 }
 
+/* An amplifier's output is in volts. */
+static bool pick_amplified(const chooser *self, GArray *currents) {
+    for (size_t i = pick(self, IN_VOLTS, NULL, currents); i-- > 0;) {
+        const char *stem = self->all[mv_columns_at(currents, i)].stem;
+        if (strcmp(stem, "output") != 0 && strcmp(stem, "current") != 0) {
+            g_array_remove_index(currents, (guint)i);
+        }
+    }
+    return currents->len > 0;
+}
+
 /* A name that says nothing is the current only if it is the last, and nothing else can be. */
 static mv_status choose_currents(const chooser *self, size_t electrodes, bool voltages_given,
                                  GArray *currents) {
-    if (pick(self, IN_AMPERES, NULL, currents) || pick(self, NAMED_CURRENT, NULL, currents)) {
+    if (pick(self, IN_AMPERES, NULL, currents) || pick(self, NAMED_CURRENT, NULL, currents) ||
+        pick_amplified(self, currents)) {
         for (size_t i = 1; i < currents->len; i++) {
             const size_t column = mv_columns_at(currents, i);
             if (strcmp(self->all[column].stem, self->all[mv_columns_at(currents, 0)].stem) != 0) {

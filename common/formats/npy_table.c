@@ -115,7 +115,7 @@ mv_status mv_npy_table_row(const mv_npy_table *arrays, const mv_table *table, si
     for (size_t i = 0; *more && i < table->columns; i++) {
         const mv_taken *taken = &table->taken[i];
         cells[i] = element(arrays, row, taken->column) * (taken->power ? pow(10, taken->power) : 1);
-        if (!isfinite(cells[i])) {
+        if (!isfinite(cells[i]) && !table->gaps) {
             return mv_fail(error, MV_BAD_INPUT, "%s: row %zu, column %zu is not a finite number",
                            table->path, row + 1, taken->column + 1);
         }

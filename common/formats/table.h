@@ -27,6 +27,7 @@ typedef struct mv_table {
     mv_column *all; /* of the file */
     bool named;     /* whether it has a header */
     size_t inputs;  /* how many columns an .npz gives as its inputs; else 0 */
+    bool gaps;      /* set it to let an array hold numbers that are not finite */
     mv_taken *taken;
     size_t rows, columns; /* read, and taken */
     double *cells;        /* rows x columns, finite but for words */

@@ -91,7 +91,8 @@ static GArray *collect(const GArray *head, const mv_row_layout *rows) {
         it.cells = mv_cells_copy(cells);
         const bool units = fitting && holds_units(&it, false);
         ended =
-            ended || (named && !units && (!fitting || lines[i].number + 1 < lines[i + 1].number));
+            ended || (named && !units &&
+                      (!fitting || it.filled == 1 || lines[i].number + 1 < lines[i + 1].number));
         if (fitting && it.filled > 0 && !counts && (!ended || it.units)) {
             *it.cells[0] = (char)(it.units ? '\0' : *it.cells[0]);
             named =

@@ -106,17 +106,16 @@ static void name_columns(mv_config *config, size_t index, const json_t *result,
     mv_error ignored;
     if (mv_source_is_table(path) && mv_table_open(path, &table, &ignored) == MV_OK) {
         for (size_t k = 0; k < 2; k++) {
-            const mv_value *given = mv_config_get(config, COLUMN_KEYS[k]);
-            mv_columns_add_listed(table,
-                                  given && given->count ? given->items[index % given->count] : NULL,
-                                  lists[k], NULL, &ignored);
+            const mv_value *given = mv_source_listed(mv_config_get(config, "train"),
+                                                     COLUMN_KEYS[k] + strlen("train."), index);
+            mv_columns_add_listed(table, given, lists[k], NULL, &ignored);
         }
         choose_as_then(table, result, lists);
     }
     mv_tree *tree = mv_config_tree(config);
     for (size_t k = 0; k < 2; k++) {
         mv_value *list = mv_tree_value(tree, MV_LIST);
-        for (size_t i = 0, found; i < lists[k]->len; i++) {
+        for (size_t i = 0, found; table && i < lists[k]->len; i++) {
             const char *heading = table->all[mv_columns_at(lists[k], i)].heading;
             g_autofree char *number = g_strdup_printf("%zu", mv_columns_at(lists[k], i) + 1);
             const bool unique = mv_columns_count_named(table, heading, &found) == 1;
@@ -144,8 +143,7 @@ static mv_status upgrade_training(mv_config *config, const char *folder, mv_erro
         name_columns(config, i, result, names);
     }
     for (size_t k = 0; k < 2; k++) {
-        const mv_value *given = mv_config_get(config, COLUMN_KEYS[k]);
-        leave_to_checkpoint(config, COLUMN_KEYS[k], given && given->count ? given : names[k]);
+        leave_to_checkpoint(config, COLUMN_KEYS[k], names[k]);
     }
     leave_to_checkpoint(config, "train.data", data);
     MV_TRY(pin(config, "train.voltage_unit", mv_tree_text(tree, "V"), error));

@@ -180,8 +180,13 @@ static source_reader *reader_of(const char *path) {
                                                             : mv_source_read_table;
 }
 
-bool mv_source_is_table(const char *path) {
+bool mv_source_is_text(const char *path) {
     return g_file_test(path, G_FILE_TEST_IS_REGULAR) && reader_of(path) == mv_source_read_table;
+}
+
+bool mv_source_is_table(const char *path) {
+    return mv_source_is_text(path) ||
+           (g_file_test(path, G_FILE_TEST_IS_REGULAR) && reader_of(path) == mv_source_read_npy);
 }
 
 static mv_status read_file(mv_source *source, mv_error *error) {

@@ -18,7 +18,11 @@ typedef struct mv_source {
 /* Appends the rows, as they are, of the file or folder `path`. */
 mv_status mv_source_read(mv_source *source, const char *path, mv_error *error);
 
+/* Whether it is a file of text, or either that or an .npy: one whose columns are chosen. */
+bool mv_source_is_text(const char *path);
 bool mv_source_is_table(const char *path);
+/* The columns that `inputs` or `outputs` lists for a file of `data`; NULL if none. */
+const mv_value *mv_source_listed(const mv_value *options, const char *key, size_t index);
 
 /* How many voltages a row has, if anything but the rows tells; else 0. */
 size_t mv_source_electrodes(const mv_source *source);

@@ -104,6 +104,12 @@ mv_status mv_source_read_npy(mv_source *source, mv_error *error) {
                        "%s: it has %zu rows and %zu columns; save it transposed, a row a reading",
                        source->path, table.rows, table.columns);
     }
+    /* Where there is nothing to choose, the file need not be held in memory. */
+    const bool keys = mv_source_listed(source->options, "inputs", source->index) ||
+                      mv_source_listed(source->options, "outputs", source->index);
+    if (table.rows > 0 && table.columns > 1 && (keys || mv_source_electrodes(source) == 0)) {
+        return mv_source_read_table(source, error);
+    }
     float *cells;
     MV_TRY(mv_source_shape_unnamed(source, table.columns, error));
     MV_TRY(mv_source_extend(source, table.rows, &cells, error));

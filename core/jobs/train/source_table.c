@@ -1,4 +1,4 @@
-/* Readings from a table of text, such as samples.csv or brainspy-smg's IO.dat. */
+/* Readings from a table, such as samples.csv or brainspy-smg's IO.dat, by choice of its columns. */
 #include "core/jobs/train/source.h"
 
 #include "common/formats/columns.h"
@@ -6,18 +6,23 @@
 #include "core/runtime/plugin/runtime.h"
 
 /* The key lists the columns of every file, or of each in turn. */
+const mv_value *mv_source_listed(const mv_value *options, const char *key, size_t index) {
+    const mv_value *lists = mv_get(options, key);
+    return lists && lists->count > 0 ? lists->items[index % lists->count] : NULL;
+}
+
 static mv_status add_listed(const mv_source *source, const mv_table *table, const char *key,
                             GArray *columns, const GArray *others, mv_error *error) {
     const mv_value *lists = mv_get(source->options, key), *data = mv_get(source->options, "data");
-    if (!lists || lists->count == 0) {
-        return MV_OK;
-    }
-    if (lists->count > 1 && lists->count != data->count) {
+    if (lists && lists->count > 1 && lists->count != data->count) {
         return mv_fail_at(error, lists, "train.%s has %zu lists of columns for %zu files", key,
                           lists->count, data->count);
     }
-    return mv_columns_add_listed(table, lists->items[source->index % lists->count], columns, others,
-                                 error);
+    const mv_value *names = mv_source_listed(source->options, key, source->index);
+    /* Names are for the tables among the files. */
+    const bool ignored =
+        table->gaps && names && names->count > 0 && !g_ascii_isdigit(*names->items[0]->text);
+    return mv_columns_add_listed(table, ignored ? NULL : names, columns, others, error);
 }
 
 /* An amplification that is the unit's own factor converts it, and must not be applied on top. And
@@ -55,6 +60,7 @@ mv_status mv_source_read_table(mv_source *source, mv_error *error) {
     g_autoptr(mv_table) table = NULL;
     g_autoptr(GArray) voltages = mv_columns_new(), currents = mv_columns_new();
     MV_TRY(mv_table_open(source->path, &table, error));
+    table->gaps = !mv_source_is_text(source->path);
     MV_TRY(add_listed(source, table, "inputs", voltages, currents, error));
     MV_TRY(add_listed(source, table, "outputs", currents, voltages, error));
     const size_t electrodes = mv_source_electrodes(source);

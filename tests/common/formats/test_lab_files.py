@@ -12,13 +12,24 @@ LAYOUTS = ["microamperes.csv", "origin.txt", "qcodes.dat", "labview.lvm", "setti
 
 
 def surrogate(name):
-    run(name, "train", train={"data": str(LAB / name), "hidden": [4], "epochs": 1, "threads": 1})
-    return Path(name, "surrogate.safetensors")
+    out = f"from-{Path(name).name}"
+    run(out, "train", train={"data": str(LAB / name), "hidden": [4], "epochs": 1, "threads": 1})
+    return Path(out, "surrogate.safetensors")
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_every_layout_trains_the_surrogate_of_the_clean_file(name):
     assert surrogate(name).read_bytes() == surrogate("clean.csv").read_bytes()
+
+
+def test_labview_s_times_and_comments_are_passed_over():
+    lines = (LAB / "labview.lvm").read_text().splitlines()
+    rows = [f"{i / 10}{row}" + "\tstart of run 2" * (i % 9 == 0) for i, row in enumerate(lines[17:])]
+    timed = Path("timed.lvm").resolve()
+    timed.write_text("\n".join(lines[:17] + rows))
+    taken = matevo("check", config(train={"data": timed})).stderr
+    assert "currents from Current (Amps) x 1e9; voltages from Voltage (Volts), Voltage_0" in taken
+    assert surrogate(timed).read_bytes() == surrogate("clean.csv").read_bytes()
 
 
 def test_eval_converts_microvolts_and_passes_over_the_row_number():

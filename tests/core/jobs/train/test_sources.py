@@ -35,6 +35,8 @@ def test_every_format_gives_the_same_surrogate():
     np.save("columns.npy", np.asfortranarray(TABLE, "f4"))
     np.savez_compressed("pair.npz", inputs=VOLTS, outputs=CURRENTS[:, 0], sampling_configs="x")
     numbered = np.column_stack([np.arange(200), TABLE])
+    np.save("numbered.npy", numbered)
+    assert "column 1 may or may not be" in refusal("numbered.npy")
     current_first = np.column_stack([CURRENTS, np.arange(200), VOLTS])
     rows = [f"{b},fine,{i},{c},{a}\n" for a, b, c, i in TABLE]
     Path("shuffled.csv").write_text("".join(["input 1,remarks,output,input 2,input 0\n", *rows]))
@@ -42,6 +44,7 @@ def test_every_format_gives_the_same_surrogate():
         ("shuffled.csv", {}),
         ("rows.npy", {}),
         ("columns.npy", {}),
+        ("numbered.npy", dict(inputs=[2, 3, 4], outputs=5)),
         ("pair.npz", {}),
         (write_text("bare.csv", TABLE), {}),
         (write_text("indexed.csv", numbered, ",a,b,c,I"), {}),
@@ -50,7 +53,7 @@ def test_every_format_gives_the_same_surrogate():
         (write_text("words.csv", current_first, "Current;time;Volt 1;Volt 2;Volt 3", ";"), {}),
         (write_text("named.csv", current_first, "i,t,a,b,c"), dict(inputs=[*"ABC"], outputs="i")),
         (write_text("scaled.csv", TABLE * [1, 1, 1, -0.25]), dict(amplification=-4)),
-        (write_text("volts.csv", TABLE * [1, 1, 1, 0.25], "a,b,c,out (V)"), dict(outputs=4, amplification=4)),
+        (write_text("volts.csv", TABLE * [1, 1, 1, 0.25], "a,b,c,Output (V)"), dict(amplification=4)),
         (write_text("kept.csv", TABLE / [1, 1, 1, 1e3], "a,b,c,I (uA)"), dict(amplification=1000)),
         (write_text("milli.csv", TABLE * 1000), dict(voltage_unit="mV", current_unit="pA")),
         (write_text("IO.dat", TABLE, "# Input 0, Input 1, Input 2, Output 0", " "), {}),
@@ -164,5 +167,7 @@ def test_sources_that_do_not_fit_are_refused():
     assert "did you mean 'current'" in refusal("three.csv", outputs="curent")
     assert "no column is plainly the current" in refusal(write_text("volts.csv", VOLTS, "volt0,volt1,volt2"))
     assert "train.current_unit" in refusal(write_text("uA.csv", TABLE, "a,b,c,I (uA)"), amplification=2)
+    for header in ("V1 (V),V2 (K),V3 (V),I (A)", "V1,V2,V3,Current (V)"):
+        assert "cannot be converted" in refusal(write_text("wrong.csv", TABLE, header))
     assert "holds no readings" in refusal(".")
     assert "missing.csv" in refusal("missing.csv")
