@@ -28,7 +28,7 @@ def is_program(path: Path) -> bool:
 
 def libraries_of(programs: list[Path]) -> dict[str, Path]:
     listing = output_of("ldd", *(each for each in programs if each.name not in LEFT_TO_THE_SYSTEM))
-    found = re.findall(r"^\t(\S+) => (/.*) \(0x", listing, re.M)
+    found = re.findall(r"^\t(\S+) => (/.*) \(0x", listing, re.MULTILINE)
     return {name: Path(path).resolve() for name, path in found if not OF_EVERY_SYSTEM.match(name)}
 
 
@@ -39,7 +39,7 @@ def own_name(name: str) -> str:
 def copy_licences(libraries: list[Path], folder: Path) -> None:
     """dpkg knows some files under /lib and others under /usr/lib."""
     owners = output_of("dpkg-query", "--search", *(f"*/{each.name}" for each in libraries))
-    for package in set(re.findall(r"^[^:\s]+", owners, re.M)):
+    for package in set(re.findall(r"^[^:\s]+", owners, re.MULTILINE)):
         shutil.copyfile(f"/usr/share/doc/{package}/copyright", folder / f"{package}.copyright")
 
 

@@ -18,6 +18,7 @@ target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}
 function(mv_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set(environment MATEVO_BUILD=${PROJECT_BINARY_DIR} PYTHONDONTWRITEBYTECODE=1
+      MATEVO_PYTHON=${MATEVO_PYTHON}
       LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.supp:print_suppressions=0)
   if(MATEVO_SANITIZE)
     list(APPEND environment MATEVO_SANITIZED=1 G_SLICE=always-malloc)
@@ -42,6 +43,9 @@ endfunction()
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      test_*.c test_*.py bench/bench_*.c CMakeLists.txt)
 list(REMOVE_ITEM files CMakeLists.txt)
+if(NOT TARGET python_extension)
+  list(FILTER files EXCLUDE REGEX "^python/")
+endif()
 foreach(file ${files})
   get_filename_component(folder ${file} DIRECTORY)
   get_filename_component(stem ${file} NAME_WE)

@@ -19,6 +19,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_ask_tell, mv_ask_tell_free)
 
 mv_status mv_ask_tell_open(mv_runtime *runtime, const mv_config *config, mv_ask_tell **search,
                            mv_error *error) {
+    if (mv_config_get(config, "network")) {
+        return mv_fail_at(error, mv_config_get(config, "network"),
+                          "ask and tell are for one device; a network is trained by run");
+    }
     g_autoptr(mv_ask_tell) self = g_new0(mv_ask_tell, 1);
     self->allowance.most = UINT64_MAX;
     MV_TRY(mv_experiment_open(runtime, config, MV_DEVICE_AS_CONFIGURED, &self->experiment, error));
@@ -178,6 +182,10 @@ mv_status mv_ask_tell_tell(mv_ask_tell *search, const double *outputs, const dou
     double *scores = search->numbers.data, *gradients = scores + genomes;
     MV_TRY(take_answers(search, outputs, fitness, gradients + genomes * controls, scores, error));
     const bool sloped = inner->ask.flags & MV_ASK_GRADIENT;
+    if (inner->trial.request.slopes) { /* the model gives them along with its currents */
+        MV_TRY(mv_device_evaluate(search->experiment->device, &inner->trial.request, 1, error));
+        search->scored.request.slopes = inner->trial.request.slopes;
+    }
     if (sloped) {
         MV_TRY(mv_trial_gradients(&search->scored, search->experiment, &inner->gradient_scratch,
                                   gradients, error));

@@ -29,6 +29,12 @@ MV_API mv_status mv_device_measure(mv_device *device, size_t rows, const double 
 MV_API mv_status mv_device_differentiate(mv_device *device, size_t rows, const double *volts,
                                          double *currents, float *slopes, mv_error *error);
 
+/* Call it before measuring these rows. On hardware whose config gives no `device.settling`, the
+ * first call that has anything to compare finds that time as a job's bench check does: from up to
+ * 80 readings at some of the rows, and on the way to them. Otherwise it does nothing. */
+MV_API mv_status mv_device_find_settling(mv_device *device, size_t rows, const double *volts,
+                                         mv_error *error);
+
 /* Parks and disconnects hardware, and says if that failed. Does nothing in simulation. */
 MV_API mv_status mv_device_park(mv_device *device, mv_error *error);
 

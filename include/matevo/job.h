@@ -24,6 +24,10 @@ MV_API mv_status mv_job_start(mv_runtime *runtime, const char *job, const mv_con
 MV_API mv_status mv_job_resume(mv_runtime *runtime, const char *folder,
                                const char *const *overrides, mv_error *error);
 
+/* The result of the job in `folder` as JSON: that so far, if the job is going or was killed.
+ * Release it with mv_text_free. */
+MV_API mv_status mv_job_result(const char *folder, char **json, mv_error *error);
+
 /* Refuses what a job would refuse before it starts, and touches no instrument. The summary is the
  * completed config, then any limits and estimates as YAML comments. */
 MV_API mv_status mv_job_check(mv_runtime *runtime, const mv_config *config, mv_error *error);

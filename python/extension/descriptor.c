@@ -90,6 +90,9 @@ PyMethodDef function_methods[] = {{"describe_function", describe_function, METH_
 
 /* A Python that the loader has started need not have the package on its path. */
 static PyObject *import_loading(const char *package) {
+    if (PyDict_GetItemString(PyImport_GetModuleDict(), "matevo")) {
+        return PyImport_ImportModule("matevo._loading");
+    }
     g_autofree char *parent = g_path_get_dirname(package);
     PyObject *path = PySys_GetObject("path"), *entry = PyUnicode_DecodeFSDefault(parent);
     PyList_Insert(path, 0, entry);

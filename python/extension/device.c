@@ -28,6 +28,7 @@ static mv_status measure_rows(session *self, const Py_buffer *volts, double *cur
                               float *slopes) {
     const mv_device_info *info = mv_device_describe(self->device);
     const size_t rows = rows_in(volts, info->electrodes);
+    MV_TRY(slopes ? MV_OK : mv_device_find_settling(self->device, rows, volts->buf, &self->error));
     /* Hardware refuses a table as a whole, before it applies any of it. */
     const size_t at_once = mv_device_is_hardware(self->device) ? rows : ROWS_AT_ONCE;
     for (size_t first = 0; first < rows && !self->interrupted; first += at_once) {

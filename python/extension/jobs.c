@@ -49,6 +49,27 @@ static PyObject *validate(G_GNUC_UNUSED PyObject *module, PyObject *arguments) {
         CALL(self, mv_job_validate(self->runtime, folder, self->config, out, &self->error)));
 }
 
+static PyObject *predict(G_GNUC_UNUSED PyObject *module, PyObject *arguments) {
+    session *self;
+    const char *folder, *data;
+    g_autofree char *csv = NULL;
+    return PyArg_ParseTuple(arguments, "O&yy", session_of, &self, &folder, &data) &&
+                   CALL(self,
+                        mv_predict(self->runtime, folder, data, self->config, &csv, &self->error))
+               ? take_text(g_steal_pointer(&csv))
+               : NULL;
+}
+
+static PyObject *result(G_GNUC_UNUSED PyObject *module, PyObject *arguments) {
+    session *self;
+    const char *folder;
+    g_autofree char *json = NULL;
+    return PyArg_ParseTuple(arguments, "O&y", session_of, &self, &folder) &&
+                   CALL(self, mv_job_result(folder, &json, &self->error))
+               ? take_text(g_steal_pointer(&json))
+               : NULL;
+}
+
 static PyObject *check(G_GNUC_UNUSED PyObject *module, PyObject *capsule) {
     session *self;
     return none_if(session_of(capsule, &self) &&
@@ -59,5 +80,7 @@ PyMethodDef job_methods[] = {{"configure", configure, METH_VARARGS, NULL},
                              {"start", start, METH_VARARGS, NULL},
                              {"resume", resume, METH_VARARGS, NULL},
                              {"validate", validate, METH_VARARGS, NULL},
+                             {"predict", predict, METH_VARARGS, NULL},
+                             {"result", result, METH_VARARGS, NULL},
                              {"check", check, METH_O, NULL},
                              {0}};

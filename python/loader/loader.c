@@ -32,17 +32,15 @@ static mv_status ask(const char *program, char **answer, mv_error *error) {
         g_subprocess_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE, &cause,
                          program, "-I", "-c", QUESTION, NULL);
     g_autofree char *complaint = NULL;
-    if (!process ||
-        !g_subprocess_communicate_utf8(process, NULL, NULL, answer, &complaint, &cause) ||
-        !g_subprocess_get_successful(process) ||
-        !g_regex_match_simple("\\A.+\n.+\n\\z", *answer, 0, 0)) {
-        return mv_fail(error, MV_BAD_INPUT,
-                       "cannot use the Python '%s': %s; MATEVO_PYTHON can name another", program,
-                       cause        ? cause->message
-                       : *complaint ? g_strchomp(complaint)
-                                    : "it does not answer as Python does");
+    if (process && g_subprocess_communicate_utf8(process, NULL, NULL, answer, &complaint, &cause) &&
+        g_regex_match_simple("\\A.+\n.+\n\\z", *answer, 0, 0)) {
+        return MV_OK;
     }
-    return MV_OK;
+    return mv_fail(error, MV_BAD_INPUT,
+                   "cannot use the Python '%s': %s; MATEVO_PYTHON can name another", program,
+                   cause                     ? cause->message
+                   : complaint && *complaint ? g_strchomp(complaint)
+                                             : "it does not answer as Python does");
 }
 
 static mv_status start(mv_error *error) {

@@ -1,13 +1,18 @@
 """Users' arrays as the C side takes them."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy
-from numpy.typing import NDArray
 
 from matevo._errors import BadInput
 
-Array = NDArray[numpy.float64]
+if TYPE_CHECKING:
+    from numpy import typing
+
+    Array = typing.NDArray[numpy.float64]
+    ArrayLike = typing.ArrayLike
+else:  # numpy.typing takes longer to import than all of this package
+    Array, ArrayLike = numpy.ndarray, Any
 
 
 def reals(given: Any, what: str) -> Array:

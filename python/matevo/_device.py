@@ -3,18 +3,15 @@
 import json
 import weakref
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Self
 
 import numpy
-from numpy.typing import ArrayLike
 
 from matevo import _core
-from matevo._arrays import Array, rows_of, shaped
+from matevo._arrays import Array, ArrayLike, rows_of, shaped
 from matevo._errors import BadInput
 from matevo._results import Record, from_json
 from matevo._session import Config, Overrides, Session
-
-Self = TypeVar("Self", bound="Opened")
 
 
 class Opened:
@@ -29,7 +26,7 @@ class Opened:
     def close(self) -> None:
         self._finalizer()
 
-    def __enter__(self: Self) -> Self:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -127,6 +124,7 @@ class Search(Opened):
 
     def ask(self) -> Array:
         """Genomes x controls, in volts: the same until they are told, and none if no more come."""
+        self._asked = 0
         controls = numpy.frombuffer(self._session.call(_core.ask)).reshape(-1, self._controls)
         self._asked = len(controls)
         return controls

@@ -7,10 +7,9 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy
-from numpy.typing import ArrayLike
 
 from matevo import _core, _loading
-from matevo._arrays import Array, reals, shaped
+from matevo._arrays import Array, ArrayLike, reals, shaped
 from matevo._errors import BadInput
 from matevo._options import option_of
 

@@ -104,7 +104,7 @@ def _as_file(data: Any) -> Iterator[File]:
         return
     with tempfile.TemporaryDirectory() as folder:
         if hasattr(data, "keys"):
-            columns = [numpy.asarray(data[name]).tolist() for name in data.keys()]
+            columns = [numpy.asarray(data[name]).tolist() for name in data]
             if len({numpy.shape(column) for column in columns}) != 1 or numpy.ndim(columns[0]) != 1:
                 raise BadInput("data must have columns of one length")
             with open(path := f"{folder}/data.csv", "w", newline="", encoding="utf-8") as file:

@@ -55,7 +55,7 @@ def _execute(path: str, source: bytes) -> "Function":
     sys.modules[module.__name__] = module
     if os.path.dirname(path) not in sys.path:
         sys.path.append(os.path.dirname(path))
-    exec(compile(source, path, "exec"), vars(module))
+    exec(compile(source, path, "exec"), vars(module))  # noqa: S102
     found = {value for value in vars(module).values() if isinstance(value, Function)}
     found = {each for each in found if each.__module__ == module.__name__} or found
     if len(found) != 1:
@@ -91,8 +91,11 @@ def explain(cause: BaseException, session: "Session | None") -> bytes:
         text = str(cause)
     elif session:
         session.raised = session.raised or cause
-        text = traceback.format_exception_only(cause)[-1]
+        text = traceback.format_exception_only(type(cause), cause)[-1]
     else:
-        lines = [*traceback.format_list(theirs), *traceback.format_exception_only(cause)]
+        lines = [
+            *traceback.format_list(theirs),
+            *traceback.format_exception_only(type(cause), cause),
+        ]
         text = "Python raised an exception:\n" + "".join(lines)[-LONGEST_MESSAGE:]
     return text.rstrip().encode(errors="replace")

@@ -1,7 +1,7 @@
 """One line of progress: a bar in a notebook, text in a terminal, and otherwise nothing."""
 
 import html
-import shutil
+import os
 import sys
 from typing import Any
 
@@ -21,8 +21,8 @@ class Progress:
             amount = f' value="{done}" max="{total}"' if total else ""
             markup = f"<progress{amount}></progress> {html.escape(words)}"
             self.draw({"text/html": markup, "text/plain": words})
-        elif sys.stderr.isatty():
-            fitting = words[: shutil.get_terminal_size().columns - 1]
+        elif sys.stderr.isatty() and os.isatty(2):
+            fitting = words[: (os.get_terminal_size(2).columns or 80) - 1]
             print(f"\r{fitting}\033[K", end="", file=sys.stderr, flush=True)
             self.line_shown = True
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy
 
-from matevo._errors import BadInput
+from matevo import _core
+from matevo._session import Session
 
-FORMAT = 1
 TEXT_COLUMNS = ("labelling", "behaviour")  # digits that are no numbers
 REPORT_HEIGHT = 800
 
@@ -39,7 +39,9 @@ def from_json(value: Any) -> Any:
     if all(item is None or isinstance(item, (int, float)) for item in value):
         return numpy.array(value, dtype=float if None in value else None)
     items = [from_json(item) for item in value]
-    regular = all(isinstance(item, numpy.ndarray) and item.shape == items[0].shape for item in items)
+    regular = all(
+        isinstance(item, numpy.ndarray) and item.shape == items[0].shape for item in items
+    )
     return numpy.array(items) if regular else items
 
 
@@ -72,17 +74,9 @@ class Result:
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).absolute()
-        found = [self.folder / name for name in ("progress.json", "result.json")]
-        file = next(filter(Path.exists, found), None)
-        if file is None:
-            raise BadInput(f"{os.fspath(folder)}: not a run folder, since it has no result.json")
-        try:
-            self.data: Record = from_json(json.loads(file.read_bytes()))
-            newer = self.data["format"] > FORMAT
-        except (ValueError, LookupError, TypeError) as cause:
-            raise BadInput(f"{file}: not a result of matevo's: {cause}") from None
-        if newer:
-            raise BadInput(f"{file}: written by a later release; upgrade matevo")
+        with Session(quiet=True) as session:
+            text = session.call(_core.result, os.fsencode(folder))
+        self.data: Record = from_json(json.loads(text))
 
     def table(self, name: str) -> Record:
         """NAME.csv as a dict of columns, in which an empty cell is NaN."""

@@ -95,5 +95,5 @@ def serve(sources: Iterable[Any], meters: Any) -> None:
             number, verb, *words = line.split()
             try:
                 print(number, "ok", *_answer(verb, words, outputs, inputs), file=replies)
-            except Exception as cause:
+            except Exception as cause:  # noqa: BLE001 - the guard decides what follows
                 print(number, "error", *f"{type(cause).__name__}: {cause}".split(), file=replies)

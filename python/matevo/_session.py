@@ -8,7 +8,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from matevo import _core
 from matevo._errors import BadInput, Error, MatevoWarning
@@ -38,7 +38,7 @@ class Session:
         self.turn = threading.Lock()
         self.handle = _core.open(self)
 
-    def __enter__(self) -> "Session":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -101,7 +101,7 @@ class Session:
         """The runtime's observer. False stops the job."""
         try:
             self.handle_event(event, *(os.fsdecode(v) if type(v) is bytes else v for v in values))
-        except BaseException as cause:
+        except BaseException as cause:  # noqa: BLE001 - `call` raises it
             self.raised = self.raised or cause
             return False
         return True

@@ -2,12 +2,12 @@
 
 import json
 import os
-import shlex
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from precompiled import precompiled_header_flags
 from runner import BUILD, SANITIZED, SOURCE
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="a sanitized build is never installed")
@@ -131,17 +131,6 @@ def test_the_debian_package_runs():
     assert all(library in needs for library in ["libglib", "libyaml", "libopenblas", "libsqlite"])
     call("dpkg-deb", "--extract", package, "root")
     assert_runs_the_main_job(Path("root/usr").resolve())
-
-
-def precompiled_header_flags():
-    """Reading these headers is half the time of an unoptimised build."""
-    header = Path("system.h").resolve()
-    header.write_text(
-        "".join(f"#include <{name}.h>\n" for name in ["glib", "math", "stdio", "string"])
-    )
-    flags = ["-pipe", "-pthread", *call("pkg-config", "--cflags", "glib-2.0").split()]
-    call("cc", "-std=c11", "-D_GNU_SOURCE", "-fPIC", *flags, header)
-    return shlex.join([*flags, "-include", str(header)])
 
 
 @pytest.mark.skipif(not (SOURCE / ".git").exists(), reason="not a git checkout")

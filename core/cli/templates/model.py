@@ -18,4 +18,5 @@ def slopes(volts: Array, *, gain: float) -> ArrayLike:
 def currents(volts: Array, *, gain: float = 10.0) -> ArrayLike:
     """A toy device, whose current oscillates with a weighted sum of its voltages."""
     # volts: rows x electrodes; the result has a current in nA for each row
-    return np.multiply(gain, np.sin(volts @ COUPLING))
+    wave: Array = np.sin(volts @ COUPLING)
+    return gain * wave

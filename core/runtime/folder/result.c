@@ -1,5 +1,6 @@
 #include "core/runtime/folder/folder_private.h"
 #include <glib/gstdio.h>
+#include <matevo/job.h>
 
 enum { RESULT_FORMAT = 1 };
 
@@ -41,6 +42,15 @@ mv_status mv_folder_read_result(const char *path, json_t **result, mv_error *err
         return MV_OK;
     }
     return mv_json_read(final, RESULT_FORMAT, result, error);
+}
+
+mv_status mv_job_result(const char *folder, char **json, mv_error *error) {
+    g_autofree char *job = NULL;
+    g_autoptr(json_t) result = NULL;
+    MV_TRY(mv_folder_read_job(folder, &job, error));
+    MV_TRY(mv_folder_read_result(folder, &result, error));
+    *json = json_dumps(result, 0);
+    return *json ? MV_OK : mv_fail_memory(error);
 }
 
 bool mv_result_is_final(const char *path) {

@@ -23,8 +23,9 @@ static mv_status open_task_and_criterion(mv_network_experiment *self, mv_error *
     if (choice && !mv_tree_marked(choice, MV_MARK_DEFAULT)) {
         MV_TRY(mv_instance_create(self->runtime, MV_CRITERION, choice, &setup, &self->criterion,
                                   error));
-        const bool of_classes = mv_criterion_of(self->criterion)->targets == MV_TWO_CLASSES;
-        wanted = of_classes                                           ? MV_TARGETS_CLASSES
+        const mv_targets taken = mv_criterion_of(self->criterion)->targets;
+        wanted = taken == MV_UNSTATED_TARGETS                         ? wanted
+                 : taken == MV_TWO_CLASSES                            ? MV_TARGETS_CLASSES
                  : strcmp(mv_get_text(section, "kind"), "table") == 0 ? MV_TARGETS_VALUES
                                                                       : wanted;
     }
