@@ -277,9 +277,7 @@ static mv_status choose_currents(const chooser *self, size_t electrodes, bool vo
                              (guint)(electrodes ? MIN(electrodes, count - 1) : count - 1));
     }
     const bool sure = currents->len == 1 || (currents->len > 1 && !self->table->named && !known);
-    return sure && !mv_column_counts_rows(&self->table->all[mv_columns_at(currents, 0)])
-               ? MV_OK
-               : doubt(self, "no column is plainly the current", 0);
+    return sure ? MV_OK : doubt(self, "no column is plainly the current", 0);
 }
 
 static void set_aside(chooser *self, const GArray *columns) {
