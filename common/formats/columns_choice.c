@@ -211,6 +211,10 @@ static mv_status choose_voltages(const chooser *self, GArray *voltages) {
     if (!known && pick(self, UNKNOWN, NULL, voltages) == 0) {
         return doubt(self, "no column is plainly a voltage", 0);
     }
+    bool all_rise = true; /* as in a sweep */
+    for (size_t i = 0; i < voltages->len; i++) {
+        all_rise = all_rise && rises(&self->table->all[mv_columns_at(voltages, i)]);
+    }
     for (size_t i = 0; i < self->table->width; i++) {
         const mv_column *it = &self->table->all[i];
         const bool likely = it->largest <= MOST_LIKELY_VOLTS && !rises(it);
@@ -218,8 +222,7 @@ static mv_status choose_voltages(const chooser *self, GArray *voltages) {
                                 ? !units && (known ? likely && !mv_columns_have(voltages, i)
                                                    : !likely && self->table->named)
                                 : self->all[i].role == NAMED_VOLTAGE && units;
-        if (unsure ||
-            (!self->table->named && self->all[i].role && voltages->len > 1 && rises(it))) {
+        if (unsure || (!self->table->named && self->all[i].role && rises(it) && !all_rise)) {
             return doubt(self, "COLUMN may or may not be an electrode's voltage", i);
         }
     }

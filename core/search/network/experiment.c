@@ -1,5 +1,6 @@
 #include "core/search/network/experiment.h"
 
+#include "core/network/nodes.h"
 #include "core/runtime/plugin/runtime.h"
 
 static const mv_joint_criterion_extension *joint_of(const mv_instance *criterion) {
@@ -63,6 +64,17 @@ static mv_status check_read_out(const mv_network_experiment *self, mv_error *err
                                         : "");
 }
 
+mv_status mv_network_experiment_place(mv_network_experiment *self, mv_error *error) {
+    const mv_value *first = mv_config_get(self->config, "network")->items[0];
+    const mv_nodes *nodes =
+        strcmp(mv_get_text(first, "layer"), "dnpu") == 0 ? self->network->layers->state : NULL;
+    for (size_t i = 0; nodes && i < self->task->input_count; i++) {
+        const mv_range reach = self->network->ranges[nodes->electrodes[i % nodes->input_count]];
+        MV_TRY(mv_task_apply_volts(self->task, i, reach, error));
+    }
+    return MV_OK;
+}
+
 mv_status mv_network_experiment_open(mv_runtime *runtime, const mv_config *config,
                                      mv_network_experiment *self, mv_error *error) {
     *self = (mv_network_experiment){.runtime = runtime,
@@ -75,6 +87,7 @@ mv_status mv_network_experiment_open(mv_runtime *runtime, const mv_config *confi
         config, self->device,
         (mv_row_shape){task->height ? 1 : task->input_count, task->height, task->width},
         &self->network, error));
+    MV_TRY(mv_network_experiment_place(self, error));
     return check_read_out(self, error);
 }
 

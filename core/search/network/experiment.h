@@ -20,6 +20,9 @@ typedef struct mv_network_experiment {
 /* Close it even after a failure. */
 mv_status mv_network_experiment_open(mv_runtime *runtime, const mv_config *config,
                                      mv_network_experiment *experiment, mv_error *error);
+/* Lets inputs in volts reach a first layer of devices as they are. Repeat it if the network's
+ * ranges change. */
+mv_status mv_network_experiment_place(mv_network_experiment *self, mv_error *error);
 void mv_network_experiment_close(mv_network_experiment *experiment);
 
 /* Refuses a criterion without a gradient. */

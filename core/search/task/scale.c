@@ -6,6 +6,10 @@
 /* Lets a value pass that is outside its range only because it was printed short. */
 static const double INPUT_SLACK = 1e-6;
 
+static const char AS_THEY_ARE[] =
+    " V, its electrode's range; voltages are applied as they are, unless "
+    "task.input_range gives a span to scale";
+
 /* Maps [-1, 1] onto a range. */
 static double stretch(double input, mv_range range) {
     const double share = (input + 1) / 2;
@@ -45,8 +49,7 @@ mv_status mv_task_check_row(const mv_task *task, mv_place place, const double *r
             return mv_fail(error, MV_BAD_INPUT, "%s:%u: input %zu (%s) is %g, outside [%g, %g]%s",
                            place.file, place.line, i, task->names[i], row[i], span.low, span.high,
                            task->scalings[i] == MV_AS_VOLTS
-                               ? " V, its electrode's range; voltages are applied as they are, "
-                                 "unless task.input_range gives a span to scale"
+                               ? AS_THEY_ARE
                                : "; set task.input_range to the span of your inputs");
         }
     }
@@ -84,10 +87,19 @@ static bool is_in_volts(const mv_task *task, size_t input) {
     return task->scalings && task->scalings[input] == MV_AS_VOLTS;
 }
 
+static bool may_be_applied(const mv_task *task, size_t input) {
+    return task->scalings && task->scalings[input] != MV_SPAN_GIVEN &&
+           strcmp(task->units[input], "V") == 0;
+}
+
 mv_status mv_points_scale(const mv_task *task, mv_points *points, mv_error *error) {
     const size_t width = task->input_count;
-    if (task->layout.input_count > 0) {
-        points->layout = &task->layout;
+    points->layout = task->layout.input_count > 0 ? &task->layout : NULL;
+    bool has_volts = points->layout != NULL;
+    for (size_t i = 0; i < width; i++) {
+        has_volts = has_volts || may_be_applied(task, i);
+    }
+    if (has_volts) {
         points->volts = g_try_new(double, MAX(points->count * width, 1));
         if (!points->volts) {
             return mv_fail_memory(error);
@@ -98,7 +110,8 @@ mv_status mv_points_scale(const mv_task *task, mv_points *points, mv_error *erro
         const double value = points->inputs[i], scaled = shrink(value, span);
         points->inputs[i] = CLAMP(scaled, -1, 1);
         if (points->volts) {
-            points->volts[i] = is_in_volts(task, i % width)
+            points->volts[i] = !points->layout ? value
+                               : is_in_volts(task, i % width)
                                    ? CLAMP(value, span.low, span.high)
                                    : stretch(points->inputs[i], task->reaches[i % width]);
         }
@@ -118,6 +131,26 @@ void mv_task_place(mv_task *task, const mv_range *ranges) {
             }
         }
     }
+}
+
+mv_status mv_task_apply_volts(mv_task *task, size_t input, mv_range reach, mv_error *error) {
+    if (!may_be_applied(task, input)) {
+        return MV_OK;
+    }
+    task->scalings[input] = MV_AS_VOLTS;
+    task->spans[input] = reach;
+    for (mv_points *points = task->shares; points < task->shares + MV_SHARES; points++) {
+        for (size_t i = input; i < points->count * task->input_count; i += task->input_count) {
+            const double scaled = shrink(points->volts[i], reach);
+            if (!(fabs(scaled) <= 1 + INPUT_SLACK)) {
+                return mv_fail(error, MV_BAD_INPUT, "input %zu (%s) reaches %g, outside [%g, %g]%s",
+                               input, task->names[input], points->volts[i], reach.low, reach.high,
+                               AS_THEY_ARE);
+            }
+            points->inputs[i] = CLAMP(scaled, -1, 1);
+        }
+    }
+    return MV_OK;
 }
 
 double mv_task_unscale(const mv_task *task, size_t input, double scaled) {

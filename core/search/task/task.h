@@ -41,7 +41,7 @@ typedef enum mv_scaling {
 
 typedef struct mv_task {
     size_t input_count, target_count;
-    mv_layout layout; /* all zero for a network's task, whose points have no volts */
+    mv_layout layout; /* all zero for a network's task */
     char **names;     /* of the inputs and then the targets: headings, or x0, x1... and target */
     /* These have one entry an input. */
     char **units;         /* "" for none */
@@ -87,6 +87,11 @@ mv_status mv_task_new(mv_runtime *runtime, const mv_value *section, size_t stage
 /* Any number of inputs, classes or targets. Values to fit keep their file's units. */
 mv_status mv_task_new_for_network(mv_runtime *runtime, const mv_value *section,
                                   mv_wanted_targets wanted, mv_task **task, mv_error *error);
+
+/* For a network that feeds an input straight to an electrode: if it is in volts, makes the
+ * electrode's range its span, so that it is applied as it is. May be repeated with another range.
+ */
+mv_status mv_task_apply_volts(mv_task *task, size_t input, mv_range reach, mv_error *error);
 
 /* The inputs of new rows, from a table, .npy or .npz, scaled as the task's own are. Clear `rows`
  * even after a failure. */

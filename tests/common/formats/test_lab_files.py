@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from gallery import brief
 from runner import config, matevo, run
+from runner import table as read_table
 
 LAB = Path(__file__).parent / "lab-files"
 LAYOUTS = ["microamperes.csv", "origin.txt", "qcodes.dat", "labview.lvm", "settings-above.csv", "extra-columns.csv"]
@@ -61,3 +62,12 @@ def test_a_task_s_volts_are_applied_as_they_are():
     np.savetxt("volts.txt", [[first, a, b, *others] for a in (-0.5, 0.25) for b in (-0.5, 0.25)])
     currents = matevo("eval", config(), "--points", "volts.txt").stdout.split()[1:]
     assert np.allclose(np.array(currents, float), np.ravel(best["outputs"]), rtol=1e-9)
+
+
+def test_a_network_s_first_devices_get_the_volts_too():
+    device = {"ranges": [[-1, 1], [-0.6, 0.3], [-0.9, 0.7]] + [[-1, 1]] * 4}
+    table = {"kind": "table", "file": LAB / "task-volts.csv"}
+    result = run("out", task=table, device=device, network=["dnpu"], stop={"epochs": 1})
+    assert result["task"]["spans"] == device["ranges"][1:3]
+    for row in read_table("out/predictions.csv"):
+        assert float(row["x0 (V)"]) == pytest.approx(-0.5 if int(row["row"]) < 2 else 0.25)

@@ -142,7 +142,7 @@ def test_resuming_on_other_readings_is_refused(readings):
     save(points(500))
     train()
     np.save("data.npy", readings)
-    assert "readings have changed" in matevo("resume", "out", "--set", "train.epochs=9", status=2).stderr
+    assert "(train.data) has changed" in matevo("resume", "out", "--set", "train.epochs=9", status=2).stderr
     assert result("out")["epochs"] == 3
 
 
