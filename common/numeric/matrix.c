@@ -127,10 +127,10 @@ void mv_scale_bytes(const uint8_t *restrict bytes, size_t count, float *restrict
 /* The floors keep a dead parameter's moments from decaying into slow subnormal numbers. */
 FOR_EACH_PROCESSOR
 void mv_adam_step(size_t count, uint64_t step, double rate, const float *restrict units,
-                  const float *restrict gradient, float *restrict moments, float *restrict values) {
+                  const float *restrict gradient, float *restrict means, float *restrict squares,
+                  float *restrict values) {
     const float size =
         (float)(rate * sqrt(1 - pow(MEMORY, (double)step)) / (1 - pow(MOMENTUM, (double)step)));
-    float *restrict means = moments, *restrict squares = moments + count;
     for (size_t i = 0; i < count; i++) {
         const float slope = gradient[i] * units[i] + 1e-18F;
         means[i] += (float)(1 - MOMENTUM) * (slope - means[i]);

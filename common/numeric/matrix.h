@@ -19,8 +19,8 @@ void mv_multiply(size_t rows, size_t columns, size_t depth, const float *left, s
 void mv_scale_bytes(const uint8_t *bytes, size_t count, float *values);
 
 /* Step number `step`, from 1, of Adam (Kingma and Ba, 2015). Each value moves by about `rate` times
- * its unit. `moments` holds 2 x count numbers, zero at first. */
+ * its unit. `means` and `squares` are its moments, zero at first. */
 void mv_adam_step(size_t count, uint64_t step, double rate, const float *units,
-                  const float *gradient, float *moments, float *values);
+                  const float *gradient, float *means, float *squares, float *values);
 
 #endif

@@ -53,6 +53,16 @@ mv_status mv_formula_score(void *self, const mv_score_batch *batch, double *scor
     return apply(self, batch, scores, NULL, error);
 }
 
+/* Each call has scratch memory of its own. */
+static mv_status score_part(void *self, const mv_score_batch *batch, double *scores,
+                            mv_error *error) {
+    const formula_criterion *shared = self;
+    formula_criterion own = {.formula = shared->formula, .options = shared->options};
+    const mv_status status = apply(&own, batch, scores, NULL, error);
+    free(own.scratch);
+    return status;
+}
+
 mv_status mv_formula_slopes(void *self, const mv_score_batch *batch, double *by_outputs,
                             double *by_controls, mv_error *error) {
     (void)by_controls;
@@ -61,5 +71,8 @@ mv_status mv_formula_slopes(void *self, const mv_score_batch *batch, double *by_
 
 static const mv_criterion_gradient_extension gradient_table = {mv_formula_slopes};
 
-const mv_extension mv_formula_gradient[] = {{MV_CRITERION_GRADIENT_EXTENSION, &gradient_table},
-                                            {0}};
+const mv_parallel_criterion_extension mv_formula_in_parallel = {score_part};
+
+const mv_extension mv_formula_plain[] = {MV_FORMULA_IN_PARALLEL, {0}};
+const mv_extension mv_formula_gradient[] = {
+    MV_FORMULA_IN_PARALLEL, {MV_CRITERION_GRADIENT_EXTENSION, &gradient_table}, {0}};

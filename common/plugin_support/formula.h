@@ -26,8 +26,13 @@ mv_status mv_formula_score(void *self, const mv_score_batch *batch, double *scor
 mv_status mv_formula_slopes(void *self, const mv_score_batch *batch, double *by_outputs,
                             double *by_controls, mv_error *error);
 
-/* The extensions of a criterion whose formula fills in `slope`. */
-extern const mv_extension mv_formula_gradient[];
+/* An entry for any formula's extensions. */
+extern const mv_parallel_criterion_extension mv_formula_in_parallel;
+#define MV_FORMULA_IN_PARALLEL                                                                     \
+    { MV_PARALLEL_CRITERION_EXTENSION, &mv_formula_in_parallel }
+
+/* All the extensions of a criterion whose formula leaves `slope` alone, or fills it in. */
+extern const mv_extension mv_formula_plain[], mv_formula_gradient[];
 
 /* Defines the plugin; the remaining arguments are members of mv_plugin. */
 #define MV_FORMULA_PLUGIN(formula, direction, targets, ...)                                        \

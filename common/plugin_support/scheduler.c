@@ -230,3 +230,20 @@ mv_status mv_scheduler_differentiate(mv_scheduler *scheduler, const mv_batch *ba
     }
     return run(scheduler, &scheduler->differentiating, batch, currents, slopes, error);
 }
+
+void mv_scheduler_run(mv_scheduler *scheduler, size_t tasks, mv_thread_task *task, void *context) {
+    mv_pool_run(scheduler->pool, tasks, task, context);
+    scheduler->last_finish = mv_nanoseconds();
+}
+
+void mv_backend_run(const mv_instance *backend, size_t tasks, mv_thread_task *task, void *context) {
+    const mv_backend_threads_extension *threads =
+        mv_plugin_extension(backend->plugin, MV_BACKEND_THREADS_EXTENSION);
+    if (threads && tasks > 1) {
+        threads->run(backend->self, tasks, task, context);
+        return;
+    }
+    for (size_t i = 0; i < tasks; i++) {
+        task(context, i, 0);
+    }
+}

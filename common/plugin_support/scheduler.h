@@ -2,7 +2,7 @@
 #ifndef MV_PLUGIN_SUPPORT_SCHEDULER_H
 #define MV_PLUGIN_SUPPORT_SCHEDULER_H
 
-#include <matevo/model.h>
+#include <matevo/backend.h>
 
 typedef struct mv_scheduler mv_scheduler;
 
@@ -23,6 +23,12 @@ mv_status mv_scheduler_evaluate(mv_scheduler *scheduler, const mv_batch *batch, 
 /* The same with slopes, for a model with MV_MODEL_JACOBIAN_EXTENSION. The first call allocates. */
 mv_status mv_scheduler_differentiate(mv_scheduler *scheduler, const mv_batch *batch,
                                      double *currents, float *slopes, mv_error *error);
+
+/* As mv_backend_threads_extension.run. */
+void mv_scheduler_run(mv_scheduler *scheduler, size_t tasks, mv_thread_task *task, void *context);
+
+/* The same on any backend: on this thread, unless it has that extension. */
+void mv_backend_run(const mv_instance *backend, size_t tasks, mv_thread_task *task, void *context);
 
 /* The read-outs of a simulation backend's model, or a refusal if `setup` has none. */
 mv_status mv_setup_readouts(const mv_setup *setup, size_t *readouts, mv_error *error);

@@ -55,6 +55,12 @@ typedef struct mv_request {
     float *slopes;
 } mv_request;
 
+/* Has the backend's threads do the core's own arithmetic: `work` gets spans of `grain` items, the
+ * last perhaps shorter, that cover `total`. A span should be worth some tens of microseconds. */
+typedef void mv_span_work(void *context, size_t first, size_t count);
+void mv_device_share(const mv_device *device, size_t total, size_t grain, mv_span_work *work,
+                     void *context);
+
 /* Whether it simulates a model with a gradient, of either kind. */
 bool mv_device_has_slopes(const mv_device *device);
 

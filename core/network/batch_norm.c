@@ -45,11 +45,30 @@ static double count_of(const mv_layer *layer, const mv_pass *pass) {
     return (double)(pass->rows * area);
 }
 
-static mv_status forward(mv_layer *layer, const mv_pass *pass, const float *inputs, float *outputs,
-                         G_GNUC_UNUSED mv_error *error) {
+/* The arguments of a pass in either direction; `results` is the outputs or `by_inputs`. */
+typedef struct signals {
+    mv_layer *layer;
+    const mv_pass *pass;
+    const float *inputs, *by_outputs;
+    float *results;
+} signals;
+
+/* Threads take whole cache lines of channels. */
+static void share_channels(signals all, mv_span_work *work) {
+    enum { LINE = 16, SIGNALS_SHARED = 4096 };
+    const size_t lines = (size_t)ceil(SIGNALS_SHARED / (LINE * count_of(all.layer, all.pass)));
+    mv_device_share(all.layer->network->device, all.layer->in.channels, lines * LINE, work, &all);
+}
+
+static void normalise(void *context, size_t first, size_t count) {
+    const signals *all = context;
+    const mv_layer *layer = all->layer;
+    const mv_pass *pass = all->pass;
+    const float *inputs = all->inputs;
+    float *outputs = all->results;
     const size_t channels = layer->in.channels;
     double *used = layer->state;
-    for (size_t channel = 0; channel < channels; channel++) {
+    for (size_t channel = first; channel < first + count; channel++) {
         float *own = mv_layer_values(layer) + channel;
         double mean = own[MEAN * channels], variance = own[VARIANCE * channels];
         if (pass->learning > 0) {
@@ -75,15 +94,23 @@ static mv_status forward(mv_layer *layer, const mv_pass *pass, const float *inpu
             outputs[at] = (float)((inputs[at] - mean) * gain + bias);
         }
     }
+}
+
+static mv_status forward(mv_layer *layer, const mv_pass *pass, const float *inputs, float *outputs,
+                         G_GNUC_UNUSED mv_error *error) {
+    share_channels((signals){layer, pass, inputs, NULL, outputs}, normalise);
     return MV_OK;
 }
 
-static mv_status backward(mv_layer *layer, const mv_pass *pass, const float *inputs,
-                          const float *by_outputs, float *by_inputs,
-                          G_GNUC_UNUSED mv_error *error) {
+static void pull_back(void *context, size_t first, size_t channel_count) {
+    const signals *all = context;
+    const mv_layer *layer = all->layer;
+    const mv_pass *pass = all->pass;
+    const float *inputs = all->inputs, *by_outputs = all->by_outputs;
+    float *by_inputs = all->results;
     const size_t channels = layer->in.channels;
     const double *used = layer->state, count = count_of(layer, pass);
-    for (size_t channel = 0; channel < channels; channel++) {
+    for (size_t channel = first; channel < first + channel_count; channel++) {
         const double mean = used[channel], scale = used[channels + channel];
         double by_bias = 0, by_weight = 0;
         FOR_SIGNALS(layer, pass, channel) {
@@ -101,6 +128,12 @@ static mv_status backward(mv_layer *layer, const mv_pass *pass, const float *inp
             }
         }
     }
+}
+
+static mv_status backward(mv_layer *layer, const mv_pass *pass, const float *inputs,
+                          const float *by_outputs, float *by_inputs,
+                          G_GNUC_UNUSED mv_error *error) {
+    share_channels((signals){layer, pass, inputs, by_outputs, by_inputs}, pull_back);
     return MV_OK;
 }
 

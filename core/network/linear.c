@@ -1,6 +1,7 @@
 #include "common/numeric/matrix.h"
 #include "core/network/layer.h"
 
+#include <matevo/batch_plan.h>
 #include <math.h>
 
 static mv_status open_linear(mv_layer *layer, const mv_value *options,
@@ -33,11 +34,40 @@ static void initialise(mv_layer *layer, const mv_layer_start *start) {
     }
 }
 
+/* As the arguments of mv_multiply; without strides, of mv_multiply_by_transposed. */
+typedef struct product {
+    size_t columns, depth;
+    const float *left, *right;
+    float *result;
+    size_t row_stride, depth_stride;
+} product;
+
+static void multiply_rows(void *context, size_t first, size_t count) {
+    const product *all = context;
+    float *result = all->result + first * all->columns;
+    if (all->row_stride) {
+        mv_multiply(count, all->columns, all->depth, all->left + first * all->row_stride,
+                    all->row_stride, all->depth_stride, all->right, result);
+    } else {
+        mv_multiply_by_transposed(count, all->columns, all->depth, all->left + first * all->depth,
+                                  all->right, result);
+    }
+}
+
+/* Each span of rows reads all of `right`, so it must be long enough to pay for that. */
+static void multiply(const mv_layer *layer, size_t rows, product all) {
+    enum { ROWS_SHARED = 32, TERMS_SHARED = 1 << 20 };
+    const size_t grain =
+        ROWS_SHARED * mv_divide_up(TERMS_SHARED, ROWS_SHARED * all.columns * all.depth);
+    mv_device_share(layer->network->device, rows, grain, multiply_rows, &all);
+}
+
 static mv_status forward(mv_layer *layer, const mv_pass *pass, const float *inputs, float *outputs,
                          G_GNUC_UNUSED mv_error *error) {
     const size_t depth = mv_row_size(layer->in), width = layer->out.channels;
     const float *biases = mv_layer_values(layer) + width * depth;
-    mv_multiply_by_transposed(pass->rows, width, depth, inputs, mv_layer_values(layer), outputs);
+    multiply(layer, pass->rows,
+             (product){width, depth, inputs, mv_layer_values(layer), outputs, 0, 0});
     for (size_t row = 0; row < pass->rows; row++, outputs += width) {
         for (size_t i = 0; i < width; i++) {
             outputs[i] += biases[i];
@@ -50,10 +80,11 @@ static mv_status backward(mv_layer *layer, const mv_pass *pass, const float *inp
                           const float *by_outputs, float *by_inputs,
                           G_GNUC_UNUSED mv_error *error) {
     const size_t depth = mv_row_size(layer->in), width = layer->out.channels;
-    mv_multiply(width, depth, pass->rows, by_outputs, 1, width, inputs, mv_layer_gradient(layer));
+    multiply(layer, width,
+             (product){depth, pass->rows, by_outputs, inputs, mv_layer_gradient(layer), 1, width});
     if (by_inputs) {
-        mv_multiply(pass->rows, depth, width, by_outputs, width, 1, mv_layer_values(layer),
-                    by_inputs);
+        multiply(layer, pass->rows,
+                 (product){depth, width, by_outputs, mv_layer_values(layer), by_inputs, width, 1});
     }
     float *by_biases = memset(mv_layer_gradient(layer) + width * depth, 0, width * sizeof(float));
     for (size_t row = 0; row < pass->rows; row++, by_outputs += width) {

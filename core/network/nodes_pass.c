@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { PIECE = 1 << 14, MOST_SLOPES_KEPT = 1 << 22, HARDWARE_PIECE = 256 };
+enum { PIECE = 1 << 14, MOST_SLOPES_KEPT = 1 << 22, HARDWARE_PIECE = 256, ITEMS_SHARED = 2048 };
 
 typedef struct walk {
     mv_layer *layer;
@@ -77,6 +77,25 @@ static void order_for_short_ramps(const walk *self, double *volts, mv_keyed *ord
     }
 }
 
+typedef struct use_span {
+    const walk *walk;
+    size_t first;
+} use_span;
+
+static void fill_uses(void *context, size_t first, size_t count) {
+    const use_span *span = context;
+    const walk *self = span->walk;
+    const mv_nodes *nodes = self->nodes;
+    const size_t rows = self->pass->rows;
+    for (size_t i = first; i < first + count; i++) {
+        double *volts = (double *)nodes->volts.data + i * rows * self->info->electrodes;
+        fill_volts(self, nodes->uses + (span->first + i) * self->use_size, volts);
+        if (self->pass->short_ramps) {
+            order_for_short_ramps(self, volts, (mv_keyed *)nodes->order.data + i * rows);
+        }
+    }
+}
+
 /* `slopes` may be NULL. Leaves the currents in their buffer. */
 static mv_status evaluate(const walk *self, size_t first, size_t uses, float *slopes,
                           mv_error *error) {
@@ -88,13 +107,8 @@ static mv_status evaluate(const walk *self, size_t first, size_t uses, float *sl
     MV_TRY(self->pass->short_ramps
                ? mv_buffer_reserve(&nodes->order, uses * rows, sizeof(mv_keyed), error)
                : MV_OK);
-    for (size_t i = 0; i < uses; i++) {
-        double *volts = (double *)nodes->volts.data + i * rows * width;
-        fill_volts(self, nodes->uses + (first + i) * self->use_size, volts);
-        if (self->pass->short_ramps) {
-            order_for_short_ramps(self, volts, (mv_keyed *)nodes->order.data + i * rows);
-        }
-    }
+    mv_device_share(self->layer->network->device, uses, MAX(ITEMS_SHARED / rows, 1), fill_uses,
+                    &(use_span){self, first});
     mv_request request = mv_device_request(self->layer->network->device, uses * rows,
                                            nodes->volts.data, nodes->currents.data);
     request.seed = self->pass->noise + self->layer->index;

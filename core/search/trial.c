@@ -1,6 +1,9 @@
 #include "core/search/experiment.h"
 
 #include "core/runtime/plugin/runtime.h"
+#include <stdatomic.h>
+
+enum { OUTPUTS_SHARED = 4096 };
 
 void mv_trial_clear(mv_trial *trial) {
     mv_buffer_clear(&trial->numbers);
@@ -76,25 +79,64 @@ static bool is_usable(const double *outputs, size_t count, mv_range limits) {
     return inside && varies;
 }
 
+/* One read-out's scoring. */
+typedef struct scoring {
+    mv_trial *trial;
+    const mv_experiment *experiment;
+    const mv_parallel_criterion_extension *parallel; /* NULL once `scores` are known */
+    mv_score_batch batch;
+    double *scores;
+    atomic_flag failed;
+    mv_status status;
+    mv_error *error;
+} scoring;
+
+static void score_span(void *context, size_t first, size_t count) {
+    scoring *all = context;
+    mv_score_batch part = all->batch;
+    part.genomes = count;
+    part.outputs += first * part.points;
+    part.controls = part.controls ? part.controls + first * part.control_count : NULL;
+    mv_error error;
+    error.message[0] = '\0';
+    const mv_status status = all->parallel
+                                 ? all->parallel->score(all->experiment->criterion->self, &part,
+                                                        all->scores + first, &error)
+                                 : MV_OK;
+    if (status != MV_OK && !atomic_flag_test_and_set(&all->failed)) {
+        all->status = status;
+        *all->error = error;
+    }
+    const mv_range *clipping = all->experiment->info->clipping;
+    const mv_range limits = clipping ? *clipping : (mv_range){-INFINITY, INFINITY};
+    for (size_t i = 0; i < count; i++) {
+        const bool usable = is_usable(part.outputs + i * part.points, part.points, limits);
+        all->trial->fitness[first + i] += usable ? all->scores[first + i] : NAN;
+    }
+}
+
 /* When all labellings are sought there are no targets, and every score is 0. */
 static mv_status add_readout(mv_trial *trial, mv_experiment *experiment, size_t readout,
                              mv_error *error) {
-    const mv_range *clipping = experiment->info->clipping;
-    const mv_range limits = clipping ? *clipping : (mv_range){-INFINITY, INFINITY};
-    mv_score_batch batch;
-    MV_TRY(mv_trial_readout(trial, experiment, readout, &batch, error));
-    double *scores = experiment->scores.data;
-    memset(scores, 0, batch.genomes * sizeof *scores);
-    if (batch.targets) {
-        const mv_instance *criterion = experiment->criterion;
-        MV_TRY_SLOT(criterion, error,
-                    mv_criterion_of(criterion)->score(criterion->self, &batch, scores, error));
+    const mv_instance *criterion = experiment->criterion;
+    scoring all = {.trial = trial,
+                   .experiment = experiment,
+                   .scores = experiment->scores.data,
+                   .failed = ATOMIC_FLAG_INIT,
+                   .error = error};
+    MV_TRY(mv_trial_readout(trial, experiment, readout, &all.batch, error));
+    memset(all.scores, 0, all.batch.genomes * sizeof *all.scores);
+    const size_t grain = MAX(OUTPUTS_SHARED / all.batch.points, 1);
+    if (all.batch.targets && all.batch.genomes > grain) {
+        all.parallel = mv_plugin_extension(criterion->plugin, MV_PARALLEL_CRITERION_EXTENSION);
     }
-    for (size_t i = 0; i < batch.genomes; i++) {
-        const bool usable = is_usable(batch.outputs + i * batch.points, batch.points, limits);
-        trial->fitness[i] += usable ? scores[i] : NAN;
+    if (all.batch.targets && !all.parallel) {
+        MV_TRY_SLOT(
+            criterion, error,
+            mv_criterion_of(criterion)->score(criterion->self, &all.batch, all.scores, error));
     }
-    return MV_OK;
+    mv_device_share(experiment->device, all.batch.genomes, grain, score_span, &all);
+    return mv_instance_outcome(criterion, all.status, error);
 }
 
 mv_status mv_trial_score(mv_trial *trial, mv_experiment *experiment, mv_error *error) {

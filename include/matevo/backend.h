@@ -34,6 +34,17 @@ typedef struct mv_backend_jacobian_extension {
                                mv_error *error);
 } mv_backend_jacobian_extension;
 
+/* Lends the backend's threads to the host, for scoring and for a network's digital layers. */
+#define MV_BACKEND_THREADS_EXTENSION "backend-threads/1"
+
+typedef void mv_thread_task(void *context, size_t task, size_t thread);
+
+typedef struct mv_backend_threads_extension {
+    /* Runs each task below `tasks` once, in any order, and returns when all are done. Tasks that
+     * run at once get different numbers as `thread`. */
+    void (*run)(void *self, size_t tasks, mv_thread_task *task, void *context);
+} mv_backend_threads_extension;
+
 MV_END_DECLS
 
 #endif

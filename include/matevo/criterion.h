@@ -39,6 +39,13 @@ static inline const mv_criterion_ops *mv_criterion_of(const mv_instance *criteri
     return (const mv_criterion_ops *)criterion->plugin->ops;
 }
 
+#define MV_PARALLEL_CRITERION_EXTENSION "criterion-parallel/1"
+
+typedef struct mv_parallel_criterion_extension {
+    /* As `score`, but called from many threads at once, each with some genomes of a large batch. */
+    mv_status (*score)(void *self, const mv_score_batch *batch, double *scores, mv_error *error);
+} mv_parallel_criterion_extension;
+
 #define MV_CRITERION_GRADIENT_EXTENSION "criterion-gradient/1"
 
 typedef struct mv_criterion_gradient_extension {

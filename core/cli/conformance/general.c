@@ -22,6 +22,8 @@ static const struct {
     {MV_MODEL_GRADIENT_EXTENSION, MV_MODEL, sizeof(mv_model_gradient_extension)},
     {MV_MODEL_JACOBIAN_EXTENSION, MV_MODEL, sizeof(mv_model_jacobian_extension)},
     {MV_BACKEND_JACOBIAN_EXTENSION, MV_BACKEND, sizeof(mv_backend_jacobian_extension)},
+    {MV_BACKEND_THREADS_EXTENSION, MV_BACKEND, sizeof(mv_backend_threads_extension)},
+    {MV_PARALLEL_CRITERION_EXTENSION, MV_CRITERION, sizeof(mv_parallel_criterion_extension)},
     {MV_DENSE_EXTENSION, MV_MODEL, sizeof(mv_dense_extension)},
     {MV_CRITERION_GRADIENT_EXTENSION, MV_CRITERION, sizeof(mv_criterion_gradient_extension)},
     {MV_JOINT_CRITERION_EXTENSION, MV_CRITERION, sizeof(mv_joint_criterion_extension)},

@@ -4,7 +4,7 @@
 #include "common/numeric/moments.h"
 #include "core/runtime/plugin/runtime.h"
 
-enum { ARRAYS = 4, MOST_ROWS_JUDGED = 5000 };
+enum { ARRAYS = 4, MOST_ROWS_JUDGED = 5000, VALUES_SHARED = 1 << 15 };
 
 static const double WARM_UP = 0.03, RATE_FLOOR = 0.01, LEAST_LEARNING = 0.1;
 
@@ -193,6 +193,15 @@ static void next_turn(mv_descent *self) {
     } while (!self->starts[self->at.start].alive);
 }
 
+static void move_values(void *context, size_t first, size_t count) {
+    const mv_descent *self = context;
+    const mv_network *network = self->experiment->network;
+    float *units = network->units + first;
+    mv_adam_step(count, self->starts[self->at.start].steps, mv_descent_rate(self), units,
+                 network->gradient + first, units + network->count, units + 2 * network->count,
+                 network->values + first);
+}
+
 /* A batch whose score or gradient is not finite, such as one of a single class, teaches nothing. */
 static mv_status learn(mv_descent *self, mv_descent_start *start, size_t rows, mv_error *error) {
     mv_network_experiment *experiment = self->experiment;
@@ -240,8 +249,8 @@ static mv_status learn(mv_descent *self, mv_descent_start *start, size_t rows, m
                 ? network->gradient[i] - (float)experiment->direction * by_controls[i]
                 : 0;
     }
-    mv_adam_step(network->count, ++start->steps, mv_descent_rate(self), network->units,
-                 network->gradient, network->units + network->count, network->values);
+    start->steps++;
+    mv_device_share(network->device, network->count, VALUES_SHARED, move_values, self);
     mv_network_confine(network);
     return MV_OK;
 }

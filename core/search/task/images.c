@@ -139,6 +139,10 @@ mv_status mv_task_read_images(mv_task *task, const char *path, mv_points *rows, 
 void mv_points_gather(const mv_points *points, size_t input_count, const size_t *picks,
                       size_t count, float *inputs) {
     for (size_t k = 0; k < count; k++, inputs += input_count) {
+        /* Shuffled images come from main memory, so the next is fetched meanwhile. */
+        for (size_t i = 0; points->pixels && k + 1 < count && i < input_count; i += 64) {
+            __builtin_prefetch(points->pixels + points->rows[picks[k + 1]] * input_count + i);
+        }
         if (points->pixels) {
             mv_scale_bytes(points->pixels + points->rows[picks[k]] * input_count, input_count,
                            inputs);

@@ -144,8 +144,14 @@ static mv_status differentiate(void *self, const mv_batch *batch, double *curren
     return mv_scheduler_differentiate(((blas *)self)->scheduler, batch, currents, slopes, error);
 }
 
+static void run(void *self, size_t tasks, mv_thread_task *task, void *context) {
+    mv_scheduler_run(((blas *)self)->scheduler, tasks, task, context);
+}
+
 static const mv_backend_jacobian_extension jacobian = {.differentiate = differentiate};
-static const mv_extension extensions[] = {{MV_BACKEND_JACOBIAN_EXTENSION, &jacobian}, {0}};
+static const mv_backend_threads_extension lending = {.run = run};
+static const mv_extension extensions[] = {
+    {MV_BACKEND_JACOBIAN_EXTENSION, &jacobian}, {MV_BACKEND_THREADS_EXTENSION, &lending}, {0}};
 static const mv_backend_ops ops = {.size = sizeof ops, .evaluate = evaluate};
 
 MV_PLUGIN(.kind = MV_BACKEND, .name = "blas",

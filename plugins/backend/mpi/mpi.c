@@ -121,8 +121,13 @@ static mv_status share(void *made, mv_error *error) {
     return MV_OK;
 }
 
+static void run(void *self, size_t tasks, mv_thread_task *task, void *context) {
+    mv_backend_run(((cluster *)self)->local, tasks, task, context);
+}
+
 static const mv_cluster_extension sharing = {.share = share};
 static const mv_backend_jacobian_extension jacobian = {.differentiate = differentiate};
+static const mv_backend_threads_extension lending = {.run = run};
 
 static const mv_transport_extension transport = {.open = mv_group_open,
                                                  .split = mv_group_split,
@@ -144,6 +149,7 @@ static const mv_transport_extension transport = {.open = mv_group_open,
 static const mv_extension extensions[] = {{MV_CLUSTER_EXTENSION, &sharing},
                                           {MV_TRANSPORT_EXTENSION, &transport},
                                           {MV_BACKEND_JACOBIAN_EXTENSION, &jacobian},
+                                          {MV_BACKEND_THREADS_EXTENSION, &lending},
                                           {0}};
 
 static const mv_backend_ops ops = {.size = sizeof ops, .describe = describe, .evaluate = evaluate};

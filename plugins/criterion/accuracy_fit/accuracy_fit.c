@@ -11,4 +11,5 @@ static double accuracy_fit(const mv_formula_input *input, double *slope) {
 }
 
 MV_FORMULA_PLUGIN(accuracy_fit, MV_HIGHER_IS_BETTER, MV_TWO_CLASSES, .name = "accuracy_fit",
-                  .help = "share of points that the best threshold gets right, in either polarity");
+                  .help = "share of points that the best threshold gets right, in either polarity",
+                  .extensions = mv_formula_plain);

@@ -116,8 +116,10 @@ static mv_status score_jointly(void *self, const mv_joint_batch *batch, double *
 
 static const mv_criterion_gradient_extension gradient = {mv_formula_slopes};
 static const mv_joint_criterion_extension joint = {score_jointly};
-static const mv_extension extensions[] = {
-    {MV_CRITERION_GRADIENT_EXTENSION, &gradient}, {MV_JOINT_CRITERION_EXTENSION, &joint}, {0}};
+static const mv_extension extensions[] = {MV_FORMULA_IN_PARALLEL,
+                                          {MV_CRITERION_GRADIENT_EXTENSION, &gradient},
+                                          {MV_JOINT_CRITERION_EXTENSION, &joint},
+                                          {0}};
 
 MV_FORMULA_PLUGIN(
     of_one_output, MV_LOWER_IS_BETTER, MV_TWO_CLASSES, .name = "cross_entropy",

@@ -48,6 +48,14 @@ def test_iris_is_learnt_and_its_parameters_give_its_outputs():
     assert {"network", "confusion", "accuracy", "voltages-2"} <= {path.stem for path in Path("out/figures").iterdir()}
 
 
+def test_digital_layers_that_threads_share_give_the_same_bytes():
+    network = [linear(130), "batch_norm", linear(300), "batch_norm", dnpu(100, inputs=[2, 3, 4]), linear(1)]
+    keys = dict(model=MODEL, task=dict(RING, samples=150), network=network, descent=dict(starts=1, epochs=2))
+    for threads in (1, 3):
+        run(f"on{threads}", **keys, backend=dict(plugin="cpu", threads=threads))
+    assert parameters("on1") == parameters("on3")
+
+
 @pytest.mark.parametrize("noise", [0, 0.1])
 def test_threads_and_interruptions_change_nothing(noise):
     keys = dict(model=dict(MODEL, noise_std=noise), task=RING, network=TWO_TWO_ONE, descent=dict(starts=3, batch_size=25, epochs=60))

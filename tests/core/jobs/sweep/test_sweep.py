@@ -198,3 +198,12 @@ def test_hardware_is_measured_once_a_point_across_a_stop(tmp_path, monkeypatch):
     assert sqlite3.connect("out/measurements.sqlite").execute(query).fetchone() == (result("out")["measurements"],) * 2
     refusal = matevo("sweep", path, "--set", "sweep.steps=2000", status=2).stderr
     assert "4000000 cells" in refusal and "on hardware" in refusal
+
+
+@pytest.mark.parametrize("criterion", ["corrsig_fit", "accuracy_fit"])
+def test_threads_that_share_the_scoring_change_nothing(criterion):
+    keys = dict(model={"plugin": "mlp", "file": SOURCE / "configs/hopping.safetensors"}, criterion=criterion)
+    keys |= dict(task={"kind": "ring", "gap": 0.3, "samples": 200}, sweep={"steps": 4})
+    for threads in (1, 3):
+        run(f"on{threads}", "sweep", **keys, backend={"plugin": "cpu", "threads": threads})
+    assert Path("on1/fitness.npy").read_bytes() == Path("on3/fitness.npy").read_bytes()
