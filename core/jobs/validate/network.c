@@ -37,7 +37,8 @@ static mv_status open_validation(mv_work *work, mv_error *error) {
         (mv_requirements){NAN, NAN, NAN, isnan(goal) ? reached - TOLERATED_LOSS : goal, NAN};
     self->measured.quality = (mv_quality){NAN, NAN, self->expected.quality.threshold};
     self->measured.fitness = NAN;
-    return mv_source_run_load_network(&self->source, self->experiment.network, error);
+    MV_TRY(mv_source_run_load_network(&self->source, self->experiment.network, error));
+    return mv_network_experiment_place(&self->experiment, error);
 }
 
 static void close_validation(mv_work *work) {

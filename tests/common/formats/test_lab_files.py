@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gallery import brief
+from gallery import MLP, brief
 from runner import config, matevo, run
 from runner import table as read_table
 
@@ -67,7 +67,11 @@ def test_a_task_s_volts_are_applied_as_they_are():
 def test_a_network_s_first_devices_get_the_volts_too():
     device = {"ranges": [[-1, 1], [-0.6, 0.3], [-0.9, 0.7]] + [[-1, 1]] * 4}
     table = {"kind": "table", "file": LAB / "task-volts.csv"}
-    result = run("out", task=table, device=device, network=["dnpu"], stop={"epochs": 1})
+    result = run("out", model=MLP, task=table, device=device, network=["dnpu"], stop={"epochs": 1})
     assert result["task"]["spans"] == device["ranges"][1:3]
     for row in read_table("out/predictions.csv"):
         assert float(row["x0 (V)"]) == pytest.approx(-0.5 if int(row["row"]) < 2 else 0.25)
+    matevo("validate", "out", "--on", config(model=MLP), "--out", "wider", status=None)
+    assert [row["output"] for row in read_table("wider/predictions.csv")] == [
+        row["output"] for row in read_table("out/predictions.csv")
+    ]
