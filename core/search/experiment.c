@@ -1,7 +1,5 @@
 #include "core/search/experiment.h"
 
-#include "common/system/memory.h"
-#include "common/system/text.h"
 #include "core/runtime/plugin/runtime.h"
 
 /* A read-out's column, and the two that fitting a threshold takes. */
@@ -15,18 +13,9 @@ static mv_status check_memory(const mv_experiment *experiment, const mv_value *s
                               size_t points, mv_error *error) {
     const size_t searches =
         mv_get_size(mv_config_root(experiment->config), "repeats") * mv_task_stages(section);
-    const uint64_t needed =
-        points * experiment->info->readouts * (BYTES_A_POINT + searches * BYTES_A_POINT_AND_SEARCH);
-    const uint64_t machine = mv_memory_of_machine(), process = mv_memory_of_process();
-    if (needed <= MIN(machine, process)) {
-        return MV_OK;
-    }
-    g_autofree char *size = mv_format_bytes(needed), *room = mv_format_bytes(MIN(machine, process));
-    return mv_fail_at(
-        error, section,
-        "a search on %zu points needs about %s of memory, but there are only %s; take "
-        "fewer points%s",
-        points, size, room, searches > 1 ? ", repeats or stages" : "");
+    return mv_task_check_memory(
+        section, points,
+        experiment->info->readouts * (BYTES_A_POINT + searches * BYTES_A_POINT_AND_SEARCH), error);
 }
 
 static mv_status open_tasks(mv_experiment *experiment, const mv_value *section, mv_error *error) {

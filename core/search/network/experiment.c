@@ -3,6 +3,9 @@
 #include "core/network/nodes.h"
 #include "core/runtime/plugin/runtime.h"
 
+/* For its outputs, and its line of predictions.csv. */
+enum { BYTES_A_ROW = 300 };
+
 static const mv_joint_criterion_extension *joint_of(const mv_instance *criterion) {
     return mv_plugin_extension(criterion->plugin, MV_JOINT_CRITERION_EXTENSION);
 }
@@ -30,7 +33,12 @@ static mv_status open_task_and_criterion(mv_network_experiment *self, mv_error *
                  : strcmp(mv_get_text(section, "kind"), "table") == 0 ? MV_TARGETS_VALUES
                                                                       : wanted;
     }
+    const mv_value *samples = mv_get(section, "samples");
+    MV_TRY(
+        mv_task_check_memory(section, samples ? (size_t)samples->integer : 0, BYTES_A_ROW, error));
     MV_TRY(mv_task_new_for_network(self->runtime, section, wanted, &self->task, error));
+    MV_TRY(mv_task_check_memory(section, mv_task_rows(self->task),
+                                BYTES_A_ROW + self->task->input_count * sizeof(float), error));
     if (!self->task->train.targets) {
         return mv_fail_at(error, section,
                           "a network learns one set of targets, not every labelling");

@@ -1,5 +1,6 @@
 #include "core/search/task/kinds.h"
 
+#include "common/system/memory.h"
 #include "common/system/text.h"
 
 mv_status mv_points_allocate(mv_points *points, size_t count, size_t input_count,
@@ -19,6 +20,21 @@ mv_status mv_points_allocate(mv_points *points, size_t count, size_t input_count
         points->rows[i] = i;
     }
     return MV_OK;
+}
+
+mv_status mv_task_check_memory(const mv_value *section, size_t points, size_t bytes_each,
+                               mv_error *error) {
+    const uint64_t machine = mv_memory_of_machine(), process = mv_memory_of_process();
+    if (points * bytes_each <= MIN(machine, process)) {
+        return MV_OK;
+    }
+    g_autofree char *size = mv_format_bytes(points * bytes_each);
+    g_autofree char *room = mv_format_bytes(MIN(machine, process));
+    return mv_fail_at(
+        error, section,
+        "the work on %zu points needs about %s of memory, and there is room for %s; take "
+        "fewer points or repeats",
+        points, size, room);
 }
 
 void mv_points_clear(mv_points *points) {

@@ -88,6 +88,10 @@ mv_status mv_task_new(mv_runtime *runtime, const mv_value *section, size_t stage
 mv_status mv_task_new_for_network(mv_runtime *runtime, const mv_value *section,
                                   mv_wanted_targets wanted, mv_task **task, mv_error *error);
 
+/* Refuses work that cannot fit in memory, with its size. */
+mv_status mv_task_check_memory(const mv_value *section, size_t points, size_t bytes_each,
+                               mv_error *error);
+
 /* For a network that feeds an input straight to an electrode: if it is in volts, makes the
  * electrode's range its span, so that it is applied as it is. May be repeated with another range.
  */

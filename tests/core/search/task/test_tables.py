@@ -67,10 +67,11 @@ def test_every_spelling_of_the_classes_gives_the_same_run():
 
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizer needs more address space")
-def test_a_task_too_large_for_memory_is_refused_with_its_size():
+@pytest.mark.parametrize("keys, size", [({}, "7.0 GB"), ({"network": ["dnpu"]}, "3.0 GB")])
+def test_a_task_too_large_for_memory_is_refused_with_its_size(keys, size):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
 
-    ring = config(model=MLP, task=dict(kind="ring", samples=10**7))
-    assert "needs about 7.0 GB" in matevo("run", ring, "--out", "out", status=2, preexec_fn=cap).stderr
+    ring = config(model=MLP, task=dict(kind="ring", samples=10**7), **keys)
+    assert f"needs about {size}" in matevo("run", ring, "--out", "out", status=2, preexec_fn=cap).stderr
     assert not Path("out").exists()
