@@ -17,8 +17,15 @@ from workload import CLASSES, STEP_ROWS, surrogates
 
 PROGRAM = BUILD / "test" / "bench_network_step"
 CHIP = surrogates()[-1]
-PEERS = {"brains-py": ("brainspy", "brainspy"), "torch.compile": ("compile", "torch"), "JAX": ("jax", "jax")}
-TARGETS = {(64, "brains-py"): 5, (64, "torch.compile"): 1, (64, "JAX"): 1, (4, "brains-py"): 4}
+AS_INSTALLED = "brains-py, malloc as installed"
+# Each one's engine in peer_server.py, and the module that it needs.
+PEERS = {
+    "brains-py": ("brainspy", "brainspy"),
+    AS_INSTALLED: ("brainspy", "brainspy"),
+    "torch.compile": ("compile", "torch"),
+    "JAX": ("jax", "jax"),
+}
+TARGETS = {(64, "brains-py"): 5, (64, AS_INSTALLED): 5, (64, "torch.compile"): 1, (64, "JAX"): 1, (4, "brains-py"): 4}
 
 
 def write_images():
@@ -32,7 +39,7 @@ def write_images():
 def arguments(nodes, backend=ONE_THREAD):
     path = config(
         model=dict(plugin="mlp", file=CHIP),
-        task=dict(kind="images", folder="images", split=[1]),
+        task=dict(kind="images", folder="images", validation=0),
         network=classifier(nodes, CLASSES),
         descent=dict(batch_size=STEP_ROWS),
         backend=backend,
@@ -44,10 +51,11 @@ def step_seconds(nodes, backend=ONE_THREAD):
     return float(program("network_step", *arguments(nodes, backend)))
 
 
-def peer_rows(ask, nodes):
+def peer_rows(tuned, plain, nodes):
     measures = {"matevo": partial(step_seconds, nodes)}
     for name, (engine, module) in PEERS.items():
         if (nodes, name) in TARGETS and peers.python("torch", module):
+            ask = plain if name == AS_INSTALLED else tuned
             measures[name] = partial(ask, "step", file=CHIP, threads=1, engine=engine, nodes=nodes, seconds=0.15)
     times = interleave(measures, 7)
     for name, values in times.items():
@@ -75,7 +83,8 @@ def scaling_rows():
 
 def rows():
     write_images()
-    with peers.server({max(os.sched_getaffinity(0))}) as ask:
+    core = {max(os.sched_getaffinity(0))}
+    with peers.server(core) as tuned, peers.server(core, keep_memory=False) as plain:
         for nodes in (64, 4):
-            yield from peer_rows(ask, nodes)
+            yield from peer_rows(tuned, plain, nodes)
     yield from scaling_rows()

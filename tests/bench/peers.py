@@ -18,10 +18,9 @@ SERVER_ENVIRONMENT = {
     "CUDA_VISIBLE_DEVICES": "",
     "TORCHINDUCTOR_CACHE_DIR": str(FOLDER / "compiled"),
     "OPENBLAS_NUM_THREADS": "1",
-    # Otherwise malloc returns each large tensor to the system, and PyTorch is timed on page faults.
-    "MALLOC_MMAP_MAX_": "0",
-    "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
 }
+# Otherwise malloc returns each large tensor to the system, and PyTorch is timed on page faults.
+KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 30)}
 
 
 def install():
@@ -52,14 +51,14 @@ def python(*modules):
 
 
 @contextlib.contextmanager
-def server(cores=None):
+def server(cores=None, keep_memory=True):
     """Gives a function that asks peer_server.py to time some work; its imports are paid once.
     It runs on the given set of `cores`, which is the only way to hold JAX to one thread."""
     process = None
 
     def ask(work, **arguments):
         nonlocal process
-        process = process or stack.enter_context(_start_server(cores))
+        process = process or stack.enter_context(_start_server(cores, keep_memory))
         print(json.dumps({"work": work, **arguments}, default=str), file=process.stdin, flush=True)
         if not (reply := process.stdout.readline()):
             raise RuntimeError(f"the peers' server failed on {work}; its error is above")
@@ -69,12 +68,12 @@ def server(cores=None):
         yield ask
 
 
-def _start_server(cores):
+def _start_server(cores, keep_memory):
     return subprocess.Popen(
         [PYTHON, "-B", Path(__file__).with_name("peer_server.py")],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
-        env={**os.environ, **SERVER_ENVIRONMENT},
+        env={**os.environ, **SERVER_ENVIRONMENT, **(KEEP_MEMORY if keep_memory else {})},
         preexec_fn=cores and functools.partial(os.sched_setaffinity, 0, cores),
     )
