@@ -278,13 +278,19 @@ static mv_status probe(scpi_link *link, const char *command, char **acknowledgem
     return MV_OK;
 }
 
+/* A refusal must not be learnt as the usual answer, so that has to come twice. */
 mv_status scpi_link_try_set(scpi_link *link, const char *set, const char *query, mv_error *error) {
-    if (!link->tried) {
-        g_free(link->known_query);
-        link->known_query = g_strdup(query);
-        MV_TRY(probe(link, set, &link->acknowledgement, error));
-        link->tried = true;
+    if (link->tried) {
+        return MV_OK;
     }
+    g_free(link->known_query);
+    link->known_query = g_strdup(query);
+    MV_TRY(probe(link, set, &link->acknowledgement, error));
+    if (link->acknowledgement && scpi_link_send(link, set, true, error) != MV_OK) {
+        g_clear_pointer(&link->acknowledgement, g_free);
+        return MV_FAILED;
+    }
+    link->tried = true;
     return MV_OK;
 }
 
@@ -303,7 +309,10 @@ mv_status scpi_link_send(scpi_link *link, const char *command, bool is_set, mv_e
         return probe(link, command, &ignored, error);
     }
     MV_TRY(exchange(link, command, &reply, error));
-    if (strpbrk(usual, "0123456789") || strcmp(reply, usual) == 0) { /* it may echo the value */
+    const bool echoes = strpbrk(usual, "0123456789") != NULL; /* the value, so that it varies */
+    if ((echoes || strcmp(reply, usual) == 0) &&
+        !g_regex_match_simple("(?<!no )\\berr|\\bnak\\b", reply, G_REGEX_CASELESS | G_REGEX_RAW,
+                              0)) {
         return MV_OK;
     }
     g_autofree char *shown = mv_line_excerpt(reply);

@@ -147,6 +147,13 @@ def test_a_source_that_acknowledges_needs_no_key(serve, truth, confirmation):
     instrument.assert_unharmed()
 
 
+@pytest.mark.parametrize("every, status", [(0, 0), (1, 1)])
+def test_a_refusal_is_not_learnt_as_the_acknowledgement(serve, every, status):
+    instrument = serve(faults=[dict(kind="acknowledge"), dict(kind="refuse", every=every)])
+    said = measure(instrument.backend(get=""), status=status, retries=1).stderr
+    assert "trying again" in said and "COULD NOT PARK" not in said and not any(instrument.volts())
+
+
 @pytest.mark.parametrize("word, source", [("OK", dict(get="")), ("0", {}), ("set to {}", {})])
 def test_a_source_may_acknowledge_every_command_in_any_words(serve, truth, word, source):
     instrument = serve()
