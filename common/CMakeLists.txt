@@ -7,3 +7,6 @@ target_link_libraries(matevo_common PUBLIC PkgConfig::GLIB PkgConfig::GIO PkgCon
                       PkgConfig::ZIP ${CSV_LIBRARY} Threads::Threads m)
 set_source_files_properties(numeric/matrix.c PROPERTIES COMPILE_OPTIONS
                             "-O3;-ffp-contract=fast;-fno-math-errno")
+# Lets the compiler vectorise the loops over samples.
+set_source_files_properties(numeric/gaussian_process.c numeric/cholesky.c PROPERTIES COMPILE_OPTIONS
+                            "$<$<CONFIG:Release>:-O3>;-fno-math-errno")

@@ -22,6 +22,24 @@ void mv_genomes_draw(const mv_problem *problem, mv_random *random, size_t genome
 void mv_genomes_place(const mv_problem *problem, const double *positions, size_t genomes,
                       double *controls);
 
+/* The reverse, for one genome. A pinned control is at 0. */
+void mv_genomes_locate(const mv_problem *problem, const double *controls, double *position);
+
+/* Moves controls to the nearest that the voltage sources can give. The two arrays may be one. */
+void mv_genomes_round(const mv_problem *problem, size_t genomes, const double *asked,
+                      double *applied);
+
+/* The same for one position. */
+void mv_genomes_snap(const mv_problem *problem, double *position);
+
+static inline const double *mv_problem_start(const mv_problem *problem) {
+    return MV_HAS(mv_problem, problem, start) ? problem->start : NULL;
+}
+
+/* Writes positions around the problem's start, some close and some a third of the ranges away. */
+void mv_genomes_near_start(const mv_problem *problem, mv_random *random, size_t genomes,
+                           double *positions);
+
 /* Reads a list of voltages, one a control and each within its range, as a position. */
 mv_status mv_genomes_read(const mv_problem *problem, const mv_value *list, double *position,
                           mv_error *error);

@@ -86,6 +86,7 @@ void mv_device_free(mv_device *device) {
     mv_buffer_clear(&device->misses);
     mv_buffer_clear(&device->controls);
     mv_buffer_clear(&device->currents);
+    g_free(device->layouts);
     g_free(device);
 }
 

@@ -32,6 +32,17 @@ bool mv_device_is_noisy(const mv_device *device);
 /* The layout that `device.inputs` gives, or why it is impossible. */
 mv_status mv_device_layout(mv_device *device, mv_layout *layout, mv_error *error);
 
+/* Whether that is `best`. */
+bool mv_device_chooses_inputs(const mv_device *device);
+
+/* Every choice of so many inputs, each in ascending order, among the electrodes that are not
+ * pinned. `*layouts` is the device's, until this is called again. */
+mv_status mv_device_layouts(mv_device *device, size_t inputs, size_t most,
+                            const mv_layout **layouts, size_t *count, mv_error *error);
+
+/* Volts: `device.resolution`, or 0. */
+double mv_device_resolution(const mv_device *device);
+
 /* How many readings of each point are scored: 1, unless plateaus are not averaged. */
 size_t mv_device_samples_per_point(const mv_device *device);
 
@@ -79,7 +90,7 @@ void mv_device_limit_time(mv_device *device, int64_t deadline);
 /* Empties the cache and gives it to requests whose `inputs` is this very pointer. It stays off on
  * a noisy device. */
 void mv_device_cache(mv_device *device, const mv_instance *hasher, const double *inputs,
-                     size_t points);
+                     size_t points, size_t controls);
 
 typedef struct mv_device_counts {
     uint64_t

@@ -21,6 +21,7 @@ struct mv_device {
     mv_range ranges[MV_MAX_ELECTRODES], clipping;
     size_t in_order[MV_MAX_ELECTRODES]; /* 0, 1, 2 and so on */
     size_t by_role[MV_MAX_ELECTRODES];  /* the inputs, then the controls */
+    mv_layout *layouts;                 /* of mv_device_layouts, followed by their electrodes */
 
     mv_cache *cache;
     const mv_instance *hasher;

@@ -1,4 +1,5 @@
 /* The electrodes' limits and roles, from the config and from the model or backend. */
+#include "common/numeric/resolution.h"
 #include "core/device/device_private.h"
 #include "core/runtime/plugin/runtime.h"
 #include <math.h>
@@ -113,6 +114,26 @@ void mv_device_record(const mv_device *device, mv_config *record) {
     }
 }
 
+double mv_device_resolution(const mv_device *device) {
+    const mv_value *given = mv_config_get(device->config, "device.resolution");
+    return given ? given->real : 0;
+}
+
+static mv_status check_resolution(const mv_device *device, mv_error *error) {
+    const double step = mv_device_resolution(device);
+    for (size_t i = 0; step > 0 && i < device->info.electrodes; i++) {
+        const mv_range range = device->ranges[i];
+        const double volts = mv_nearest_step(range.low, step, range);
+        if (volts < range.low || volts > range.high) {
+            return mv_fail_at(
+                error, mv_config_get(device->config, "device.resolution"),
+                "no multiple of device.resolution lies in the range of electrode %zu, %g to %g V",
+                i, range.low, range.high);
+        }
+    }
+    return MV_OK;
+}
+
 mv_status mv_device_apply_limits(mv_device *device, bool hardware, mv_error *error) {
     const mv_value *section = mv_config_get(device->config, "device");
     const mv_value *given = mv_get(section, "ranges");
@@ -129,6 +150,65 @@ mv_status mv_device_apply_limits(mv_device *device, bool hardware, mv_error *err
     MV_TRY(given ? take_given_ranges(device, given, error) : take_own_ranges(device, error));
     device->info.ranges = device->ranges;
     apply_clipping(device);
+    return check_resolution(device, error);
+}
+
+static bool is_pinned(const mv_device *device, size_t electrode) {
+    return device->ranges[electrode].low == device->ranges[electrode].high;
+}
+
+/* `by_role` begins with the inputs, and gets the other electrodes after them. */
+static mv_layout complete_layout(const mv_device *device, size_t inputs, size_t *by_role) {
+    bool is_input[MV_MAX_ELECTRODES] = {0};
+    for (size_t i = 0; i < inputs; i++) {
+        is_input[by_role[i]] = true;
+    }
+    size_t count = inputs;
+    for (size_t electrode = 0; electrode < device->info.electrodes; electrode++) {
+        if (!is_input[electrode]) {
+            by_role[count++] = electrode;
+        }
+    }
+    return (mv_layout){inputs, count - inputs, by_role, by_role + inputs};
+}
+
+bool mv_device_chooses_inputs(const mv_device *device) {
+    const mv_value *inputs = mv_config_get(device->config, "device.inputs");
+    return inputs->count == 1 && inputs->items[0]->type == MV_TEXT;
+}
+
+mv_status mv_device_layouts(mv_device *device, size_t inputs, size_t most,
+                            const mv_layout **layouts, size_t *count, mv_error *error) {
+    const size_t electrodes = device->info.electrodes;
+    size_t open[MV_MAX_ELECTRODES], picks[MV_MAX_ELECTRODES], open_count = 0;
+    for (size_t i = 0; i < electrodes; i++) {
+        picks[i] = open[open_count] = i;
+        open_count += !is_pinned(device, i);
+    }
+    double choices = 1;
+    for (size_t i = 0; i < inputs; i++) {
+        choices = choices * ((double)open_count - (double)i) / (double)(i + 1);
+    }
+    if (inputs >= open_count || choices > (double)most) {
+        return mv_fail_at(error, mv_config_get(device->config, "device.inputs"),
+                          "device.inputs cannot choose %zu of %zu electrodes that are not pinned: "
+                          "it takes one more for a control, and compares at most %zu choices",
+                          inputs, open_count, most);
+    }
+    *count = (size_t)choices;
+    *layouts = device->layouts =
+        g_realloc_n(device->layouts, *count, sizeof(mv_layout) + electrodes * sizeof(size_t));
+    for (size_t choice = 0; choice < *count; choice++) {
+        size_t *by_role = (size_t *)(device->layouts + *count) + choice * electrodes, moved = 0;
+        for (size_t i = 0; i < inputs; i++) {
+            by_role[i] = open[picks[i]];
+            moved = picks[i] + inputs < open_count + i ? i : moved;
+        }
+        device->layouts[choice] = complete_layout(device, inputs, by_role);
+        for (size_t i = moved; i < inputs; i++) {
+            picks[i] = i == moved ? picks[i] + 1 : picks[i - 1] + 1;
+        }
+    }
     return MV_OK;
 }
 
@@ -140,6 +220,11 @@ mv_status mv_device_layout(mv_device *device, mv_layout *layout, mv_error *error
     for (; count < inputs->count; count++) {
         const mv_value *item = inputs->items[count];
         const size_t electrode = (size_t)item->integer;
+        if (item->type == MV_TEXT) {
+            return mv_fail_at(error, item,
+                              "device.inputs may be 'best' only on its own, and only in a run on "
+                              "one device; name the electrodes");
+        }
         if (electrode >= electrodes) {
             return mv_fail_at(
                 error, item->place.line ? item : inputs,
@@ -149,6 +234,11 @@ mv_status mv_device_layout(mv_device *device, mv_layout *layout, mv_error *error
         if (is_input[electrode]) {
             return mv_fail_at(error, item, "device.inputs names electrode %zu twice", electrode);
         }
+        if (is_pinned(device, electrode)) {
+            return mv_fail_at(error, item->place.line ? item : inputs,
+                              "device.inputs names electrode %zu, which device.ranges pins",
+                              electrode);
+        }
         is_input[electrode] = true;
         device->by_role[count] = electrode;
     }
@@ -156,11 +246,6 @@ mv_status mv_device_layout(mv_device *device, mv_layout *layout, mv_error *error
         return mv_fail_at(error, inputs, "device.inputs leaves no electrode for %s",
                           count ? "a control" : "the data");
     }
-    *layout = (mv_layout){count, electrodes - count, device->by_role, device->by_role + count};
-    for (size_t electrode = 0; electrode < electrodes; electrode++) {
-        if (!is_input[electrode]) {
-            device->by_role[count++] = electrode;
-        }
-    }
+    *layout = complete_layout(device, count, device->by_role);
     return MV_OK;
 }

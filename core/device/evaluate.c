@@ -14,13 +14,11 @@ typedef struct miss {
 } miss;
 
 void mv_device_cache(mv_device *device, const mv_instance *hasher, const double *inputs,
-                     size_t points) {
+                     size_t points, size_t controls) {
     g_clear_pointer(&device->cache, mv_cache_free);
     device->hasher = hasher;
     device->cached_inputs = inputs;
     if (!mv_device_is_noisy(device)) {
-        const size_t controls =
-            device->info.electrodes - mv_config_get(device->config, "device.inputs")->count;
         device->cache = mv_cache_new(mv_config_get(device->config, "cache"), controls,
                                      points * device->info.readouts);
     }

@@ -5,11 +5,16 @@
 #define FIRST_HARDWARE_KEY "max_step"
 
 const mv_option mv_device_options[] = {
-    {"inputs", MV_OPTION_INT, "The electrodes that carry data, from 0; the rest are controls",
-     .fallback = "[1, 2]", .min = 0, .max = INFINITY, .list_depth = 1},
+    {"inputs", MV_OPTION_INT,
+     "The electrodes that carry data, from 0, or `best` to have a run choose them; the rest are "
+     "controls",
+     .fallback = "[1, 2]", .choices = "best", .min = 0, .max = INFINITY, .list_depth = 1},
     {"ranges", MV_OPTION_RANGE,
-     "The voltages that each electrode may take; the model's by default, and required on hardware",
-     .unit = "V", .list_depth = 1},
+     "The voltages that each electrode may take; the model's by default, and required on hardware. "
+     "Equal ends pin a control",
+     .unit = "V", .list_depth = 1, .choices = MV_RANGE_MAY_BE_PINNED},
+    {"resolution", MV_OPTION_REAL, "The step of the voltage sources: controls are multiples of it",
+     .unit = "V", .min = 1e-9, .max = 1000},
     {"clipping", MV_OPTION_RANGE, "The range that currents are clipped to; the model's by default",
      .unit = "nA"},
     {"remeasure", MV_OPTION_INT, "How often a new best is measured again on a noisy device",

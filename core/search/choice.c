@@ -7,9 +7,13 @@ enum { RECHECK_EVERY = 10, STANDARD_ERRORS = 3 };
 /* Added to the seed, so that readings on other points have noise of their own. */
 #define VALIDATION_NOISE UINT64_C(0x243f6a8885a308d3)
 
-size_t mv_search_remeasures(const mv_search *search) {
+static size_t usual_remeasures(const mv_search *search) {
     const mv_value *device = mv_get(mv_config_root(search->experiment->config), "device");
     return search->problem.noisy && search->points.targets ? mv_get_size(device, "remeasure") : 0;
+}
+
+size_t mv_search_remeasures(const mv_search *search) {
+    return search->claimer ? 0 : usual_remeasures(search);
 }
 
 static mv_status run_aside(mv_search *search, const mv_points *points, size_t genomes,
@@ -82,6 +86,7 @@ static mv_status nominate(mv_search *search, mv_error *error) {
     for (size_t i = 0; i < batch->genomes; i++) {
         next.found = trial->usable[i];
         next.fitness = trial->fitness[i];
+        next.tolerance = mv_search_tolerance(search, i);
         next.priority = validate ? validation_score(search, i) : NAN;
         if (search->by_gap && next.found) {
             next.priority = gap_of(search, trial->outputs + i * search->best.output_count);
@@ -93,6 +98,7 @@ static mv_status nominate(mv_search *search, mv_error *error) {
     }
     mv_solution_take(&search->challenger, trial, chosen, top.priority);
     search->challenger.found = top.found;
+    search->challenger.tolerance = top.tolerance;
     return MV_OK;
 }
 
@@ -100,7 +106,9 @@ static mv_status challenge(mv_search *search, mv_error *error) {
     mv_solution *challenger = &search->challenger, *best = &search->best;
     const mv_direction direction = search->experiment->direction;
     MV_TRY(nominate(search, error));
-    if (!mv_solution_beats(challenger, best, direction)) {
+    const bool in_doubt =
+        search->problem.noisy && best->found && best->vouched && best->verdict.answer != MV_FAILS;
+    if (in_doubt || !mv_solution_beats(challenger, best, direction)) {
         return MV_OK;
     }
     const size_t wanted = mv_search_remeasures(search);
@@ -149,4 +157,28 @@ mv_status mv_search_choose(mv_search *search, mv_error *error) {
         assess(search);
     }
     return search->ask.subset ? MV_OK : challenge(search, error);
+}
+
+/* A threshold that is part of the claim is fitted to several readings. */
+mv_status mv_search_take_claim(mv_search *search, mv_error *error) {
+    const mv_trial *trial = &search->trial;
+    mv_solution *best = &search->best;
+    size_t genome = 0;
+    search->claimed = search->claimer && search->claimer->claim(search->optimizer->self, &genome) &&
+                      !search->ask.subset && genome < trial->request.batch.genomes &&
+                      trial->usable[genome];
+    if (!search->claimed) {
+        return MV_OK;
+    }
+    mv_solution_take(best, trial, genome,
+                     search->by_gap ? gap_of(search, trial->outputs + genome * best->output_count)
+                                    : NAN);
+    best->tolerance = mv_search_tolerance(search, genome);
+    best->vouched = true;
+    const bool has_threshold = !isnan(search->required.accuracy) || !isnan(search->required.volts);
+    const size_t times =
+        MIN(has_threshold ? usual_remeasures(search) : 0, search->budget - search->evaluations);
+    MV_TRY(times > 0 ? remeasure(search, best, times, error) : MV_OK);
+    assess(search);
+    return MV_OK;
 }

@@ -32,7 +32,8 @@ bool mv_search_claims(const mv_search *search, const mv_solution *solution,
                                          !held_out               ? accuracy
                                          : search->problem.noisy ? accuracy + ACCURACY_SLACK
                                                                  : 1);
-    seeming.volts = accuracy >= fmin(required->accuracy, 1) ? INFINITY : NAN;
+    seeming.volts =
+        accuracy >= fmin(required->accuracy, 1) ? fmin(solution->tolerance, INFINITY) : NAN;
     const bool vouched =
         solution->vouched && search->problem.noisy && solution->verdict.answer == MV_UNTRIED;
     return solution->found && mv_requirements_any(required) &&
@@ -77,6 +78,9 @@ static mv_status try_claim(mv_search *search, mv_solution *solution, const mv_po
     if (verdict.answer == MV_HOLDS) {
         mv_requirements_join(&solution->confirmed, required);
         solution->retry_at = 0;
+    }
+    if (verdict.answer == MV_FAILS && solution->tolerance >= required->volts) {
+        solution->tolerance = nextafter(required->volts, 0);
     }
     mv_solution_assess(solution, search->experiment, points);
     search->revision++;

@@ -5,7 +5,8 @@
 #include "core/runtime/folder/json.h"
 #include "core/search/experiment.h"
 
-/* Sets `criterion` and `device`, and `classes` if a table names them. */
-void mv_describe_experiment(const mv_experiment *experiment, json_t *result);
+/* Sets `criterion` and `device`, and `classes` if a table names them, as they are for one of the
+ * experiment's tasks. */
+void mv_describe_experiment(const mv_experiment *experiment, const mv_task *task, json_t *result);
 
 #endif

@@ -1,6 +1,7 @@
 #include "core/search/experiment.h"
 
 #include "core/runtime/plugin/runtime.h"
+#include "core/search/defaults.h"
 
 /* A read-out's column, and the two that fitting a threshold takes. */
 enum { SCRATCH_COLUMNS = 3 };
@@ -10,34 +11,75 @@ enum { SCRATCH_COLUMNS = 3 };
 enum { BYTES_A_POINT = 500, BYTES_A_POINT_AND_SEARCH = 200 };
 
 static mv_status check_memory(const mv_experiment *experiment, const mv_value *section,
-                              size_t points, mv_error *error) {
+                              size_t stages, size_t points, mv_error *error) {
     const size_t searches =
-        mv_get_size(mv_config_root(experiment->config), "repeats") * mv_task_stages(section);
+        mv_get_size(mv_config_root(experiment->config), "repeats") * stages;
     return mv_task_check_memory(
         section, points,
         experiment->info->readouts * (BYTES_A_POINT + searches * BYTES_A_POINT_AND_SEARCH), error);
 }
 
-static mv_status open_tasks(mv_experiment *experiment, const mv_value *section, mv_error *error) {
-    const mv_wanted_targets wanted =
-        mv_criterion_of(experiment->criterion)->targets == MV_TWO_CLASSES ? MV_TARGETS_CLASSES
-                                                                          : MV_TARGETS_VALUES;
-    const mv_value *samples = mv_get(section, "samples");
-    MV_TRY(samples ? check_memory(experiment, section, (size_t)samples->integer, error) : MV_OK);
-    size_t most_points = 0;
-    for (size_t stage = 0; stage < mv_task_stages(section); stage++) {
-        mv_task *task;
-        MV_TRY(mv_task_new(experiment->runtime, section, stage, wanted, &experiment->layout,
-                           experiment->info->ranges, &task, error));
-        experiment->tasks[experiment->stages++] = task;
-        most_points =
-            MAX(most_points, MAX(task->train.count, MAX(task->validation.count, task->test.count)));
+/* Adds one of so many stages, for an entry of the task's list. */
+static mv_status add_task(mv_experiment *experiment, size_t stages, size_t entry,
+                          const mv_layout *layout, mv_error *error) {
+    const mv_instance *criterion = experiment->criterion;
+    const mv_wanted_targets wanted = !criterion ? MV_TARGETS_AS_FOUND
+                                     : mv_criterion_of(criterion)->targets == MV_TWO_CLASSES
+                                         ? MV_TARGETS_CLASSES
+                                         : MV_TARGETS_VALUES;
+    const mv_value *section = mv_config_get(experiment->config, "task"),
+                   *samples = mv_get(section, "samples");
+    MV_TRY(samples ? check_memory(experiment, section, stages, (size_t)samples->integer, error)
+                   : MV_OK);
+    mv_task *task;
+    MV_TRY(mv_task_new(experiment->runtime, section, entry, wanted, layout,
+                       experiment->info->ranges, &task, error));
+    experiment->tasks[experiment->stages++] = task;
+    MV_TRY(samples ? MV_OK : check_memory(experiment, section, stages, mv_task_rows(task), error));
+    return mv_buffer_reserve(&experiment->scratch,
+                             MAX(task->train.count, MAX(task->validation.count, task->test.count)),
+                             SCRATCH_COLUMNS * sizeof(double), error);
+}
+
+static mv_status open_listed_tasks(mv_experiment *experiment, const mv_value *section,
+                                   mv_error *error) {
+    mv_layout layout;
+    MV_TRY(mv_device_layout(experiment->device, &layout, error));
+    for (size_t entry = 0; entry < mv_task_stages(section); entry++) {
+        MV_TRY(add_task(experiment, mv_task_stages(section), entry, &layout, error));
     }
-    experiment->task = experiment->tasks[0];
-    MV_TRY(samples ? MV_OK
-                   : check_memory(experiment, section, mv_task_rows(experiment->task), error));
-    return mv_buffer_reserve(&experiment->scratch, most_points, SCRATCH_COLUMNS * sizeof(double),
-                             error);
+    return MV_OK;
+}
+
+/* The one task on each choice of input electrodes. */
+static mv_status open_rival_tasks(mv_experiment *experiment, const mv_value *section,
+                                  mv_error *error) {
+    const bool table = strcmp(mv_get_text(section, "kind"), "table") == 0;
+    g_autoptr(mv_task) unplaced = NULL;
+    MV_TRY(table ? mv_task_new_for_network(experiment->runtime, section, MV_TARGETS_AS_FOUND,
+                                           &unplaced, error)
+                 : MV_OK);
+    const mv_layout *layouts;
+    size_t count;
+    MV_TRY(mv_device_layouts(experiment->device, table ? unplaced->input_count : 2, MV_MAX_STAGES,
+                             &layouts, &count, error));
+    for (size_t i = 0; i < count; i++) {
+        MV_TRY(add_task(experiment, count, 0, &layouts[i], error));
+    }
+    if (mv_task_stages(section) > 1 || experiment->tasks[0]->labelling_gap > 0) {
+        return mv_fail_at(error, mv_config_get(experiment->config, "device.inputs"),
+                          "device.inputs can be 'best' for one set of targets, but this task has "
+                          "several; use one gate, a table, or a ring with one gap");
+    }
+    return MV_OK;
+}
+
+mv_range *mv_experiment_ranges(const mv_experiment *experiment, const mv_layout *layout) {
+    mv_range *ranges = g_new(mv_range, layout->control_count);
+    for (size_t i = 0; i < layout->control_count; i++) {
+        ranges[i] = experiment->info->ranges[layout->controls[i]];
+    }
+    return ranges;
 }
 
 static mv_status open_criterion(mv_experiment *experiment, mv_error *error) {
@@ -58,17 +100,20 @@ mv_status mv_experiment_open(mv_runtime *runtime, const mv_config *config, mv_de
     }
     g_autoptr(mv_experiment) made = g_new0(mv_experiment, 1);
     made->runtime = runtime;
-    made->config = config;
+    made->given = config;
+    made->config = mv_config_copy(config);
     made->seed = (uint64_t)mv_get_int(root, "seed");
     MV_TRY(mv_device_open_for(runtime, config, use, &made->device, error));
     made->info = mv_device_describe(made->device);
-    MV_TRY(mv_device_layout(made->device, &made->layout, error));
-    made->control_ranges = g_new(mv_range, made->layout.control_count);
-    for (size_t i = 0; i < made->layout.control_count; i++) {
-        made->control_ranges[i] = made->info->ranges[made->layout.controls[i]];
-    }
-    MV_TRY(open_criterion(made, error));
-    MV_TRY(open_tasks(made, section, error));
+    MV_TRY(mv_is_left_out(config, "criterion") ? MV_OK : open_criterion(made, error));
+    MV_TRY(mv_device_chooses_inputs(made->device) ? open_rival_tasks(made, section, error)
+                                                  : open_listed_tasks(made, section, error));
+    made->task = made->tasks[0];
+    made->layout = made->task->layout;
+    made->control_ranges = mv_experiment_ranges(made, &made->layout);
+    MV_TRY(mv_default_criterion(made, made->config, error));
+    MV_TRY(made->criterion ? MV_OK : open_criterion(made, error));
+    MV_TRY(mv_default_search(made, made->config, error));
     *experiment = g_steal_pointer(&made);
     return MV_OK;
 }
@@ -87,5 +132,6 @@ void mv_experiment_free(mv_experiment *experiment) {
     mv_buffer_clear(&experiment->repeated);
     mv_buffer_clear(&experiment->scores);
     mv_buffer_clear(&experiment->scratch);
+    mv_config_free(experiment->config);
     g_free(experiment);
 }

@@ -8,13 +8,17 @@
 #include "core/search/task/task.h"
 #include <matevo/criterion.h>
 
+/* The iterations of a search that only a budget ends. */
+#define MV_NO_BOUND UINT64_C(1000000000000000)
+
 typedef struct mv_experiment {
     mv_runtime *runtime;
-    const mv_config *config;
+    const mv_config *given;
+    mv_config *config; /* the same, with the choices of defaults.h */
     uint64_t seed;
     mv_device *device;
     const mv_device_info *info;
-    mv_layout layout;
+    mv_layout layout; /* of the first task: with `device.inputs: best`, each has its own */
     mv_range *control_ranges;
     size_t stages;
     mv_task *tasks[MV_MAX_STAGES];
@@ -28,6 +32,9 @@ mv_status mv_experiment_open(mv_runtime *runtime, const mv_config *config, mv_de
                              mv_experiment **experiment, mv_error *error);
 void mv_experiment_free(mv_experiment *experiment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_experiment, mv_experiment_free)
+
+/* One range for each control of a layout; the caller frees them. */
+mv_range *mv_experiment_ranges(const mv_experiment *experiment, const mv_layout *layout);
 
 /* Some genomes at some points, and what came of them. Start from {0}; the buffers only grow, so a
  * trial that is used again allocates nothing. */

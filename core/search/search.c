@@ -1,5 +1,6 @@
 #include "core/search/search.h"
 
+#include "common/plugin_support/genomes.h"
 #include "core/runtime/plugin/runtime.h"
 #include "core/search/gradient.h"
 
@@ -33,27 +34,34 @@ mv_status mv_search_new(mv_experiment *experiment, const mv_task *task, const mv
                         .by_gap = aim->targets != NULL,
                         .required = aim->required,
                         .seed = aim->seed,
+                        .ranges = mv_experiment_ranges(experiment, &task->layout),
                         .allowance = allowance};
     if (aim->targets) {
         made->points.targets = g_memdup2(aim->targets, task->train.count * sizeof *aim->targets);
     }
     const bool scored = made->points.targets != NULL;
     made->problem = (mv_problem){.size = sizeof(mv_problem),
-                                 .control_count = experiment->layout.control_count,
-                                 .ranges = experiment->control_ranges,
+                                 .control_count = task->layout.control_count,
+                                 .ranges = made->ranges,
                                  .points = task->train.count,
                                  .readouts = experiment->info->readouts,
                                  .targets = made->points.targets,
                                  .two_classes = task->two_classes,
                                  .labelling_gap = scored ? 0 : aim->required.gap,
                                  .noisy = mv_device_is_noisy(experiment->device),
-                                 .gradients = scored && mv_has_gradients(experiment),
+                                 .gradients = scored && isnan(aim->required.volts) &&
+                                              mv_has_gradients(experiment),
                                  .validation = task->validation.count > 0,
                                  .hasher = hasher,
                                  .clipping = experiment->info->clipping,
                                  .score = scored ? score_outputs : NULL,
                                  .score_context = made,
-                                 .noise_std = experiment->info->noise_std};
+                                 .noise_std = experiment->info->noise_std,
+                                 .resolution = mv_device_resolution(experiment->device)};
+    if (aim->start) {
+        made->problem.start = made->start = g_new(double, task->layout.control_count);
+        mv_genomes_round(&made->problem, 1, aim->start, made->start);
+    }
     if (scored) {
         state_goal(&made->problem, &aim->required);
     }
@@ -64,6 +72,9 @@ mv_status mv_search_new(mv_experiment *experiment, const mv_task *task, const mv
     MV_TRY(mv_instance_create(experiment->runtime, MV_OPTIMIZER,
                               mv_config_get(experiment->config, "optimizer"), &setup,
                               &made->optimizer, error));
+    if (scored && mv_requirements_any(&aim->required)) {
+        made->claimer = mv_plugin_extension(made->optimizer->plugin, MV_CLAIM_EXTENSION);
+    }
     *search = g_steal_pointer(&made);
     return MV_OK;
 }
@@ -80,6 +91,10 @@ void mv_search_free(mv_search *search) {
     mv_solution_clear(&search->challenger);
     mv_trial_clear(&search->trial);
     mv_trial_clear(&search->aside);
+    g_free(search->ranges);
+    g_free(search->start);
+    mv_buffer_clear(&search->applied);
+    mv_buffer_clear(&search->tolerances);
     mv_buffer_clear(&search->subset);
     mv_buffer_clear(&search->copies);
     mv_buffer_clear(&search->told);
@@ -158,17 +173,33 @@ static size_t affordable_genomes(const mv_search *search) {
     return MIN(search->ask.genomes, left - held);
 }
 
+/* The first iteration is then the core's own, so that no optimizer can end with less. */
+static bool tries_start(const mv_search *search) {
+    return search->start && search->iterations == 0 && search->points.targets &&
+           !mv_plugin_extension(search->optimizer->plugin, MV_CLAIM_EXTENSION);
+}
+
 mv_status mv_search_ask(mv_search *search, uint64_t budget, mv_error *error) {
     mv_ask *ask = &search->ask;
     *ask = (mv_ask){.size = sizeof *ask};
-    MV_TRY_SLOT(search->optimizer, error,
-                mv_optimizer_of(search->optimizer)->ask(search->optimizer->self, ask, error));
+    if (tries_start(search)) {
+        *ask = (mv_ask){.size = sizeof *ask, .genomes = 1, .controls = search->start};
+    } else {
+        MV_TRY_SLOT(search->optimizer, error,
+                    mv_optimizer_of(search->optimizer)->ask(search->optimizer->self, ask, error));
+    }
     search->budget = MIN(budget, search->evaluations + affordable_evaluations(search));
     search->exhausted = ask->genomes == 0;
     if (search->exhausted) {
         return MV_OK;
     }
     MV_TRY(check_ask(search, error));
+    if (search->problem.resolution > 0) {
+        MV_TRY(mv_buffer_reserve(&search->applied, ask->genomes,
+                                 search->problem.control_count * sizeof(double), error));
+        mv_genomes_round(&search->problem, ask->genomes, ask->controls, search->applied.data);
+        ask->controls = search->applied.data;
+    }
     mv_points points = search->points;
     ask->subset = ask->subset_count ? ask->subset : NULL;
     if (ask->subset) {
@@ -192,10 +223,15 @@ static mv_status fill_tell(mv_search *search, mv_tell *tell, mv_error *error) {
     const size_t outputs = trial->request.batch.points * search->problem.readouts;
     MV_TRY(mv_buffer_reserve(&search->told, asked, (1 + controls) * sizeof(double), error));
     double *scores = search->told.data, *gradients = scores + asked;
+    const bool robust = search->problem.robust_volts > 0;
     memset(trial->usable + done, 0, (asked - done) * sizeof *trial->usable);
     memset(trial->outputs + done * outputs, 0, (asked - done) * outputs * sizeof(double));
     for (size_t i = 0; i < asked; i++) {
         scores[i] = trial->usable[i] ? search->experiment->direction * trial->fitness[i] : NAN;
+        if (robust && trial->usable[i]) {
+            const double tolerance = mv_search_tolerance(search, i);
+            scores[i] = isnan(tolerance) ? -1 / (1 + exp(asinh(scores[i]))) : tolerance;
+        }
     }
     *tell = (mv_tell){.size = sizeof *tell,
                       .genomes = asked,
@@ -203,7 +239,9 @@ static mv_status fill_tell(mv_search *search, mv_tell *tell, mv_error *error) {
                       .usable = trial->usable,
                       .scores = scores,
                       .outputs = trial->outputs,
-                      .skipped = asked - done};
+                      .skipped = asked - done,
+                      .controls = search->problem.resolution > 0 ? search->ask.controls : NULL,
+                      .tolerances = robust ? search->tolerances.data : NULL};
     if (!(search->ask.flags & MV_ASK_GRADIENT)) {
         return MV_OK;
     }
@@ -212,25 +250,57 @@ static mv_status fill_tell(mv_search *search, mv_tell *tell, mv_error *error) {
                               error);
 }
 
+/* Under noise, only what an optimizer that makes claims has claimed is worth a verdict. */
+static mv_status try_best(mv_search *search, mv_error *error) {
+    mv_solution *best = &search->best;
+    if (search->claimer && search->problem.noisy && !best->vouched) {
+        return MV_OK;
+    }
+    MV_TRY(mv_search_confirm(search, best, &search->points, &search->required, error));
+    if (search->claimed && search->claimer->refuse &&
+        !mv_search_meets(search, best, &search->required)) {
+        const double readings = best->times > 0
+                                    ? (double)best->times
+                                    : (double)best->verdict.readings / (double)search->points.count;
+        const bool read = search->problem.noisy && best->found &&
+                          (best->times > 0 || isfinite(best->verdict.noise));
+        search->claimer->refuse(search->optimizer->self, read ? best->outputs : NULL, readings);
+    }
+    return MV_OK;
+}
+
 mv_status mv_search_tell(mv_search *search, mv_error *error) {
     MV_TRY(mv_trial_score(&search->trial, search->experiment, error));
     search->evaluations += search->trial.request.batch.genomes;
     search->allowance->used += mv_batch_rows(&search->trial.request.batch);
     if (search->points.targets) {
+        MV_TRY(mv_search_probe(search, error));
         MV_TRY(mv_search_choose(search, error));
     }
-    mv_tell tell;
-    MV_TRY(fill_tell(search, &tell, error));
-    MV_TRY_SLOT(search->optimizer, error,
-                mv_optimizer_of(search->optimizer)->tell(search->optimizer->self, &tell, error));
+    if (!tries_start(search)) {
+        mv_tell tell;
+        MV_TRY(fill_tell(search, &tell, error));
+        MV_TRY_SLOT(
+            search->optimizer, error,
+            mv_optimizer_of(search->optimizer)->tell(search->optimizer->self, &tell, error));
+        MV_TRY(mv_search_take_claim(search, error));
+    }
     search->iterations++;
-    return search->points.targets
-               ? mv_search_confirm(search, &search->best, &search->points, &search->required, error)
-               : MV_OK;
+    return search->points.targets ? try_best(search, error) : MV_OK;
 }
 
 const mv_archive_extension *mv_search_archive(const mv_search *search) {
     return mv_plugin_extension(search->optimizer->plugin, MV_ARCHIVE_EXTENSION);
+}
+
+mv_archive_entry mv_search_entry(const mv_search *search, size_t index, double *controls) {
+    mv_archive_entry entry = {0};
+    mv_search_archive(search)->entry(search->optimizer->self, index, &entry);
+    if (entry.controls) {
+        mv_genomes_round(&search->problem, 1, entry.controls, controls);
+        entry.controls = controls;
+    }
+    return entry;
 }
 
 static const mv_state_extension *saved_state(const mv_search *search) {

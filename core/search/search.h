@@ -13,6 +13,7 @@ typedef struct mv_aim {
     const double *targets; /* in place of the task's, unless NULL; the widest gap is then best */
     mv_requirements required;
     uint64_t seed;
+    const double *start; /* NULL, or controls to begin from; they are moved into their ranges */
 } mv_aim;
 
 /* What the searches of one seed share. */
@@ -30,7 +31,10 @@ typedef struct mv_search {
     uint64_t seed;
     mv_allowance *allowance;
     mv_problem problem;
+    mv_range *ranges; /* the problem's, as is `start` */
+    double *start;
     mv_instance *optimizer;
+    const mv_claim_extension *claimer; /* the optimizer's, if there is a goal */
 
     uint64_t iterations, evaluations;
     bool exhausted; /* the optimizer has nothing left to try */
@@ -42,7 +46,8 @@ typedef struct mv_search {
     uint64_t budget; /* the most that `evaluations` may reach */
     mv_trial trial, aside;
     mv_solution challenger;
-    mv_buffer subset, copies, told, gradient_scratch;
+    bool claimed; /* the optimizer has made `best` its claim */
+    mv_buffer applied, tolerances, subset, copies, told, gradient_scratch;
 } mv_search;
 
 /* The aim is copied. `allowance` outlives the search. */
@@ -91,13 +96,27 @@ uint64_t mv_search_conclusion_cost(const mv_search *search);
 /* NULL unless the optimizer keeps many answers. */
 const mv_archive_extension *mv_search_archive(const mv_search *search);
 
+/* An entry of that, with its controls as they were applied; they are written to `controls`. */
+mv_archive_entry mv_search_entry(const mv_search *search, size_t index, double *controls);
+
 /* Only between iterations, and only if the optimizer can save its state. */
 bool mv_search_can_transfer(const mv_search *search);
 void mv_search_transfer(mv_search *search, uint32_t version, mv_state *state);
 
 /* Lets the scored trial's genomes challenge the best (choice.c). */
 mv_status mv_search_choose(mv_search *search, mv_error *error);
+/* Makes the genome that the optimizer claims, if any, the best. */
+mv_status mv_search_take_claim(mv_search *search, mv_error *error);
 /* The evaluations that making sure of a new best takes. */
 size_t mv_search_remeasures(const mv_search *search);
+
+/* robust.c. Estimates the error in volts that each genome of the scored trial tolerates, if the
+ * goal asks for one and the genome meets the rest of it. */
+mv_status mv_search_probe(mv_search *search, mv_error *error);
+
+static inline double mv_search_tolerance(const mv_search *search, size_t genome) {
+    return search->problem.robust_volts > 0 ? ((const double *)search->tolerances.data)[genome]
+                                            : NAN;
+}
 
 #endif

@@ -19,6 +19,7 @@ void mv_solution_init(mv_solution *solution, size_t control_count, size_t output
     *solution = (mv_solution){.control_count = control_count,
                               .output_count = output_count,
                               .priority = NAN,
+                              .tolerance = NAN,
                               .fitness_std = NAN,
                               .confirmed = MV_NO_REQUIREMENTS,
                               .readings = g_array_new(FALSE, FALSE, sizeof(double))};
@@ -69,6 +70,7 @@ void mv_solution_transfer(mv_solution *solution, uint32_t version, mv_state *sta
     MV_STATE_FIELD(state, solution->confirmed);
     MV_STATE_FIELD(state, solution->verdict);
     MV_STATE_FIELD(state, solution->retry_at);
+    MV_STATE_FIELD(state, solution->tolerance);
     mv_state_garray(state, solution->readings);
 }
 
@@ -85,6 +87,7 @@ void mv_solution_take(mv_solution *solution, const mv_trial *trial, size_t genom
     solution->times = 0;
     solution->fitness = trial->fitness[genome];
     solution->priority = priority;
+    solution->tolerance = NAN;
     solution->fitness_std = NAN;
     memcpy(solution->controls, batch->controls + genome * solution->control_count,
            solution->control_count * sizeof(double));
@@ -132,11 +135,12 @@ bool mv_solution_beats(const mv_solution *solution, const mv_solution *other,
     if (islessgreater(own, others)) {
         return own > others;
     }
-    if (isnan(solution->priority) != isnan(other->priority)) {
-        return !isnan(solution->priority);
-    }
-    if (islessgreater(solution->priority, other->priority)) {
-        return solution->priority > other->priority;
+    const double ranks[][2] = {{solution->tolerance, other->tolerance},
+                               {solution->priority, other->priority}};
+    for (size_t i = 0; i < G_N_ELEMENTS(ranks); i++) {
+        if (isnan(ranks[i][0]) != isnan(ranks[i][1]) || islessgreater(ranks[i][0], ranks[i][1])) {
+            return isnan(ranks[i][1]) || ranks[i][0] > ranks[i][1];
+        }
     }
     return direction * solution->fitness > direction * other->fitness;
 }

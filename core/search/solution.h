@@ -13,9 +13,9 @@ typedef struct mv_solution {
     uint64_t times;      /* on a noisy device, the readings that the means and spreads are of */
     double fitness, fitness_std;
     /* What outranks fitness, higher first: the score on the validation points if the optimizer
-     * asked for it, the gap that is sure when a labelling is sought, or how well it meets the goal.
-     * Otherwise NaN. */
+     * asked for it, or the gap that is sure when a labelling is sought. Otherwise NaN. */
     double priority;
+    double tolerance; /* what outranks that: volts, by mv_search_probe; NaN unless it was probed */
     mv_quality quality; /* of `outputs` */
     mv_figures shares[MV_SHARES];
 
@@ -50,8 +50,8 @@ void mv_solution_average(mv_solution *solution, const mv_trial *trial);
 /* Works out `quality` from the outputs. */
 void mv_solution_assess(mv_solution *solution, mv_experiment *experiment, const mv_points *points);
 
-/* Ranks by validation accuracy where both have one, then by priority, of which any beats none, then
- * by fitness. */
+/* Ranks by validation accuracy where both have one, then by tolerance and by priority, of which
+ * any beats none, then by fitness. */
 bool mv_solution_beats(const mv_solution *solution, const mv_solution *other,
                        mv_direction direction);
 

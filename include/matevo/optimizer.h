@@ -43,8 +43,10 @@ typedef struct mv_problem {
     /* Above 0, the goal also needs 95% of draws to read right at one threshold when every electrode
      * is off by a Gaussian error of this many volts. */
     double robust_volts;
-    const double *start; /* NULL, or an earlier solution's controls, to begin at and search near */
-    double resolution;   /* above 0, what is asked is rounded to a multiple of this many volts */
+    /* NULL, or an earlier solution's controls, to search near. The core evaluates them before the
+     * first `ask`, unless there are no targets or the optimizer has MV_CLAIM_EXTENSION. */
+    const double *start;
+    double resolution; /* above 0, what is asked is rounded to a multiple of this many volts */
 } mv_problem;
 
 enum {
@@ -80,6 +82,10 @@ typedef struct mv_tell {
     size_t skipped;          /* the genomes at the end that the budget did not reach */
     /* Check with MV_HAS. The voltages applied, genomes x control_count; NULL if those asked for. */
     const double *controls;
+    /* NULL unless the problem has `robust_volts`. For each genome that meets the rest of the goal,
+     * about the error in volts that it tolerates; NaN for the others. `scores` are then ranks: that
+     * error where it is known, and below 0, in the criterion's order, where it is not. */
+    const double *tolerances;
 } mv_tell;
 
 typedef struct mv_optimizer_ops {
@@ -105,8 +111,11 @@ typedef struct mv_bound_extension {
 
 typedef struct mv_claim_extension {
     /* Called after `tell`, and changes nothing. Whether a genome of that batch is believed to meet
-     * the goal, and which. Another `ask` tells the optimizer that the claim was refused. */
+     * the goal, and which. */
     bool (*claim)(void *self, size_t *genome);
+    /* Optional, and called before the next `ask`: the claim was not confirmed. `outputs` is NULL,
+     * or the means of about so many fresh readings of each point. */
+    void (*refuse)(void *self, const double *outputs, double readings);
 } mv_claim_extension;
 
 /* For an optimizer that keeps many answers at once. The core writes them to atlas.csv. */

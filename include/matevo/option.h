@@ -31,6 +31,8 @@ typedef enum mv_option_type {
     MV_OPTION_PLUGIN   /* a plugin of `kind` with its options; open it with mv_host.open */
 } mv_option_type;
 
+#define MV_RANGE_MAY_BE_PINNED "pinned"
+
 typedef struct mv_option {
     const char *name;
     mv_option_type type;
@@ -42,10 +44,13 @@ typedef struct mv_option {
     double min, max;
     bool above_min; /* `min` itself is refused */
     bool required;
-    bool resumable;      /* does not define the experiment, so `resume` may change it */
-    uint8_t list_depth;  /* 1: a list of such values, 2: a list of lists; one value alone is
-                            taken as a list of one */
-    const char *choices; /* "first|second|third"; of a variant, the key that stands for `kind` */
+    bool resumable;     /* does not define the experiment, so `resume` may change it */
+    uint8_t list_depth; /* 1: a list of such values, 2: a list of lists; one value alone is
+                           taken as a list of one */
+    /* "first|second|third"; of a variant, the key that stands for `kind`. A whole number may be one
+     * of these words instead, which arrives as text; a range with MV_RANGE_MAY_BE_PINNED may have
+     * equal ends. */
+    const char *choices;
     const struct mv_option *fields; /* of a group or a variant */
     mv_kind kind;                   /* of a plugin */
     const char *fallback_key;       /* a dotted key of the experiment whose value is the default */

@@ -18,7 +18,7 @@ int main(int count, char **words) {
     assert_ok(
         mv_experiment_open(test_runtime(), config, MV_DEVICE_AS_CONFIGURED, &experiment, &error));
     assert_ok(mv_grid_read(mv_config_get(config, "sweep"), experiment->layout.control_count,
-                           experiment->control_ranges, &grid, &error));
+                           experiment->control_ranges, 0, &grid, &error));
     const mv_instance *backend = mv_device_backend(experiment->device);
     g_autofree double *controls = g_new(double, GENOMES *grid.axes);
     int64_t spent = 0;

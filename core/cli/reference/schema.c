@@ -127,7 +127,9 @@ static json_t *single_schema(const mv_option *option) {
     case MV_OPTION_BOOL:
         return json_pack("{s:s}", "type", "boolean");
     case MV_OPTION_INT:
-        return number_schema(option, "integer");
+        return option->choices ? json_pack("{s:[o, o]}", "anyOf", number_schema(option, "integer"),
+                                           choice_schema(option->choices))
+                               : number_schema(option, "integer");
     case MV_OPTION_REAL:
         return number_schema(option, "number");
     case MV_OPTION_SEED:

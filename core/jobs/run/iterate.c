@@ -33,7 +33,7 @@ mv_status mv_run_step(mv_work *work, mv_error *error) {
         if (i == run->first_open && run->cached != stage->task) {
             run->cached = stage->task;
             mv_device_cache(work->device, run->hasher, stage->task->train.volts,
-                            stage->task->train.count);
+                            stage->task->train.count, stage->task->layout.control_count);
         }
         if (stage) {
             MV_TRY(mv_stage_ask(stage, error));
@@ -82,7 +82,10 @@ mv_status mv_run_drive(mv_work *work, mv_error *error) {
 mv_status mv_run_conclude(mv_work *work, mv_error *error) {
     const mv_run *run = (mv_run *)work;
     for (const mv_study *study = run->studies; study < run->studies + run->count; study++) {
-        for (mv_stage *stage = study->stages; stage < study->stages + study->count; stage++) {
+        const mv_goal *goal = run->rules.goal;
+        mv_stage *stage = goal->rivals ? goal->standing(study).stage : study->stages;
+        for (const mv_stage *end = stage + (goal->rivals ? 1 : study->count); stage < end;
+             stage++) {
             MV_TRY(mv_search_conclude(stage->search, &stage->search->best, error));
             MV_TRY(mv_search_conclude(stage->search, mv_stage_best(stage), error));
         }

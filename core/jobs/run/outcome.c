@@ -91,7 +91,10 @@ static void describe_run(const mv_run *run, const char *cut_short, json_t *resul
     set_count(result, "evaluations", evaluations);
     set_count(result, "measurements", mv_device_count(experiment->device).measurements);
     set_count(result, "cache_hits", mv_device_count(experiment->device).cache_hits);
-    mv_describe_experiment(experiment, result);
+    json_object_set_new(result, "optimizer",
+                        json_string(run->studies->stages->search->optimizer->plugin->name));
+    const mv_stage *reported = run->rules.goal->standing(mv_run_chosen(run)).stage;
+    mv_describe_experiment(experiment, reported ? reported->task : experiment->task, result);
     run->rules.goal->describe(mv_run_chosen(run), result);
     if (run->count > 1) {
         describe_repeats(run, cut_short, result);

@@ -2,6 +2,7 @@
 #include "core/jobs/run/run.h"
 
 #include "common/plugin_support/genomes.h"
+#include "core/search/defaults.h"
 
 #include <errno.h>
 
@@ -18,13 +19,26 @@ static mv_status most_points(mv_stage *stage, double *points, mv_error *error) {
     return MV_OK;
 }
 
-static mv_status explain(mv_work *work, G_GNUC_UNUSED GString *notes, uint64_t *readings,
-                         mv_error *error) {
+static void record(const mv_work *work, mv_config *copy) {
+    mv_defaults_record(((const mv_run *)work)->experiment, copy);
+}
+
+static mv_status explain(mv_work *work, GString *notes, uint64_t *readings, mv_error *error) {
     const mv_run *run = (mv_run *)work;
+    const char *reason = mv_default_reason(run->experiment);
+    if (reason) {
+        g_string_append_printf(notes, "# The optimizer is %s, %s.\n",
+                               run->studies->stages->search->optimizer->plugin->name, reason);
+    }
     double points = 0;
     for (size_t i = 0; mv_device_is_hardware(work->device) && i < run->studies->count; i++) {
         MV_TRY(most_points(&run->studies->stages[i], &points, error));
         points += (double)mv_search_conclusion_cost(run->studies->stages[i].search);
+    }
+    if (run->rules.goal->rivals) {
+        const mv_search *search = run->studies->stages->search;
+        points = fmin(points, (double)run->rules.budget * (double)search->points.count +
+                                  (double)mv_search_conclusion_cost(search));
     }
     *readings = (uint64_t)fmin(points * (double)run->count, 1e18);
     return MV_OK;
@@ -67,6 +81,7 @@ static void probe(mv_work *work, size_t index, double *volts) {
     random.purpose += index;
     double controls[MV_MAX_ELECTRODES];
     mv_genomes_draw(&search->problem, &random, 1, controls);
+    mv_genomes_round(&search->problem, 1, controls, controls);
     mv_points_volts(&search->points, index, controls, volts);
 }
 
@@ -84,6 +99,7 @@ const mv_job mv_run_job = {
     .trigger = "task",
     .size = sizeof(mv_run),
     .open = mv_run_open,
+    .record = record,
     .explain = explain,
     .attach = attach,
     .transfer = transfer,

@@ -1,5 +1,6 @@
 /* The closing summary, which says in words what result.json holds. */
 #include "core/jobs/run/run.h"
+#include "core/search/defaults.h"
 
 static const char *ending_of(const mv_run *run, const char *reason) {
     const bool missed = !run->rules.goal->stage_succeeded &&
@@ -17,9 +18,13 @@ static void append_ending(GString *text, const mv_run *run, const json_t *result
     g_string_append_printf(text, "  %.0f evaluations, %.0f measurements, %.0f cache hits\n",
                            mv_real_at(result, "evaluations"), mv_real_at(result, "measurements"),
                            mv_real_at(result, "cache_hits"));
+    const char *reason = mv_default_reason(run->experiment);
+    g_string_append_printf(text, "  optimizer: %s%s%s\n",
+                           run->studies->stages->search->optimizer->plugin->name,
+                           reason ? ", " : "", reason ? reason : "");
 }
 
-/* Someone who sets a budget seldom means the default bound to end the run first. */
+/* Someone who sets a budget seldom means the bound to end the run first. */
 static void append_bound_hint(GString *text, const mv_run *run, const json_t *result) {
     const bool budgeted = run->rules.budget < UINT64_MAX || isfinite(run->work.seconds) ||
                           run->work.measurements < UINT64_MAX;

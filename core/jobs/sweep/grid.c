@@ -1,5 +1,6 @@
 #include "core/jobs/sweep/grid.h"
 
+#include "common/numeric/resolution.h"
 #include "core/array/view.h"
 #include <glib.h>
 
@@ -75,8 +76,25 @@ static mv_status read_axis(const mv_value *section, size_t axis, size_t earlier,
     return MV_OK;
 }
 
+/* Narrows an axis until its even steps are multiples of the resolution, and drops those that would
+ * repeat a voltage. */
+static void fit_resolution(mv_grid *grid, size_t axis, mv_range limit, double resolution) {
+    mv_range *range = &grid->ranges[axis];
+    range->low = mv_nearest_step(range->low, resolution, limit);
+    range->high = mv_nearest_step(range->high, resolution, limit);
+    if (range->low == range->high) {
+        grid->shape[axis] = 1;
+    } else if (resolution > 0) {
+        const double span = round((range->high - range->low) / resolution);
+        const double gaps = fmin((double)grid->shape[axis] - 1, span);
+        grid->shape[axis] = (uint64_t)gaps + 1;
+        range->high =
+            mv_nearest_step(range->low + floor(span / gaps) * gaps * resolution, resolution, limit);
+    }
+}
+
 mv_status mv_grid_read(const mv_value *section, size_t controls, const mv_range *limits,
-                       mv_grid *grid, mv_error *error) {
+                       double resolution, mv_grid *grid, mv_error *error) {
     if (controls > MV_MAX_AXES) {
         return mv_fail_at(error, section, "a sweep covers at most %d controls, not %zu",
                           MV_MAX_AXES, controls);
@@ -92,6 +110,7 @@ mv_status mv_grid_read(const mv_value *section, size_t controls, const mv_range 
         if (grid->shape[axis] == 0) {
             MV_TRY(read_axis(section, axis, earlier++, limits[axis], grid, error));
         }
+        fit_resolution(grid, axis, limits[axis], resolution);
         cells *= (double)grid->shape[axis];
     }
     if (cells > MOST_CELLS) {

@@ -12,9 +12,10 @@ typedef struct mv_grid {
     uint64_t cells;
 } mv_grid;
 
-/* From the config's `sweep` section and the range of each control. */
+/* From the config's `sweep` section and the range of each control. Above 0, every voltage is a
+ * multiple of `resolution`. */
 mv_status mv_grid_read(const mv_value *section, size_t controls, const mv_range *limits,
-                       mv_grid *grid, mv_error *error);
+                       double resolution, mv_grid *grid, mv_error *error);
 
 /* The controls of `count` cells from number `first`: count x axes, spaced as numpy.linspace does.
  */

@@ -106,7 +106,7 @@ mv_status mv_sweep_publish(mv_work *work, const char *stop_reason, json_t *resul
                                      "sweep", json_grid(sweep), "best", json_best(sweep),
                                      "most_robust", json_most_robust(sweep), "targets",
                                      mv_json_reals(points->targets, points->count)));
-    mv_describe_experiment(sweep->experiment, result);
+    mv_describe_experiment(sweep->experiment, sweep->experiment->task, result);
     g_auto(mv_solution) best;
     mv_solution_read(json_object_get(result, "best"), &best);
     return stop_reason ? mv_surroundings_publish(sweep->experiment, sweep->experiment->task, &best,

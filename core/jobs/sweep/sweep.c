@@ -5,6 +5,7 @@
 #include "common/system/file.h"
 #include "common/system/text.h"
 #include "core/jobs/sweep/footprint.h"
+#include "core/search/defaults.h"
 #include <glib/gstdio.h>
 #include <matevo/cluster.h>
 
@@ -18,13 +19,14 @@ extern const mv_option mv_sweep_options[];
 static mv_status read_grid(mv_sweep *sweep, const mv_value *section, mv_error *error) {
     const mv_experiment *experiment = sweep->experiment;
     const mv_value *task = mv_config_get(experiment->config, "task");
+    MV_TRY(mv_device_layout(experiment->device, &(mv_layout){0}, error));
     if (!experiment->task->train.targets || experiment->stages > 1) {
         return mv_fail_at(error, task,
                           "a sweep scores one set of targets, but this task has several; use one "
                           "gate, a table, or a ring with one gap");
     }
     MV_TRY(mv_grid_read(section, experiment->layout.control_count, experiment->control_ranges,
-                        &sweep->grid, error));
+                        mv_device_resolution(experiment->device), &sweep->grid, error));
     if (mv_device_is_hardware(experiment->device) && sweep->grid.cells > MOST_HARDWARE_CELLS) {
         return mv_fail_at(error, section,
                           "a grid of %" PRIu64 " cells is more than the %d that a sweep measures "
@@ -59,6 +61,10 @@ static mv_status check_footprint(mv_sweep *sweep, mv_error *error) {
     const char *path = mv_folder_path(work->folder);
     return mv_footprint_check_disk(path ? path : "runs", &sweep->grid, bytes_written(work->folder),
                                    error);
+}
+
+static void record(const mv_work *work, mv_config *copy) {
+    (void)mv_default_criterion(((const mv_sweep *)work)->experiment, copy, &(mv_error){0});
 }
 
 static mv_status open_sweep(mv_work *work, mv_error *error) {
@@ -238,6 +244,7 @@ const mv_job mv_sweep_job = {
     .section = {"sweep", MV_OPTION_GROUP, "The grid for matevo sweep.", .fields = mv_sweep_options},
     .size = sizeof(mv_sweep),
     .open = open_sweep,
+    .record = record,
     .explain = explain,
     .transfer = transfer,
     .begin = begin,

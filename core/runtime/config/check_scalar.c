@@ -147,7 +147,7 @@ static mv_status check_range(const scalar_check *it, mv_value **checked) {
         MV_TRY(check_real(&end, &ends[i]));
     }
     const double width = ends[1]->real - ends[0]->real;
-    if (width <= 0 || isinf(width)) {
+    if (width < 0 || isinf(width) || (width == 0 && !it->option->choices)) {
         return mv_fail_at(it->error, it->given, "%s: the range [%s, %s] is %s", it->path,
                           ends[0]->text, ends[1]->text,
                           width < 0    ? "reversed; the low end comes first"
@@ -165,7 +165,9 @@ mv_status mv_check_scalar(mv_checker *checker, const mv_option *option, const ch
     case MV_OPTION_BOOL:
         return check_bool(&it, checked);
     case MV_OPTION_INT:
-        return check_int(&it, checked);
+        return option->choices && unquoted(&it)->type == MV_TEXT && g_ascii_isalpha(*given->text)
+                   ? check_choice(&it, checked)
+                   : check_int(&it, checked);
     case MV_OPTION_REAL:
         return check_real(&it, checked);
     case MV_OPTION_SEED:

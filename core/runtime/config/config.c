@@ -126,15 +126,25 @@ void mv_config_set(mv_config *copy, const char *dotted, const mv_value *value) {
     set_in(copy->tree, copy->root, keys, value ? value : mv_tree_value(copy->tree, MV_NULL));
 }
 
-mv_status mv_config_add_section(mv_config *copy, const char *name, mv_error *error) {
+static mv_status set_checked(mv_config *copy, const char *key, mv_value *given, mv_error *error) {
     for (const mv_option *option = copy->options; option->name; option++) {
-        if (strcmp(option->name, name) == 0 && !mv_get(copy->root, name)) {
+        if (strcmp(option->name, key) == 0) {
             mv_checker checker = checker_of(copy, error);
-            mv_value *empty = mv_tree_value(copy->tree, MV_MAP), *checked;
-            empty->place = (mv_place){.file = copy->root->place.file};
-            MV_TRY(mv_check_option(&checker, option, name, empty, empty->place, &checked));
-            mv_config_set(copy, name, checked);
+            mv_value *checked;
+            given->place = (mv_place){.file = copy->root->place.file};
+            MV_TRY(mv_check_option(&checker, option, key, given, given->place, &checked));
+            mv_config_set(copy, key, checked);
         }
     }
     return MV_OK;
+}
+
+mv_status mv_config_add_section(mv_config *copy, const char *name, mv_error *error) {
+    return mv_get(copy->root, name)
+               ? MV_OK
+               : set_checked(copy, name, mv_tree_value(copy->tree, MV_MAP), error);
+}
+
+mv_status mv_config_choose(mv_config *copy, const char *key, const char *name, mv_error *error) {
+    return set_checked(copy, key, mv_tree_text(copy->tree, name), error);
 }

@@ -24,6 +24,8 @@ mv_tree *mv_config_tree(mv_config *copy);
 /* If a top-level section such as "sweep" is left out, adds it with its defaults, or refuses if it
  * has required keys. */
 mv_status mv_config_add_section(mv_config *copy, const char *name, mv_error *error);
+/* Sets a top-level key such as "optimizer" to the plugin of this name, with its defaults. */
+mv_status mv_config_choose(mv_config *copy, const char *key, const char *name, mv_error *error);
 
 /* Whether the config's backend is hardware. */
 bool mv_config_is_hardware(mv_runtime *runtime, const mv_config *config);

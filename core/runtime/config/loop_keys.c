@@ -7,7 +7,8 @@ static const mv_option loop_options[] = {
      .min = 1,
      .max = 1e15,
      .fallback = "100",
-     .help = "The most iterations (generations) of one search."},
+     .help = "The most iterations (generations) of one search. If a run leaves it out, a budget "
+             "under `stop` lifts it, or else the optimizer may set its own."},
     {.name = "unroll",
      .type = MV_OPTION_BOOL,
      .help = "With jit, another way to choose the loop: true gives scan, or step without jit."},

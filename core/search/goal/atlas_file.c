@@ -3,15 +3,19 @@
 #include "core/search/goal/shared.h"
 #include <inttypes.h>
 
-/* One entry for each labelling, the constant ones too; `controls` is NULL where none was found. */
+/* One entry for each labelling, the constant ones too; `controls` is NULL where none was found.
+ * The controls of an archive's entries follow the entries. */
 static mv_archive_entry *collect_labellings(const mv_stage *stage) {
     const uint64_t count = mv_stage_labellings(stage) + 2;
-    mv_archive_entry *entries = g_new0(mv_archive_entry, count);
     const mv_archive_extension *archive = mv_search_archive(stage->search);
     void *optimizer = stage->search->optimizer->self;
-    for (size_t i = 0, held = archive ? archive->count(optimizer) : 0; i < held; i++) {
-        mv_archive_entry entry = {0};
-        archive->entry(optimizer, i, &entry);
+    const size_t held = archive ? archive->count(optimizer) : 0,
+                 controls = stage->task->layout.control_count;
+    mv_archive_entry *entries =
+        g_malloc0(count * sizeof *entries + held * controls * sizeof(double));
+    for (size_t i = 0; i < held; i++) {
+        mv_archive_entry entry =
+            mv_search_entry(stage->search, i, (double *)(entries + count) + i * controls);
         if (entry.key < count) {
             entry.solved &= !mv_search_needs_verdicts(stage->search);
             entries[entry.key] = entry;
@@ -54,8 +58,8 @@ static void append_behaviours(GString *text, const mv_stage *stage) {
     const mv_experiment *experiment = stage->rules->experiment;
     void *optimizer = stage->search->optimizer->self;
     for (size_t i = 0, count = archive->count(optimizer); i < count; i++) {
-        mv_archive_entry entry = {0};
-        archive->entry(optimizer, i, &entry);
+        double controls[MV_MAX_ELECTRODES];
+        mv_archive_entry entry = mv_search_entry(stage->search, i, controls);
         entry.value *= experiment->direction;
         g_string_append_printf(text, "0x%016" PRIx64, entry.key);
         end_row(text, &entry, stage->task->layout.control_count);

@@ -175,8 +175,8 @@ static mv_status count_archive(mv_stage *stage, mv_error *error) {
     for (size_t i = archive->count(optimizer);
          i-- > 0 && archive->solved(optimizer) > stage->solved &&
          search->evaluations < search->budget && mv_search_can_afford(search);) {
-        mv_archive_entry entry = {0};
-        archive->entry(optimizer, i, &entry);
+        double controls[MV_MAX_ELECTRODES];
+        const mv_archive_entry entry = mv_search_entry(search, i, controls);
         if (entry.solved && entry.key > 0 && entry.key <= mv_stage_labellings(stage)) {
             MV_TRY(try_entry(stage, &entry, error));
         }

@@ -1,5 +1,7 @@
 #include "core/search/goal/shared.h"
 
+#include "core/runtime/folder/folder.h"
+
 #define ADDRESS(name) &mv_##name##_goal,
 static const mv_goal *const goals[] = {MV_GOALS(ADDRESS)};
 
@@ -23,9 +25,49 @@ static mv_status check_requirements(const mv_experiment *experiment, mv_error *e
     return MV_OK;
 }
 
+static bool has_inputs(const mv_layout *layout, const json_t *inputs) {
+    bool same = json_array_size(inputs) == layout->input_count;
+    for (size_t i = 0; same && i < layout->input_count; i++) {
+        same = mv_size_in(inputs, i) == layout->inputs[i];
+    }
+    return same;
+}
+
+static mv_status read_start(const mv_value *given, mv_rules *rules, mv_error *error) {
+    const mv_experiment *experiment = rules->experiment;
+    g_autoptr(json_t) result = NULL;
+    if (mv_folder_read_result(given->text, &result, error) != MV_OK) {
+        return mv_fail_at(error, given, "start must name the folder of a run: %s", error->message);
+    }
+    const json_t *controls = mv_json_at(result, "best.controls"),
+                 *inputs = mv_json_at(result, "device.inputs");
+    if (!controls || !inputs) {
+        return mv_fail_at(error, given, "start: %s holds no single solution to begin from",
+                          given->text);
+    }
+    for (size_t i = 0; i < experiment->stages; i++) {
+        const mv_layout *layout = &experiment->tasks[i]->layout;
+        rules->start_layout = has_inputs(layout, inputs) ? layout : rules->start_layout;
+    }
+    bool fits =
+        rules->start_layout && json_array_size(controls) == rules->start_layout->control_count;
+    for (size_t i = 0; fits && i < json_array_size(controls); i++) {
+        rules->start[i] = mv_real_in(controls, i);
+        fits = isfinite(rules->start[i]);
+    }
+    g_autofree char *list = json_dumps(inputs, JSON_ENCODE_ANY);
+    return fits ? MV_OK
+                : mv_fail_at(error, given,
+                             "start: the solution in %s has %zu controls and the inputs %.100s, "
+                             "which this device does not",
+                             given->text, json_array_size(controls), list);
+}
+
 mv_status mv_rules_read(mv_experiment *experiment, const mv_instance *hasher, mv_rules *rules,
                         mv_error *error) {
     const mv_value *root = mv_config_root(experiment->config), *stop = mv_get(root, "stop");
+    const mv_value *bound = mv_config_get(experiment->config, "loop.max_iterations"),
+                   *start = mv_get(root, "start");
     const mv_plugin *optimizer;
     MV_TRY(check_requirements(experiment, error));
     MV_TRY(mv_plugin_load(experiment->runtime, MV_OPTIMIZER,
@@ -34,7 +76,7 @@ mv_status mv_rules_read(mv_experiment *experiment, const mv_instance *hasher, mv
                         .hasher = hasher,
                         .goal = choose(experiment, optimizer),
                         .required = mv_requirements_read(experiment->config, experiment->direction),
-                        .max_iterations = mv_get_size(mv_get(root, "loop"), "max_iterations"),
+                        .max_iterations = bound ? (uint64_t)bound->integer : MV_NO_BOUND,
                         .budget = mv_get(stop, "evaluations") ? mv_get_size(stop, "evaluations")
                                                               : UINT64_MAX,
                         .attempts = mv_get_size(mv_get(root, "task"), "attempts"),
@@ -42,7 +84,7 @@ mv_status mv_rules_read(mv_experiment *experiment, const mv_instance *hasher, mv
     if (rules->goal->adopt) {
         rules->goal->adopt(rules);
     }
-    return MV_OK;
+    return start ? read_start(start, rules, error) : MV_OK;
 }
 
 void mv_append_control_names(const mv_rules *rules, GString *row) {

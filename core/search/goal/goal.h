@@ -7,7 +7,7 @@
 #include "core/search/goal/study.h"
 
 /* Every goal: GOAL(x) stands for `const mv_goal mv_x_goal`. The first that applies is taken. */
-#define MV_GOALS(GOAL) GOAL(archive) GOAL(labelling) GOAL(ladder) GOAL(target)
+#define MV_GOALS(GOAL) GOAL(inputs) GOAL(archive) GOAL(labelling) GOAL(ladder) GOAL(target)
 
 /* How a study did, to compare seeds by. */
 typedef struct mv_standing {
@@ -35,6 +35,7 @@ typedef struct mv_goal {
 
     /* The stage to work on, or NULL at the end; by default, each in turn. */
     mv_stage *(*current)(const mv_study *study);
+    bool rivals; /* the stages share one budget, and only the one that is reported is concluded */
     mv_turn first_turn;
     bool (*search_succeeded)(const mv_stage *stage); /* * */
     /* For stages of several searches: the one after the latest, if any, and the stage's goal. */

@@ -14,6 +14,7 @@ bool mv_target_met(const mv_stage *stage);
 void mv_target_columns(const mv_rules *rules, GString *row);
 void mv_target_cells(mv_stage *stage, GString *row);
 mv_progress mv_target_progress(const mv_stage *stage, char *detail, size_t size);
+mv_standing mv_target_standing(mv_stage *stage);
 void mv_target_describe(const mv_stage *stage, json_t *result);
 void mv_target_summarise(const mv_rules *rules, const json_t *result, GString *text);
 mv_status mv_target_findings(const mv_experiment *experiment, const char *folder,

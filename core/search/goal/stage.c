@@ -47,15 +47,17 @@ static mv_status begin_search(mv_stage *stage, mv_turn turn, mv_error *error) {
     double targets[MV_MOST_LABELLED];
     const mv_host *host = mv_runtime_host(rules->experiment->runtime);
     const uint64_t seed = turn.labelling || turn.attempt
-                              ? host->random_bits(stage->seed, turn.labelling, turn.attempt)
-                              : stage->seed;
+                              ? host->random_bits(stage->study->seed, turn.labelling, turn.attempt)
+                              : stage->study->seed;
+    const bool started = turn.attempt == 0 && rules->start_layout &&
+                         rules->start_layout->inputs == stage->task->layout.inputs;
     const mv_aim aim = {
         turn.labelling ? mv_labelling_targets(turn.labelling, stage->task->train.count, targets)
                        : NULL,
-        rules->required, seed};
+        rules->required, seed, started ? rules->start : NULL};
     mv_search *search;
-    MV_TRY(mv_search_new(rules->experiment, stage->task, &aim, stage->allowance, rules->hasher,
-                         &search, error));
+    MV_TRY(mv_search_new(rules->experiment, stage->task, &aim, &stage->study->allowance,
+                         rules->hasher, &search, error));
     mv_search_free(stage->search);
     stage->search = search;
     stage->turn = turn;
@@ -63,15 +65,14 @@ static mv_status begin_search(mv_stage *stage, mv_turn turn, mv_error *error) {
     return MV_OK;
 }
 
-mv_status mv_stage_open(mv_stage *stage, const mv_rules *rules, size_t index, uint64_t seed,
-                        mv_allowance *allowance, mv_error *error) {
+mv_status mv_stage_open(mv_stage *stage, mv_study *study, size_t index, mv_error *error) {
+    const mv_rules *rules = study->rules;
     const size_t answer_size =
         sizeof(mv_labelled) + rules->experiment->task->layout.control_count * sizeof(double);
     *stage = (mv_stage){.rules = rules,
                         .index = index,
                         .task = rules->experiment->tasks[index],
-                        .seed = seed,
-                        .allowance = allowance,
+                        .study = study,
                         .milestones = g_array_new(FALSE, FALSE, sizeof(mv_milestone)),
                         .answers = g_array_new(FALSE, TRUE, (guint)answer_size),
                         .cells = g_string_new(NULL)};
@@ -107,11 +108,16 @@ void mv_stage_transfer(mv_stage *stage, uint32_t version, mv_state *state) {
     mv_search_transfer(stage->search, version, state);
 }
 
+static uint64_t evaluations_charged(const mv_stage *stage) {
+    return stage->rules->goal->rivals ? mv_study_evaluations(stage->study)
+                                      : mv_stage_evaluations(stage);
+}
+
 /* The budget that is used up, or NULL. */
 static const char *spent(const mv_stage *stage) {
-    return mv_stage_evaluations(stage) >= stage->rules->budget ? "evaluations"
-           : !mv_search_can_afford(stage->search)              ? "measurements"
-                                                               : NULL;
+    return evaluations_charged(stage) >= stage->rules->budget ? "evaluations"
+           : !mv_search_can_afford(stage->search)             ? "measurements"
+                                                              : NULL;
 }
 
 static const char *search_stop_reason(const mv_stage *stage) {
@@ -152,7 +158,9 @@ mv_status mv_stage_ask(mv_stage *stage, mv_error *error) {
         stage->past_iterations = iterations;
         stage->past_evaluations = evaluations;
     }
-    return mv_search_ask(stage->search, stage->rules->budget - stage->past_evaluations, error);
+    return mv_search_ask(
+        stage->search,
+        stage->rules->budget - (evaluations_charged(stage) - stage->search->evaluations), error);
 }
 
 mv_status mv_stage_tell(mv_stage *stage, mv_error *error) {
@@ -162,7 +170,7 @@ mv_status mv_stage_tell(mv_stage *stage, mv_error *error) {
     if (stage->rules->goal->take_stock) {
         MV_TRY(stage->rules->goal->take_stock(stage, error));
     }
-    return search_stop_reason(stage)
+    return search_stop_reason(stage) && !stage->rules->goal->rivals
                ? mv_search_conclude(stage->search, &stage->search->best, error)
                : MV_OK;
 }

@@ -13,9 +13,12 @@ typedef struct mv_rules {
     const struct mv_goal *goal;
     mv_requirements required;
     uint64_t max_iterations; /* of one search */
-    uint64_t budget;         /* evaluations, for one stage */
+    uint64_t budget;         /* evaluations, for one stage, or for all if they are rivals */
     uint64_t attempts;
     double accuracy; /* at which a ring counts as separated */
+    /* The controls of `start`, for the stages of this layout; NULL without one. */
+    const mv_layout *start_layout;
+    double start[MV_MAX_ELECTRODES];
 } mv_rules;
 
 /* Which search of a stage. */
@@ -39,8 +42,7 @@ typedef struct mv_stage {
     const mv_rules *rules;
     size_t index; /* in the task's list */
     const mv_task *task;
-    uint64_t seed;
-    mv_allowance *allowance;
+    struct mv_study *study;
 
     mv_turn turn;
     mv_search *search;                          /* the latest */
@@ -55,8 +57,7 @@ typedef struct mv_stage {
     uint64_t cells_revision;
 } mv_stage;
 
-mv_status mv_stage_open(mv_stage *stage, const mv_rules *rules, size_t index, uint64_t seed,
-                        mv_allowance *allowance, mv_error *error);
+mv_status mv_stage_open(mv_stage *stage, struct mv_study *study, size_t index, mv_error *error);
 void mv_stage_clear(mv_stage *stage);
 void mv_stage_transfer(mv_stage *stage, uint32_t version, mv_state *state);
 

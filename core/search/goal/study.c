@@ -16,7 +16,7 @@ mv_status mv_study_open(mv_study *study, const mv_rules *rules, uint64_t seed, m
                         .stages = g_new0(mv_stage, count),
                         .row = g_string_new(NULL)};
     for (size_t i = 0; i < count; i++) {
-        MV_TRY(mv_stage_open(&study->stages[i], rules, i, seed, &study->allowance, error));
+        MV_TRY(mv_stage_open(&study->stages[i], study, i, error));
     }
     g_qsort_with_data(study->stages, (gint)count, sizeof(mv_stage), widest_first, NULL);
     return MV_OK;
@@ -75,6 +75,9 @@ mv_stage *mv_study_current(const mv_study *study) {
 
 const char *mv_study_stop_reason(const mv_study *study) {
     const char *reason = mv_study_current(study) ? NULL : "goal";
+    if (reason && study->rules->goal->rivals) {
+        return mv_stage_stop_reason(study->rules->goal->standing(study).stage);
+    }
     for (size_t i = 0; i < study->count && g_strcmp0(reason, "goal") == 0; i++) {
         reason = mv_stage_stop_reason(&study->stages[i]);
     }

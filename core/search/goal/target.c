@@ -104,17 +104,20 @@ mv_status mv_target_findings(const mv_experiment *experiment, const char *folder
 
 /* With no goal to judge by, success is getting every training point right. A seed that met the goal
  * outranks those that did not, unless there are validation points to choose by. */
-static mv_standing standing(const mv_study *study) {
-    mv_stage *stage = study->stages;
+mv_standing mv_target_standing(mv_stage *stage) {
     const mv_solution *best = mv_stage_best(stage);
     const bool right = !stage->task->two_classes || best->shares[MV_TRAINING].accuracy == 1;
     return (mv_standing){
-        .success = mv_requirements_any(&study->rules->required) ? mv_target_met(stage)
+        .success = mv_requirements_any(&stage->rules->required) ? mv_target_met(stage)
                                                                 : best->found && right,
         .value = best->found ? best->fitness : NAN,
         .merit = (stage->task->validation.count == 0 || stage->search->problem.noisy) &&
                  mv_target_met(stage),
         .stage = stage};
+}
+
+static mv_standing standing(const mv_study *study) {
+    return mv_target_standing(study->stages);
 }
 
 static void describe(const mv_study *study, json_t *result) {

@@ -93,6 +93,9 @@ static mv_status create(const mv_setup *setup, void **self, mv_error *error) {
     if (mv_get(given, "start")) {
         search->first_start = g_new(double, controls);
         MV_TRY(mv_genomes_read(setup->problem, mv_get(given, "start"), search->first_start, error));
+    } else if (mv_problem_start(setup->problem)) {
+        search->first_start = g_new(double, controls);
+        mv_genomes_locate(setup->problem, setup->problem->start, search->first_start);
     }
     return choose_gradient(search, mv_get(given, "gradient"), error);
 }
@@ -133,6 +136,10 @@ static size_t write_random(adam *search) {
     for (size_t i = 0; i < genomes * search->settings.controls; i++) {
         const bool given = search->first_start && i < search->settings.controls;
         search->positions[i] = given ? search->first_start[i] : mv_random_uniform(&search->random);
+    }
+    if (mv_problem_start(search->problem)) {
+        mv_genomes_near_start(search->problem, &search->random, genomes / 2,
+                              position_at(search, 1));
     }
     return genomes;
 }
@@ -276,7 +283,9 @@ static void transfer(void *self, mv_state *state) {
 
 static const mv_optimizer_ops ops = {sizeof ops, ask, tell};
 static const mv_state_extension saved_state = {transfer};
-static const mv_extension extensions[] = {{MV_STATE_EXTENSION, &saved_state}, {0}};
+static const mv_bound_extension bound = {200};
+static const mv_extension extensions[] = {
+    {MV_STATE_EXTENSION, &saved_state}, {MV_BOUND_EXTENSION, &bound}, {0}};
 
 MV_PLUGIN(.kind = MV_OPTIMIZER, .name = "adam",
           .help = "gradient ascent from many starts, by exact gradients or by perturbation",

@@ -86,7 +86,16 @@ static void destroy(void *self) {
 static mv_status ask(void *self, mv_ask *request, mv_error *error) {
     atlas *map = self;
     MV_TRY(map->strategy->ask(map->search, map->positions, request, error));
-    mv_genomes_place(map->context.problem, map->positions, request->genomes, map->controls);
+    const mv_problem *problem = map->context.problem;
+    if (mv_problem_start(problem) && map->context.archive.entries->len == 0 &&
+        request->genomes > 0) {
+        mv_genomes_near_start(problem, &map->context.random, request->genomes / 2, map->positions);
+        mv_genomes_locate(problem, problem->start, map->positions);
+    }
+    for (size_t i = 0; i < request->genomes; i++) {
+        mv_genomes_snap(problem, map->positions + i * problem->control_count);
+    }
+    mv_genomes_place(problem, map->positions, request->genomes, map->controls);
     request->controls = map->controls;
     return MV_OK;
 }
@@ -137,7 +146,9 @@ static const mv_refusal_extension refusal = {refuse};
 static const mv_optimizer_ops ops = {sizeof ops, ask, tell};
 static const mv_state_extension saved_state = {transfer};
 static const mv_archive_extension archive_table = {count_entries, count_solved, read_entry};
+static const mv_bound_extension bound = {200};
 static const mv_extension extensions[] = {{MV_STATE_EXTENSION, &saved_state},
+                                          {MV_BOUND_EXTENSION, &bound},
                                           {MV_ARCHIVE_EXTENSION, &archive_table},
                                           {MV_REFUSAL_EXTENSION, &refusal},
                                           {0}};

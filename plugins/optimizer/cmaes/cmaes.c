@@ -4,7 +4,8 @@
 #include <glib.h>
 
 enum { MAX_GROWTH = 16 };
-#define BEND 0.05 /* the share of a range, at each end, over which `fold` curves */
+#define BEND 0.05       /* the share of a range, at each end, over which `fold` curves */
+#define NEAR_START 0.15 /* of `sigma`, around an earlier solution */
 
 typedef struct cmaes {
     const mv_problem *problem;
@@ -54,8 +55,8 @@ static double unfold(double position) {
     return position < 0.5 ? straight : 1.0 - straight;
 }
 
-static void start_run(cmaes *search, size_t population) {
-    cma_start(&search->cma, population, search->first_step);
+static void start_run(cmaes *search, size_t population, double step) {
+    cma_start(&search->cma, population, step);
     search->best = -INFINITY;
     search->stalled = 0;
 }
@@ -81,10 +82,14 @@ static mv_status create(const mv_setup *setup, void **self, mv_error *error) {
     if (start) {
         MV_TRY(mv_genomes_read(problem, start, search->cma.mean, error));
     }
-    for (size_t i = 0; i < controls; i++) {
-        search->cma.mean[i] = start ? unfold(search->cma.mean[i]) : 0.5;
+    const double *earlier = start ? NULL : mv_problem_start(problem);
+    if (earlier) {
+        mv_genomes_locate(problem, earlier, search->cma.mean);
     }
-    start_run(search, population);
+    for (size_t i = 0; i < controls; i++) {
+        search->cma.mean[i] = start || earlier ? unfold(search->cma.mean[i]) : 0.5;
+    }
+    start_run(search, population, search->first_step * (earlier ? NEAR_START : 1.0));
     return MV_OK;
 }
 
@@ -126,7 +131,8 @@ static void restart(cmaes *search) {
     for (size_t i = 0; i < search->cma.size; i++) {
         search->cma.mean[i] = mv_random_uniform(&search->random);
     }
-    start_run(search, MIN(2 * search->cma.population, search->largest_population));
+    start_run(search, MIN(2 * search->cma.population, search->largest_population),
+              search->first_step);
 }
 
 static mv_status tell(void *self, const mv_tell *results, mv_error *error) {
@@ -155,7 +161,9 @@ static void transfer(void *self, mv_state *state) {
 
 static const mv_optimizer_ops ops = {sizeof ops, ask, tell};
 static const mv_state_extension saved_state = {transfer};
-static const mv_extension extensions[] = {{MV_STATE_EXTENSION, &saved_state}, {0}};
+static const mv_bound_extension bound = {400};
+static const mv_extension extensions[] = {
+    {MV_STATE_EXTENSION, &saved_state}, {MV_BOUND_EXTENSION, &bound}, {0}};
 
 MV_PLUGIN(.kind = MV_OPTIMIZER, .name = "cmaes",
           .help = "covariance matrix adaptation, with restarts", .options = options,

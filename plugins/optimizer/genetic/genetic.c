@@ -75,6 +75,12 @@ static mv_status create(const mv_setup *setup, void **self, mv_error *error) {
         return mv_fail_memory(error);
     }
     mv_genomes_draw(search->problem, &search->random, search->pool_size, search->pool);
+    if (mv_problem_start(search->problem)) {
+        mv_genomes_near_start(search->problem, &search->random, search->pool_size, search->pool);
+        mv_genomes_place(search->problem, search->pool, search->pool_size, search->pool);
+        memcpy(search->pool, search->problem->start,
+               search->problem->control_count * sizeof *search->pool);
+    }
     return MV_OK;
 }
 

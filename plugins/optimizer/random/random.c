@@ -34,6 +34,12 @@ static mv_status ask(void *self, mv_ask *request, mv_error *error) {
     (void)error;
     random_search *search = self;
     mv_genomes_draw(search->problem, &search->random, search->population, search->controls);
+    if (mv_problem_start(search->problem)) {
+        mv_genomes_near_start(search->problem, &search->random, search->population / 2,
+                              search->controls);
+        mv_genomes_place(search->problem, search->controls, search->population / 2,
+                         search->controls);
+    }
     request->genomes = search->population;
     request->controls = search->controls;
     return MV_OK;

@@ -46,7 +46,7 @@ static void no_hasher_or_cache_size_changes_an_output(void **state) {
         g_autoptr(mv_instance) hasher = NULL;
         assert_ok(
             mv_instance_open(test_runtime(), MV_HASHER, hashers[round % 2], NULL, &hasher, &error));
-        mv_device_cache(cached.device, hasher, *inputs, POINTS);
+        mv_device_cache(cached.device, hasher, *inputs, POINTS, CONTROLS);
         for (size_t batch = 0; batch < 20; batch++) {
             double controls[GENOMES * CONTROLS], expected[GENOMES * POINTS], got[GENOMES * POINTS];
             for (size_t i = 0; i < G_N_ELEMENTS(controls); i++) {

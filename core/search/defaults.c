@@ -1,0 +1,99 @@
+#include "core/search/defaults.h"
+
+#include "core/runtime/plugin/runtime.h"
+#include "core/search/gradient.h"
+#include <matevo/optimizer.h>
+
+enum { FEW_POINTS = 16 };
+
+bool mv_is_left_out(const mv_config *config, const char *key) {
+    const mv_value *value = mv_config_get(config, key);
+    return !value || mv_tree_marked(value, MV_MARK_DEFAULT);
+}
+
+static bool has(const mv_experiment *experiment, const char *key) {
+    return mv_config_get(experiment->given, key) != NULL;
+}
+
+/* Fisher's ratio takes either polarity, which a goal of correlation or gap does not; and a goal of
+ * fitness is in the units of corrsig_fit. */
+static const char *criterion_for(const mv_experiment *experiment) {
+    const mv_task *task = experiment->task;
+    if (!task->two_classes) {
+        return has(experiment, "stop.correlation") ? "corr_fit" : "mse";
+    }
+    const bool bound = has(experiment, "stop.correlation") || has(experiment, "stop.gap") ||
+                       has(experiment, "stop.fitness");
+    return task->train.count <= FEW_POINTS || bound ? "corrsig_fit" : "fisher_fit";
+}
+
+mv_status mv_default_criterion(const mv_experiment *experiment, mv_config *copy, mv_error *error) {
+    return mv_is_left_out(experiment->given, "criterion")
+               ? mv_config_choose(copy, "criterion", criterion_for(experiment), error)
+               : MV_OK;
+}
+
+typedef struct choice {
+    const char *optimizer, *reason;
+} choice;
+
+static choice optimizer_for(const mv_experiment *experiment) {
+    if (experiment->task->labelling_gap > 0) {
+        return (choice){"atlas", "the default for many labellings"};
+    }
+    if (mv_device_is_noisy(experiment->device)) {
+        return (choice){"bayes", "the default on hardware and under noise"};
+    }
+    if (experiment->task->train.count <= FEW_POINTS) {
+        return (choice){"bayes", "the default for a few points"};
+    }
+    return mv_has_gradients(experiment)
+               ? (choice){"adam", "the default for many points on a model with gradients"}
+               : (choice){"bayes", "the default on a model without gradients"};
+}
+
+const char *mv_default_reason(const mv_experiment *experiment) {
+    return mv_is_left_out(experiment->given, "optimizer") ? optimizer_for(experiment).reason : NULL;
+}
+
+/* Where searches follow one another under one budget, the first would take it all. */
+static bool budget_bounds_search(const mv_experiment *experiment, const mv_plugin *optimizer) {
+    const bool labellings = experiment->task->labelling_gap > 0;
+    const bool listed = experiment->stages > 1 && !mv_device_chooses_inputs(experiment->device);
+    if (labellings ? !mv_plugin_extension(optimizer, MV_ARCHIVE_EXTENSION) : listed) {
+        return false;
+    }
+    const bool repeated = mv_config_get(experiment->given, "repeats")->integer > 1;
+    return has(experiment, "stop.evaluations") ||
+           (!listed && has(experiment, "stop.measurements")) ||
+           (!listed && !repeated && has(experiment, "stop.seconds"));
+}
+
+/* A bound that is lifted stays left out, so that a resumed run without the budget has one again. */
+mv_status mv_default_search(const mv_experiment *experiment, mv_config *copy, mv_error *error) {
+    if (mv_is_left_out(experiment->given, "optimizer")) {
+        MV_TRY(mv_config_choose(copy, "optimizer", optimizer_for(experiment).optimizer, error));
+    }
+    if (!mv_is_left_out(experiment->given, "loop.max_iterations")) {
+        return MV_OK;
+    }
+    const mv_plugin *optimizer;
+    MV_TRY(mv_plugin_load(experiment->runtime, MV_OPTIMIZER,
+                          mv_config_get(copy, "optimizer.plugin")->text, &optimizer, error));
+    const mv_bound_extension *bound = mv_plugin_extension(optimizer, MV_BOUND_EXTENSION);
+    if (budget_bounds_search(experiment, optimizer)) {
+        mv_config_set(copy, "loop.max_iterations", NULL);
+    } else if (bound) {
+        mv_config_set(
+            copy, "loop.max_iterations",
+            mv_tree_int(mv_config_tree(copy), (int64_t)CLAMP(bound->iterations, 1, MV_NO_BOUND)));
+    }
+    return MV_OK;
+}
+
+/* Neither can fail, as both have succeeded on the experiment's own copy. */
+void mv_defaults_record(const mv_experiment *experiment, mv_config *record) {
+    if (mv_default_criterion(experiment, record, &(mv_error){0}) == MV_OK) {
+        (void)mv_default_search(experiment, record, &(mv_error){0});
+    }
+}
