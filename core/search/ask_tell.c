@@ -36,7 +36,7 @@ mv_status mv_ask_tell_open(mv_runtime *runtime, const mv_config *config, mv_ask_
                               &self->hasher, error));
     mv_rules rules;
     MV_TRY(mv_rules_read(experiment, self->hasher, &rules, error));
-    const mv_aim aim = {.required = rules.required, .seed = experiment->seed};
+    const mv_aim aim = {.required = rules.required, .seed = experiment->seed, .start = rules.start_layout ? rules.start : NULL};
     MV_TRY(mv_search_new(experiment, experiment->task, &aim, &self->allowance, self->hasher,
                          &self->search, error));
     *search = g_steal_pointer(&self);
@@ -199,10 +199,14 @@ mv_status mv_ask_tell_tell(mv_ask_tell *search, const double *outputs, const dou
                           .outputs = search->scored.outputs,
                           .gradients = sloped ? gradients : NULL,
                           .controls =
-                              asked->controls == inner->ask.controls ? NULL : asked->controls};
+                              inner->problem.resolution > 0 ? asked->controls : NULL};
+    const bool unasked = mv_search_tries_start(inner);
     search->asked = false;
     inner->iterations++;
     inner->evaluations += genomes;
+    if (unasked) {
+        return MV_OK;
+    }
     MV_TRY_SLOT(inner->optimizer, error,
                 mv_optimizer_of(inner->optimizer)->tell(inner->optimizer->self, &tell, error));
     return MV_OK;
@@ -215,6 +219,6 @@ char *mv_ask_tell_describe(const mv_ask_tell *search) {
                   (json_int_t)inner->evaluations, "targets",
                   mv_json_reals(inner->points.targets, inner->points.count), "best",
                   mv_solution_describe(&inner->best, inner->task));
-    mv_describe_experiment(search->experiment, result);
+    mv_describe_experiment(search->experiment, search->experiment->task, result);
     return json_dumps(result, 0);
 }

@@ -1,10 +1,9 @@
 #include "core/search/defaults.h"
 
 #include "core/runtime/plugin/runtime.h"
-#include "core/search/gradient.h"
 #include <matevo/optimizer.h>
 
-enum { FEW_POINTS = 16 };
+enum { FEW_POINTS = 16, FEW_EVALUATIONS = 500 };
 
 bool mv_is_left_out(const mv_config *config, const char *key) {
     const mv_value *value = mv_config_get(config, key);
@@ -44,12 +43,16 @@ static choice optimizer_for(const mv_experiment *experiment) {
     if (mv_device_is_noisy(experiment->device)) {
         return (choice){"bayes", "the default on hardware and under noise"};
     }
-    if (experiment->task->train.count <= FEW_POINTS) {
-        return (choice){"bayes", "the default for a few points"};
+    const mv_value *stop = mv_config_get(experiment->given, "stop");
+    const size_t points = experiment->task->train.count;
+    if (points <= FEW_POINTS && (has(experiment, "stop.correlation") || has(experiment, "stop.gap") || has(experiment, "robust"))) {
+        return (choice){"bayes", "the default for a goal on a few points"};
     }
-    return mv_has_gradients(experiment)
-               ? (choice){"adam", "the default for many points on a model with gradients"}
-               : (choice){"bayes", "the default on a model without gradients"};
+    if ((mv_get(stop, "evaluations") && mv_get_size(stop, "evaluations") <= FEW_EVALUATIONS) ||
+        (mv_get(stop, "measurements") && mv_get_size(stop, "measurements") <= FEW_EVALUATIONS * points)) {
+        return (choice){"bayes", "the default for a small budget"};
+    }
+    return (choice){"adam", "the default for the best score in simulation"};
 }
 
 const char *mv_default_reason(const mv_experiment *experiment) {

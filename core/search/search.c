@@ -173,8 +173,7 @@ static size_t affordable_genomes(const mv_search *search) {
     return MIN(search->ask.genomes, left - held);
 }
 
-/* The first iteration is then the core's own, so that no optimizer can end with less. */
-static bool tries_start(const mv_search *search) {
+bool mv_search_tries_start(const mv_search *search) {
     return search->start && search->iterations == 0 && search->points.targets &&
            !mv_plugin_extension(search->optimizer->plugin, MV_CLAIM_EXTENSION);
 }
@@ -182,7 +181,7 @@ static bool tries_start(const mv_search *search) {
 mv_status mv_search_ask(mv_search *search, uint64_t budget, mv_error *error) {
     mv_ask *ask = &search->ask;
     *ask = (mv_ask){.size = sizeof *ask};
-    if (tries_start(search)) {
+    if (mv_search_tries_start(search)) {
         *ask = (mv_ask){.size = sizeof *ask, .genomes = 1, .controls = search->start};
     } else {
         MV_TRY_SLOT(search->optimizer, error,
@@ -277,7 +276,7 @@ mv_status mv_search_tell(mv_search *search, mv_error *error) {
         MV_TRY(mv_search_probe(search, error));
         MV_TRY(mv_search_choose(search, error));
     }
-    if (!tries_start(search)) {
+    if (!mv_search_tries_start(search)) {
         mv_tell tell;
         MV_TRY(fill_tell(search, &tell, error));
         MV_TRY_SLOT(

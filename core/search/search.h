@@ -61,6 +61,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_search, mv_search_free)
 mv_status mv_search_ask(mv_search *search, uint64_t budget, mv_error *error);
 mv_status mv_search_tell(mv_search *search, mv_error *error);
 
+/* Whether the iteration in hand evaluates the start, of which the optimizer is neither asked nor
+ * told. So no optimizer can end with less. */
+bool mv_search_tries_start(const mv_search *search);
+
 /* The readings that the allowance has left, once those of the conclusion are set aside. */
 uint64_t mv_search_readings_left(const mv_search *search);
 

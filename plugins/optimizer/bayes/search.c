@@ -124,9 +124,11 @@ static bool knows_noise(const bayes_search *search) {
 /* The best is measured again to learn the noise, or because only the latest genome can be claimed.
  */
 static mv_status wants_repeat(bayes_search *search, size_t best, bool *wanted, mv_error *error) {
-    const bool robust = search->tolerance == 0.0 || search->merits[best] >= 0.0;
+    const observation *seen = memory_at(&search->memory, best);
+    const bool due = seen->step + 2 < search->steps && (search->problem->noisy || seen->readings < 2.0) &&
+        (search->tolerance == 0.0 || search->merits[best] >= 0.0);
     *wanted = !knows_noise(search) && isfinite(search->merits[best]);
-    return !*wanted && robust && memory_at(&search->memory, best)->step + 2 < search->steps
+    return !*wanted && due
                ? seems_to_meet(search, best, wanted, error)
                : MV_OK;
 }

@@ -161,7 +161,7 @@ static void transfer(void *self, mv_state *state) {
 
 static const mv_optimizer_ops ops = {sizeof ops, ask, tell};
 static const mv_state_extension saved_state = {transfer};
-static const mv_bound_extension bound = {400};
+static const mv_bound_extension bound = {200};
 static const mv_extension extensions[] = {
     {MV_STATE_EXTENSION, &saved_state}, {MV_BOUND_EXTENSION, &bound}, {0}};
 
