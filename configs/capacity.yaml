@@ -2,5 +2,4 @@
 # To compare with one search for each labelling, add --set optimizer=genetic --set task.points=6.
 name: capacity
 task: {kind: capacity, points: [4, 6, 8], gap: 0.5}
-optimizer: atlas
 loop: {plugin: while, max_iterations: 100}

@@ -5,7 +5,4 @@ model: hopping
 device:
   inputs: [1, 2] # these electrodes carry the data; the other five hold the controls
 task: {kind: boolean, gate: xor}
-criterion: corrsig_fit
-optimizer: {plugin: genetic, partition: [4, 22]}
-loop: {plugin: while, max_iterations: 300}
 stop: {correlation: 0.99, gap: 1.0}

@@ -11,8 +11,8 @@
 #define MV_REPORT_KINDS(KIND)                                                                      \
     KIND(network)                                                                                  \
     KIND(validate_network)                                                                         \
-    KIND(capacity) KIND(inputs) KIND(ladder) KIND(target) KIND(sweep) KIND(sample) KIND(train)     \
-        KIND(validate)
+    KIND(capacity)                                                                                 \
+    KIND(inputs) KIND(ladder) KIND(target) KIND(sweep) KIND(sample) KIND(train) KIND(validate)
 
 typedef struct mv_report_kind {
     const char *job, *mode, *title; /* `mode` is NULL for any */

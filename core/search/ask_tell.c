@@ -36,7 +36,9 @@ mv_status mv_ask_tell_open(mv_runtime *runtime, const mv_config *config, mv_ask_
                               &self->hasher, error));
     mv_rules rules;
     MV_TRY(mv_rules_read(experiment, self->hasher, &rules, error));
-    const mv_aim aim = {.required = rules.required, .seed = experiment->seed, .start = rules.start_layout ? rules.start : NULL};
+    const mv_aim aim = {.required = rules.required,
+                        .seed = experiment->seed,
+                        .start = rules.start_layout ? rules.start : NULL};
     MV_TRY(mv_search_new(experiment, experiment->task, &aim, &self->allowance, self->hasher,
                          &self->search, error));
     *search = g_steal_pointer(&self);
@@ -198,8 +200,7 @@ mv_status mv_ask_tell_tell(mv_ask_tell *search, const double *outputs, const dou
                           .scores = scores,
                           .outputs = search->scored.outputs,
                           .gradients = sloped ? gradients : NULL,
-                          .controls =
-                              inner->problem.resolution > 0 ? asked->controls : NULL};
+                          .controls = inner->problem.resolution > 0 ? asked->controls : NULL};
     const bool unasked = mv_search_tries_start(inner);
     search->asked = false;
     inner->iterations++;

@@ -79,6 +79,12 @@ static mv_status try_claim(mv_search *search, mv_solution *solution, const mv_po
         mv_requirements_join(&solution->confirmed, required);
         solution->retry_at = 0;
     }
+    if (search->claimer && !keeps_threshold && isfinite(verdict.noise)) {
+        solution->times = verdict.readings / points->count;
+        MV_TRY(reader.base.score(&reader.base, points, 1, solution->outputs, &solution->fitness,
+                                 error));
+        solution->fitness *= search->experiment->direction;
+    }
     if (verdict.answer == MV_FAILS && solution->tolerance >= required->volts) {
         solution->tolerance = nextafter(required->volts, 0);
     }

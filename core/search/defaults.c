@@ -45,11 +45,13 @@ static choice optimizer_for(const mv_experiment *experiment) {
     }
     const mv_value *stop = mv_config_get(experiment->given, "stop");
     const size_t points = experiment->task->train.count;
-    if (points <= FEW_POINTS && (has(experiment, "stop.correlation") || has(experiment, "stop.gap") || has(experiment, "robust"))) {
+    if (points <= FEW_POINTS && (has(experiment, "stop.correlation") ||
+                                 has(experiment, "stop.gap") || has(experiment, "robust"))) {
         return (choice){"bayes", "the default for a goal on a few points"};
     }
     if ((mv_get(stop, "evaluations") && mv_get_size(stop, "evaluations") <= FEW_EVALUATIONS) ||
-        (mv_get(stop, "measurements") && mv_get_size(stop, "measurements") <= FEW_EVALUATIONS * points)) {
+        (mv_get(stop, "measurements") &&
+         mv_get_size(stop, "measurements") <= FEW_EVALUATIONS * points)) {
         return (choice){"bayes", "the default for a small budget"};
     }
     return (choice){"adam", "the default for the best score in simulation"};

@@ -7,8 +7,8 @@
 /* Whether a dotted key of the config was not given. */
 bool mv_is_left_out(const mv_config *config, const char *key);
 
-/* Each sets in `copy` what the experiment's given config leaves out. The second sets the optimizer and
- * the loop's bound. The device and the tasks are open. */
+/* Each sets in `copy` what the experiment's given config leaves out. The second sets the optimizer
+ * and the loop's bound. The device and the tasks are open. */
 mv_status mv_default_criterion(const mv_experiment *experiment, mv_config *copy, mv_error *error);
 mv_status mv_default_search(const mv_experiment *experiment, mv_config *copy, mv_error *error);
 

@@ -12,8 +12,7 @@ enum { BYTES_A_POINT = 500, BYTES_A_POINT_AND_SEARCH = 200 };
 
 static mv_status check_memory(const mv_experiment *experiment, const mv_value *section,
                               size_t stages, size_t points, mv_error *error) {
-    const size_t searches =
-        mv_get_size(mv_config_root(experiment->config), "repeats") * stages;
+    const size_t searches = mv_get_size(mv_config_root(experiment->config), "repeats") * stages;
     return mv_task_check_memory(
         section, points,
         experiment->info->readouts * (BYTES_A_POINT + searches * BYTES_A_POINT_AND_SEARCH), error);

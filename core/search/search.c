@@ -258,12 +258,9 @@ static mv_status try_best(mv_search *search, mv_error *error) {
     MV_TRY(mv_search_confirm(search, best, &search->points, &search->required, error));
     if (search->claimed && search->claimer->refuse &&
         !mv_search_meets(search, best, &search->required)) {
-        const double readings = best->times > 0
-                                    ? (double)best->times
-                                    : (double)best->verdict.readings / (double)search->points.count;
-        const bool read = search->problem.noisy && best->found &&
-                          (best->times > 0 || isfinite(best->verdict.noise));
-        search->claimer->refuse(search->optimizer->self, read ? best->outputs : NULL, readings);
+        search->claimer->refuse(search->optimizer->self,
+                                best->found && best->times > 0 ? best->outputs : NULL,
+                                (double)best->times);
     }
     return MV_OK;
 }

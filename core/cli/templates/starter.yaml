@@ -23,14 +23,14 @@ task: {kind: boolean, gate: xor}
 # task: {kind: table, file: data.csv, inputs: [x0, x1], target: target}
 # task: {kind: ring, gap: 0.5, samples: 1000}
 
-# How outputs are scored. For a criterion of your own, run `matevo plugin new criterion mine`.
-criterion: corrsig_fit
+# How outputs are scored; by default the task decides.
+# For a criterion of your own, run `matevo plugin new criterion mine`.
+# criterion: corrsig_fit
 # criterion: {plugin: ./mine/mine.so}
 
-# How the voltages are searched: here 4 elites and 22 children a generation.
-optimizer: {plugin: genetic, partition: [4, 22]}
-
-loop: {plugin: while, max_iterations: 100}
+# How the voltages are searched, and for how long; by default, as suits the task and the device.
+# optimizer: {plugin: genetic, partition: [4, 22]}
+# loop: {plugin: while, max_iterations: 100}
 
 # The run ends early once all the goals hold, or a budget (evaluations, seconds) is spent.
 stop:

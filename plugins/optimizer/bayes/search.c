@@ -5,8 +5,9 @@
 enum { FEWEST_INITIAL = 3, MOST_INITIAL = 12, KNOWN_NOISE_FREEDOM = 12 };
 
 #define LARGEST_OUTPUT 1e100
-#define OVERSHOOT 0.2 /* a clipped output is taken to lie this share of its size beyond its limit  \
-                       */
+#define OVERSHOOT                                                                                  \
+    0.2 /* a clipped output is taken to lie this share of its size beyond its limit                \
+         */
 
 /* A verdict needs about so many standard errors. A claim is made once it would take the first
  * number of passes over the points, and the second for each step so far. */
@@ -15,10 +16,11 @@ enum { FEWEST_INITIAL = 3, MOST_INITIAL = 12, KNOWN_NOISE_FREEDOM = 12 };
 #define PASSES_A_STEP 0.7
 #define LUCK 0.3 /* standard errors by which a reading that is claimed may flatter */
 
-#define GAPS_TO_KNEE 3.0 /* the model compresses outputs that spread over more than so many gaps   \
-                          */
-#define BOLDNESS 1.3     /* times the model's uncertainty, and more while the search stalls */
-#define AMBITION 0.3     /* the share of a margin's shortfall that a step should make up */
+#define GAPS_TO_KNEE                                                                               \
+    3.0              /* the model compresses outputs that spread over more than so many gaps       \
+                      */
+#define BOLDNESS 1.3 /* times the model's uncertainty, and more while the search stalls */
+#define AMBITION 0.3 /* the share of a margin's shortfall that a step should make up */
 #define AMPLE_MARGIN 0.05
 #define MORE_CAUTION 1.03 /* of robustness, after each refusal */
 
@@ -125,12 +127,11 @@ static bool knows_noise(const bayes_search *search) {
  */
 static mv_status wants_repeat(bayes_search *search, size_t best, bool *wanted, mv_error *error) {
     const observation *seen = memory_at(&search->memory, best);
-    const bool due = seen->step + 2 < search->steps && (search->problem->noisy || seen->readings < 2.0) &&
-        (search->tolerance == 0.0 || search->merits[best] >= 0.0);
+    const bool due = seen->step + 2 < search->steps &&
+                     (search->problem->noisy || seen->readings < 2.0) &&
+                     (search->tolerance == 0.0 || search->merits[best] >= 0.0);
     *wanted = !knows_noise(search) && isfinite(search->merits[best]);
-    return !*wanted && due
-               ? seems_to_meet(search, best, wanted, error)
-               : MV_OK;
+    return !*wanted && due ? seems_to_meet(search, best, wanted, error) : MV_OK;
 }
 
 static mv_status plan(bayes_search *search, size_t leaders, double *position, mv_error *error) {

@@ -54,7 +54,7 @@ class Figure:
 
 
 def xor(out="out", **keys):
-    return run(out, **{**dict(seed=1, model=MLP, task=XOR, stop=GOAL), **keys})
+    return run(out, **{**dict(seed=1, model=MLP, task=XOR, optimizer="genetic", stop=GOAL), **keys})
 
 
 def test_a_runs_figures_show_its_result():

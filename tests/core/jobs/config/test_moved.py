@@ -18,7 +18,8 @@ def project():
     model = {"plugin": "mlp", "file": "model.safetensors"}
     task = {"kind": "table", "file": "data/task-own-scales.csv"}
     train = {"data": "data/origin.txt", "hidden": [2], "epochs": 1, "threads": 1}
-    path = config("project/all.yaml", model=model, task=task, loop=brief(2), train=train)
+    keys = dict(model=model, task=task, criterion="corrsig_fit", optimizer="genetic", loop=brief(2))
+    path = config("project/all.yaml", train=train, **keys)
     for job in ("run", "train"):
         matevo(job, path, "--out", f"project/runs/{job}")
     matevo("validate", "project/runs/run", "--on", path, "--out", "project/runs/validate", status=None)

@@ -30,13 +30,14 @@ def test_each_repeat_gives_what_its_seed_gives_alone(noise):
 
 def test_a_repeat_that_met_the_goal_outranks_a_fitter_one_that_did_not():
     keys = dict(task=dict(kind="boolean", gate="xor"), criterion="corr_fit", stop=dict(gap=4))
-    found = run("out", model=MODEL, **keys, repeats=12, loop=dict(max_iterations=1))
+    found = run("out", model=MODEL, optimizer="genetic", **keys, repeats=12, loop=dict(max_iterations=1))
     assert found["stop_reason"] == "goal" and found["best"]["fitness"] < found["spread"]["max"]
 
 
 def test_each_labelling_gets_its_attempts_until_it_is_solved():
     task = dict(kind="capacity", points=[2, 4], gap=1, attempts=2)
-    found = run("out", model=MODEL, task=task, loop=dict(max_iterations=3))
+    keys = dict(model=MODEL, optimizer="genetic", loop=dict(max_iterations=3))
+    found = run("out", task=task, **keys)
     rows = table("out/atlas.csv")
     assert [row["labelling"] for row in rows[:4]] == ["01", "10", "0001", "0010"]
     assert all((float(row["gap"]) >= 1) == (row["solved"] == "1") for row in rows)
@@ -45,14 +46,15 @@ def test_each_labelling_gets_its_attempts_until_it_is_solved():
     assert large["solved"] == sum(row["solved"] == "1" for row in rows[2:])
     assert large["milestones"][-1][1] == large["solved"]
 
-    hopeless = run("none", model=MODEL, task=dict(task, gap=99), loop=dict(max_iterations=3))
+    hopeless = run("none", task=dict(task, gap=99), **keys)
     assert (hopeless["stop_reason"], hopeless["iterations"]) == ("iterations", 16 * 2 * 3)
 
 
-def test_under_noise_a_labelling_is_not_solved_by_luck():
+@pytest.mark.parametrize("optimizer", ["genetic", "bayes", "atlas"])
+def test_under_noise_a_labelling_is_not_solved_by_luck(optimizer):
     # On two points that differ in electrode 2 alone, this model's gap never passes 6.3 nA.
     task = dict(kind="capacity", points=2, gap=6.3, attempts=1)
-    keys = dict(model=unruly("model", noise_std=1), loop=dict(max_iterations=100))
+    keys = dict(model=unruly("model", noise_std=1), optimizer=optimizer, loop=dict(max_iterations=100))
     assert run("hard", task=task, **keys)["capacity"][0]["solved"] == 0
     assert run("easy", task=dict(task, gap=2), **keys)["capacity"][0]["solved"] == 2
 

@@ -45,7 +45,7 @@ def test_the_demo_finds_xor_and_its_voltages_give_its_outputs():
     ],
 )
 def test_loops_hashers_and_the_cache_change_nothing(change):
-    keys = dict(XOR, stop=dict(evaluations=400))
+    keys = dict(XOR, optimizer="genetic", stop=dict(evaluations=400))
     plain, changed = run("plain", **keys), run("changed", **keys, **change)
     assert history("changed") == history("plain") and changed["best"] == plain["best"]
     assert (plain["stop_reason"], plain["evaluations"]) == ("evaluations", 400)
@@ -121,7 +121,7 @@ def test_an_optimizer_may_run_out_of_ideas():
         (dict(device=dict(ranges=[[-1, 1]] * 3)), "3 ranges"),
         (dict(optimizer=dict(partition=[4])), "partition"),
         (dict(hasher=dict(plugin="binary", num_bits=3)), "cannot key genomes of 2 controls"),
-        (dict(task=dict(kind="table", file="real.csv")), "needs two classes"),
+        (dict(task=dict(kind="table", file="real.csv"), criterion="gap"), "needs two classes"),
         (dict(task=dict(kind="table", file="real.csv", target="x1")), "both an input and the target"),
     ],
 )
@@ -149,7 +149,7 @@ def test_a_name_cannot_move_the_folder():
 
 def test_check_fills_in_the_defaults_and_writes_nothing():
     shown = yaml.safe_load(matevo("check", config(task=XOR["task"])).stdout)
-    assert (shown["model"]["plugin"], shown["loop"]["max_iterations"]) == ("hopping", 100)
+    assert (shown["model"]["plugin"], shown["loop"]["max_iterations"]) == ("hopping", 200)
     assert len(shown["device"]["ranges"]) == 7 and os.listdir() == ["config.yaml"]
 
 
