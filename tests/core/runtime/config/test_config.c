@@ -37,7 +37,7 @@ static void faults_are_named_with_their_place(void **state) {
         {"device:\n  inputs: 1,2\n", "a.yaml:2:11", "write a list"},
         {"checkpoint: 10\n", "a.yaml:1:13", "{seconds: ...}"},
         {"device: {ranges: [[1, -1]]}\n", "a.yaml:1:19", "reversed"},
-        {"device: {ranges: [[1, 1]]}\n", "a.yaml:1:19", "empty"},
+        {"device: {clipping: [1, 1]}\n", "a.yaml:1:20", "empty"},
         {"stop:\n\tgap: 1\n", "a.yaml:2:1", "not tabs"},
         {"name:\u00a0a\nseed: 1\n", "a.yaml:2:5", "no-break space"},
         {"name: \xff\n", "a.yaml:1:7", "UTF-8"},

@@ -21,7 +21,7 @@ FILES = {"run": ["history.csv"], "sweep": ["fitness.npy", "robustness.npy", "pea
 CASES = {
     "hopping": ("run", dict(model="hopping", task=XOR, optimizer={"plugin": "genetic", "partition": [4, 50]})),
     "fewer_rows_than_ranks": ("run", dict(task=XOR, optimizer={"plugin": "genetic", "partition": [1, 1]})),
-    "ring": ("run", dict(task=RING)),
+    "ring": ("run", dict(task=RING, optimizer="genetic")),
     "noise": ("run", dict(task=RING, model={**RIPPLES, "noise_std": 0.1, "readouts": 2})),
     "cmaes": ("run", dict(task=RING, optimizer="cmaes")),
     "random": ("run", dict(task=RING, optimizer="random", repeats=2, loop={**SHORT, "plugin": "scan"})),
