@@ -5,7 +5,7 @@ import statistics
 from pathlib import Path
 
 import numpy as np
-from checkpoints import write_safetensors
+from checkpoints import safetensors_bytes
 from harness import Row, median_row, peak_mib
 from networks import CONV, FASHION, TWO_TWO_ONE, classifier, fresh_ring_accuracy
 from runner import MATEVO, config, matevo, reference, result, run
@@ -22,8 +22,8 @@ def linear_fit(model):
         run(name, "sample", model=model, sample=dict(points=20000))
     table, ranges = np.load(f"{name}/samples.npy"), result(name)["device"]["ranges"]
     solved = np.linalg.lstsq(np.column_stack([table[:, :-1], np.ones(len(table))]), table[:, -1], rcond=None)[0]
-    tensors = {"layers.0.weight": solved[None, :-1].astype("f4"), "layers.0.bias": solved[-1:].astype("f4")}
-    write_safetensors(f"{name}.safetensors", tensors, dict(matevo_format="1", activation="relu", voltage_ranges=json.dumps(ranges)))
+    layer = solved[None, :-1].astype("f4"), solved[-1:].astype("f4")
+    Path(f"{name}.safetensors").write_bytes(safetensors_bytes([layer], voltage_ranges=json.dumps(ranges)))
     return dict(plugin="mlp", file=f"{name}.safetensors")
 
 

@@ -50,8 +50,8 @@ def safetensors_bytes(layers, **metadata):
     return struct.pack("<Q", len(text)) + text + data
 
 
-def read_safetensors(path):
-    """The layers and the metadata. Like the safetensors package, it allows no unused bytes."""
+def read_tensors(path):
+    """The tensors by name, and the metadata. Like the safetensors package, it allows no unused bytes."""
     raw = path.read_bytes()
     start = 8 + struct.unpack("<Q", raw[:8])[0]
     header = json.loads(raw[8:start])
@@ -64,8 +64,14 @@ def read_safetensors(path):
         begin, end = header[name]["data_offsets"]
         return np.frombuffer(raw[start + begin : start + end], "<f4").reshape(header[name]["shape"])
 
-    names = [f"layers.{k}" for k in range(len(header) // 2)]
-    return [(tensor(f"{name}.weight"), tensor(f"{name}.bias")) for name in names], metadata
+    return {name: tensor(name) for name in header}, metadata
+
+
+def read_safetensors(path):
+    """A surrogate's layers and metadata."""
+    tensors, metadata = read_tensors(path)
+    names = [f"layers.{k}" for k in range(len(tensors) // 2)]
+    return [(tensors[f"{name}.weight"], tensors[f"{name}.bias"]) for name in names], metadata
 
 
 def _stand_in(module, name):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from checkpoints import read_safetensors
+from checkpoints import read_tensors
 from networks import TWO_TWO_ONE, bars, classifier, conv, dnpu, linear, predicted
 from rehearsal import LIMITS, MODEL, journal
 from runner import SOURCE, config, history, matevo, result, run, start, table, wait_until
@@ -29,7 +29,7 @@ def test_iris_is_learnt_and_its_parameters_give_its_outputs():
     assert found["best"]["test_accuracy"] >= 0.9 and found["classes"] == ["setosa", "versicolor", "virginica"]
     assert found["network"]["parameters"] == dict(chip=16, digital=107)
     assert np.sum(found["confusion"]["counts"]) == 30
-    tensors, _ = read_safetensors(Path("out/parameters.safetensors"))
+    tensors, _ = read_tensors(Path("out/parameters.safetensors"))
 
     def normalised(signals, k):
         return (signals - tensors[f"{k}.mean"]) / np.sqrt(tensors[f"{k}.variance"] + 1e-5) * tensors[f"{k}.weight"] + tensors[f"{k}.bias"]
@@ -84,7 +84,7 @@ def test_values_are_fitted_in_their_own_units():
     task = dict(kind="table", file="data.csv", inputs=["a", "b"], split=[0.8, 0.2])
     file = config(model=MODEL, task=dict(task, target="large"), network=[dnpu(1), "scale"], descent=dict(starts=4, epochs=300))
     assert "values to fit" in matevo("run", file, "--out", "one").stdout
-    assert result("one")["best"]["validation_rmse"] < 60
+    assert result("one")["best"]["validation_rmse"] < 0.7 * np.std(columns[:, 2])
     run("two", model=MODEL, task=dict(task, target=["large", "small"]), network=[dnpu(6), "batch_norm", linear(2)], **BRIEF)
     fitted = [[float(row[f"predicted_{i}"]) for i in range(2)] for row in predicted("two", "data.csv")]
     assert np.all(np.std(fitted - columns[:, 2:], axis=0) < [0.4, 3] * np.std(columns[:, 2:], axis=0))
@@ -110,7 +110,7 @@ def test_images_gzipped_or_not():
 def test_the_lenet_of_brains_py_can_be_written():
     five = [0, 1, 2, 3, 4]
     layers = [conv(6, 5, five), "batch_norm", "relu", "pool", conv(16, 5, five), "batch_norm", "relu", "pool", linear(120), "relu", linear(84), "relu", linear(3)]
-    task = dict(bars("digits", side=28, counts=(2, 1)), validation=0)
+    task = dict(bars("digits", side=28, counts=(3, 3)), validation=0)
     said = matevo("check", config(model=MODEL, task=task, network=layers)).stdout
     assert "layer 4, conv: 6 x 12 x 12 to 16 x 8 x 8" in said and "48000 device evaluations a row" in said
 
