@@ -141,6 +141,15 @@ void mv_device_limit_time(mv_device *device, int64_t deadline) {
     }
 }
 
+void mv_device_listen(mv_device *device, mv_device_listener *listener, void *owner) {
+    device->listener = listener;
+    device->listener_owner = owner;
+}
+
+void mv_device_set_noise(mv_device *device, double nanoamperes) {
+    device->info.noise_std = nanoamperes;
+}
+
 mv_status mv_device_keep_journal(mv_device *device, const char *folder, mv_error *error) {
     return device->rig ? mv_rig_keep_journal(device->rig, folder, error) : MV_OK;
 }

@@ -100,6 +100,13 @@ typedef struct mv_device_counts {
 
 mv_device_counts mv_device_count(const mv_device *device);
 
+/* Has every request shown to `listener` once it is answered, unless it is aside. */
+typedef void mv_device_listener(void *owner, const mv_request *request);
+void mv_device_listen(mv_device *device, mv_device_listener *listener, void *owner);
+
+/* Replaces the noise of a simulation that has no cache. */
+void mv_device_set_noise(mv_device *device, double nanoamperes);
+
 /* On hardware, keeps every reading in the folder's measurements.sqlite. Call it after claiming the
  * folder, and before restoring a checkpoint. */
 mv_status mv_device_keep_journal(mv_device *device, const char *folder, mv_error *error);

@@ -29,6 +29,9 @@ struct mv_device {
     /* The genomes that the cache lacks, gathered into one batch. */
     mv_buffer keys, misses, controls, currents;
 
+    mv_device_listener *listener;
+    void *listener_owner;
+
     mv_device_counts counts;
     uint64_t unfinished;    /* points of failed batches: never saved, as resuming recalls them */
     uint64_t rows_measured; /* by mv_device_measure, whose noise this keys */

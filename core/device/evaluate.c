@@ -235,6 +235,9 @@ mv_status mv_device_evaluate(mv_device *device, const mv_request *requests, size
         if (request->samples) {
             clip(device, request->samples, outputs * mv_device_samples_per_point(device));
         }
+        if (device->listener && !(request->kind & MV_REQUEST_ASIDE)) {
+            device->listener(device->listener_owner, request);
+        }
     }
     return MV_OK;
 }

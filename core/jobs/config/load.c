@@ -7,11 +7,18 @@
 #include "core/runtime/folder/folder.h"
 #include "core/runtime/plugin/runtime.h"
 
+/* A twin plans by its budget, so it always has one. */
+enum { TWIN_MEASUREMENTS = 20000 };
+
 static mv_status complete(mv_runtime *runtime, mv_config *config, const mv_value *given,
                           const char *const *overrides, const char *name, mv_error *error) {
     MV_TRY(mv_config_check(config, mv_config_options(), given, overrides, error));
     if (!mv_config_get(config, "name")) {
         mv_config_set(config, "name", mv_tree_text(mv_config_tree(config), name));
+    }
+    if (mv_config_get(config, "twin") && !mv_config_get(config, "stop.measurements")) {
+        MV_TRY(mv_config_add_section(config, "stop", error));
+        mv_config_set(config, "stop.measurements", mv_tree_int(mv_config_tree(config), TWIN_MEASUREMENTS));
     }
     if (!mv_config_is_hardware(runtime, config)) {
         mv_drop_hardware_defaults(config);

@@ -90,7 +90,7 @@ static void recap(mv_work *work, G_GNUC_UNUSED const json_t *result, GString *te
 }
 
 static mv_status begin(mv_work *work, mv_error *error) {
-    return mv_descent_begin(&((training *)work)->descent, NULL, error);
+    return mv_descent_begin(&((training *)work)->descent, error);
 }
 
 /* One epoch of one start, and the figures at the end. */

@@ -1,6 +1,7 @@
 #include "core/jobs/train/fit.h"
 
 #include "common/system/pool.h"
+#include "core/jobs/train/start.h"
 #include "core/runtime/plugin/runtime.h"
 #include <float.h>
 
@@ -20,19 +21,23 @@ static mv_status find_plugin(mv_fit *fit, mv_error *error) {
                : mv_fail_at(error, name, "the model '%s' cannot be trained; mlp can", plugin->name);
 }
 
-mv_status mv_fit_open(mv_runtime *runtime, const mv_config *config, mv_fit *fit, mv_error *error) {
-    const mv_host *host = mv_runtime_host(runtime);
-    const mv_readings *readings = &fit->readings;
-    *fit = (mv_fit){.runtime = runtime, .seed = (uint64_t)mv_config_get(config, "seed")->integer};
+static mv_status prepare(mv_runtime *runtime, const mv_config *config, mv_fit *fit, mv_error *error) {
+    fit->runtime = runtime;
+    fit->seed = (uint64_t)mv_config_get(config, "seed")->integer;
     fit->options = mv_config_get(config, "train");
-    MV_TRY(find_plugin(fit, error));
-    MV_TRY(mv_readings_load(runtime, config, &fit->readings, error));
-    MV_TRY(mv_data_split_make(readings, fit->options,
+    return find_plugin(fit, error);
+}
+
+static mv_status open_trainer(mv_fit *fit, mv_error *error) {
+    const mv_host *host = mv_runtime_host(fit->runtime);
+    const mv_readings *readings = &fit->readings;
+    const mv_value *start = mv_get(fit->options, "start");
+MV_TRY(mv_data_split_make(readings, fit->options,
                               mv_random_stream(host, fit->seed, "train split"), &fit->split,
                               error));
     fit->schedule_epochs = mv_get_size(
         fit->options, mv_get(fit->options, "schedule_epochs") ? "schedule_epochs" : "epochs");
-    fit->order = g_try_new(uint32_t, fit->split.rows[MV_TRAINING].count);
+    fit->lessons = fit->split.rows[MV_TRAINING];
     const mv_training training = {.size = sizeof training,
                                   .host = host,
                                   .options = fit->options,
@@ -42,8 +47,29 @@ mv_status mv_fit_open(mv_runtime *runtime, const mv_config *config, mv_fit *fit,
                                   .offsets = readings->offsets,
                                   .scales = readings->scales,
                                   .ranges = readings->ranges,
-                                  .clipping = readings->clipping};
-    return fit->order ? fit->plugin->open(&training, &fit->trainer, error) : mv_fail_memory(error);
+                                  .clipping = readings->clipping, .start = start ? start->text : NULL};
+    return fit->plugin->open(&training, &fit->trainer, error);
+}
+
+static mv_status make_order(mv_fit *fit, mv_error *error) {
+    fit->order = g_try_new(uint32_t, fit->lessons.count);
+    return fit->order ? MV_OK : mv_fail_memory(error);
+}
+
+mv_status mv_fit_open(mv_runtime *runtime, const mv_config *config, mv_fit *fit, mv_error *error) {
+    *fit = (mv_fit){0};
+    MV_TRY(prepare(runtime, config, fit, error));
+    MV_TRY(mv_readings_load(runtime, config, &fit->readings, error));
+    MV_TRY(open_trainer(fit, error));
+    MV_TRY(mv_get(fit->options, "start") ? mv_start_rehearse(fit, error) : MV_OK);
+    return make_order(fit, error);
+}
+
+mv_status mv_fit_open_on(mv_runtime *runtime, const mv_config *config, mv_readings readings, mv_fit *fit, mv_error *error) {
+    *fit = (mv_fit){.readings = readings};
+    MV_TRY(prepare(runtime, config, fit, error));
+    MV_TRY(open_trainer(fit, error));
+    return make_order(fit, error);
 }
 
 void mv_fit_close(mv_fit *fit) {
@@ -51,13 +77,14 @@ void mv_fit_close(mv_fit *fit) {
         fit->plugin->close(fit->trainer);
     }
     g_free(fit->order);
+    g_free(fit->taught);
     g_free(fit->split.picks);
     mv_readings_clear(&fit->readings);
 }
 
 /* The order depends only on the seed and the epoch, so a checkpoint need not hold it. */
 static void shuffle(mv_fit *fit) {
-    const mv_training_rows rows = fit->split.rows[MV_TRAINING];
+    const mv_training_rows rows = fit->lessons;
     mv_random stream = mv_random_stream(mv_runtime_host(fit->runtime), fit->seed, "train order");
     stream.position = fit->progress.epochs * rows.count;
     for (size_t i = 0; i < rows.count; i++) {
@@ -75,7 +102,7 @@ static double rate_of(const mv_fit *fit) {
     if (strcmp(schedule, "cosine") != 0) {
         return ldexp(rate, -(int)MIN(fit->progress.halvings, DBL_MAX_EXP));
     }
-    const double count = (double)fit->split.rows[MV_TRAINING].count;
+    const double count = (double)fit->lessons.count;
     const double epochs = (double)fit->progress.epochs + (double)fit->progress.position / count;
     const double length = (double)fit->schedule_epochs;
     const double steps_an_epoch = ceil(count / mv_get_real(fit->options, "batch_size"));
@@ -86,7 +113,7 @@ static double rate_of(const mv_fit *fit) {
 
 bool mv_fit_step(mv_fit *fit) {
     mv_fit_progress *progress = &fit->progress;
-    const size_t count = fit->split.rows[MV_TRAINING].count;
+    const size_t count = fit->lessons.count;
     const int64_t began = mv_nanoseconds();
     if (!fit->shuffled) {
         shuffle(fit);

@@ -23,6 +23,10 @@ typedef struct mv_fit {
     mv_data_split split;
     const mv_training_extension *plugin;
     void *trainer;
+    /* What an epoch learns: the training share, and so many rows rehearsed from `train.start`. */
+    mv_training_rows lessons;
+    size_t rehearsed;
+    uint32_t *taught;
     uint32_t *order; /* the training rows as the epoch in hand takes them */
     bool shuffled;
     mv_fit_progress progress;
@@ -36,6 +40,8 @@ typedef struct mv_epoch {
 
 /* Close `fit` even after a failure. */
 mv_status mv_fit_open(mv_runtime *runtime, const mv_config *config, mv_fit *fit, mv_error *error);
+/* The same on standardised readings, which it takes over, and without rehearsal. */
+mv_status mv_fit_open_on(mv_runtime *runtime, const mv_config *config, mv_readings readings, mv_fit *fit, mv_error *error);
 void mv_fit_close(mv_fit *fit);
 
 /* Learns from the next batch. False if that was the last of the epoch. */

@@ -19,6 +19,8 @@ const mv_option mv_train_options[] = {
      .choices = MV_CURRENT_UNITS},
     {"amplification", MV_OPTION_REAL,
      "Multiplies the readings, such as an amplifier's volts, into nanoamperes", .fallback = "1"},
+    {"start", MV_OPTION_FILE,
+     "A surrogate to refit: it keeps its shape, and what it knows where there are no readings"},
     {"model", MV_OPTION_TEXT, "The model plugin to train, by name or absolute path",
      .fallback = "mlp"},
     {"hidden", MV_OPTION_INT, "The widths of the hidden layers", .fallback = "[90, 90, 90, 90, 90]",

@@ -5,6 +5,7 @@
 #include "common/numeric/moments.h"
 #include "common/numeric/siphash.h"
 #include "core/jobs/train/source.h"
+#include "core/jobs/train/start.h"
 #include "core/runtime/plugin/runtime.h"
 
 /* A SCPI meter that overflows gives 9.9e37 in place of infinity. */
@@ -169,8 +170,8 @@ static void doubt_units(mv_runtime *runtime, const mv_readings *readings,
     }
 }
 
-static mv_status standardise(mv_runtime *runtime, mv_readings *readings, const mv_value *data,
-                             mv_error *error) {
+mv_status mv_readings_standardise(mv_runtime *runtime, mv_readings *readings, bool by_ranges,
+                                  const mv_value *data, mv_error *error) {
     const size_t width = mv_readings_width(readings);
     g_autofree mv_moments *columns = g_new0(mv_moments, width);
     for (size_t row = 0; row < readings->count; row++) {
@@ -188,6 +189,12 @@ static mv_status standardise(mv_runtime *runtime, mv_readings *readings, const m
     readings->offsets = g_new(double, width);
     readings->scales = g_new(double, width);
     for (size_t i = 0; i < width; i++) {
+        if (by_ranges && i < readings->electrodes) {
+            const mv_range range = readings->ranges[i];
+            readings->offsets[i] = (range.low + range.high) / 2;
+            readings->scales[i] = (range.high - range.low) / sqrt(12);
+            continue;
+        }
         const double variance =
             i < readings->electrodes ? mv_moments_variance(&columns[i]) : current_variance;
         if (variance == 0) {
@@ -207,9 +214,22 @@ static mv_status standardise(mv_runtime *runtime, mv_readings *readings, const m
     return MV_OK;
 }
 
+/* The refitted surrogate covers all that the old one did. */
+static mv_status take_in_start(mv_readings *readings, const mv_value *start, mv_error *error) {
+    g_autoptr(mv_surrogate) old = NULL;
+    MV_TRY(mv_start_load(start, readings->electrodes, readings->readouts, &old, error));
+    for (size_t i = 0; old->ranges && i < readings->electrodes; i++) {
+        readings->ranges[i] = envelope(readings->ranges[i], old->ranges[i]);
+    }
+    if (old->clipping && !readings->clipping) {
+        readings->clipping = g_memdup2(old->clipping, sizeof *old->clipping);
+    }
+    return MV_OK;
+}
+
 mv_status mv_readings_load(mv_runtime *runtime, const mv_config *config, mv_readings *readings,
                            mv_error *error) {
-    const mv_value *data = mv_config_get(config, "train.data");
+    const mv_value *data = mv_config_get(config, "train.data"), *start = mv_config_get(config, "train.start");
     for (size_t i = 0; i < data->count; i++) {
         MV_TRY(add_source(runtime, config, i, readings, error));
     }
@@ -223,11 +243,12 @@ mv_status mv_readings_load(mv_runtime *runtime, const mv_config *config, mv_read
         mv_warn(runtime, "left out %" G_GUINT64_FORMAT " readings that are not finite",
                 readings->not_finite);
     }
+    MV_TRY(start ? take_in_start(readings, start, error) : MV_OK);
     MV_TRY(settle_ranges(readings, mv_config_get(config, "device.ranges"), data, error));
     readings->fingerprint =
         mv_siphash_bytes(&MV_SIPHASH_1_3, readings->cells,
                          readings->count * mv_readings_width(readings) * sizeof(float));
-    return standardise(runtime, readings, data, error);
+    return mv_readings_standardise(runtime, readings, start != NULL, data, error);
 }
 
 void mv_readings_clear(mv_readings *readings) {

@@ -20,6 +20,10 @@ typedef struct mv_readings {
  * error counts by its size in nA. Clear `readings` even after a failure. */
 mv_status mv_readings_load(mv_runtime *runtime, const mv_config *config, mv_readings *readings,
                            mv_error *error);
+/* The last step of that, for cells that were filled in otherwise. `data` is blamed for a fault.
+ * With `by_ranges`, voltages are scaled as if they filled their ranges. */
+mv_status mv_readings_standardise(mv_runtime *runtime, mv_readings *readings, bool by_ranges,
+                                  const mv_value *data, mv_error *error);
 void mv_readings_clear(mv_readings *readings);
 
 static inline size_t mv_readings_width(const mv_readings *readings) {

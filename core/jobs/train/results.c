@@ -1,5 +1,6 @@
 #include "core/jobs/train/results.h"
 
+#include "common/formats/surrogate.h"
 #include "common/system/text.h"
 
 enum { MOST_PREDICTIONS = 2000 };
@@ -8,14 +9,18 @@ static const char SURROGATE_FILE[] = "surrogate.safetensors";
 static const char *const SHARE_NAMES[MV_SHARES] = {"train", "validation", "test"};
 
 static json_t *describe_network(const mv_fit *fit) {
-    const mv_value *widths = mv_get(fit->options, "hidden");
+    const mv_value *widths = mv_get(fit->options, "hidden"), *start = mv_get(fit->options, "start");
+    g_autoptr(mv_surrogate) old = NULL;
+    if (start) {
+        (void)mv_surrogate_load(start->text, &old, &(mv_error){0});
+    }
     json_t *hidden = json_array();
-    for (size_t i = 0; i < widths->count; i++) {
-        json_array_append_new(hidden, json_integer(widths->items[i]->integer));
+    for (size_t i = 0; i < (old ? old->network.depth - 1 : widths->count); i++) {
+        json_array_append_new(hidden, json_integer(old ? (json_int_t)old->network.layers[i].outputs : widths->items[i]->integer));
     }
     return json_pack("{sI sI so ss sI}", "electrodes", (json_int_t)fit->readings.electrodes,
                      "readouts", (json_int_t)fit->readings.readouts, "hidden", hidden, "activation",
-                     mv_get_text(fit->options, "activation"), "parameters",
+                     old ? mv_activation_name(old->network.activation) : mv_get_text(fit->options, "activation"), "parameters",
                      (json_int_t)fit->plugin->parameter_count(fit->trainer));
 }
 
@@ -33,7 +38,7 @@ static json_t *describe_fit(const mv_fit *fit, const double errors[MV_SHARES]) {
                             json_integer((json_int_t)fit->split.rows[share].count));
     }
     const uint64_t learnt =
-        progress->epochs * fit->split.rows[MV_TRAINING].count + progress->position;
+        progress->epochs * fit->lessons.count + progress->position;
     return json_pack("{sI sI so so so sI so so}", "epochs", (json_int_t)progress->epochs,
                      "best_epoch", (json_int_t)progress->best_epoch, "rmse", rmse, "current_std",
                      mv_json_real(mv_readings_current_scale(data)), "readings", readings, "block",
@@ -88,6 +93,9 @@ char *mv_fit_describe_data(const mv_fit *fit) {
                            rows[MV_TESTING].count);
     if (fit->split.block > 1) {
         g_string_append_printf(text, ", in blocks of %zu", fit->split.block);
+    }
+    if (fit->rehearsed > 0) {
+        g_string_append_printf(text, "; %zu points far from them keep the old surrogate's values", fit->rehearsed);
     }
     if (fit->readings.clipped > 0) {
         g_string_append_printf(text, "; %" G_GUINT64_FORMAT " clipped ones left out",

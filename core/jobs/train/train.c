@@ -132,7 +132,7 @@ static void progress(mv_work *work) {
     if (fit->progress.best_epoch > 0) {
         g_snprintf(detail, sizeof detail, "RMSE %.3g nA", fit->progress.best_error);
     }
-    const double part = (double)fit->progress.position / (double)fit->split.rows[MV_TRAINING].count;
+    const double part = (double)fit->progress.position / (double)fit->lessons.count;
     mv_runtime_progress(fit->runtime, &(mv_progress){sizeof(mv_progress), "epochs",
                                                      (double)fit->progress.epochs + part,
                                                      mv_get_real(fit->options, "epochs"),

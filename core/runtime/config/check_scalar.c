@@ -123,6 +123,9 @@ static mv_status check_choice(const scalar_check *it, mv_value **checked) {
 }
 
 static mv_status check_path(const scalar_check *it, mv_value **checked) {
+    if (it->option->choices && g_ascii_strcasecmp(it->option->choices, it->given->text) == 0) {
+        return check_choice(it, checked);
+    }
     g_autofree char *path = mv_yaml_path(it->given->place, it->given->text);
     g_autofree char *absolute = mv_file_absolute(path);
     if (!*it->given->text || !g_utf8_validate(absolute, -1, NULL)) {

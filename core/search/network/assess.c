@@ -25,6 +25,8 @@ mv_status mv_network_calibrate(mv_network_experiment *experiment, size_t rows, b
                                           ? mv_threshold_fit(outputs, targets, count, scratch)
                                           : solution->quality.threshold;
     }
+    reader.threshold = solution->quality.threshold;
+    solution->shares[MV_TRAINING] = solution->found ? mv_figures_of(&reader.base.decoder, count, outputs, targets, task->target_count) : MV_NO_FIGURES;
     return MV_OK;
 }
 
@@ -43,8 +45,10 @@ mv_status mv_network_conclude(mv_network_experiment *experiment, size_t rows, ui
     const mv_task *task = experiment->task;
     g_auto(mv_network_reader) reader;
     mv_network_reader_of(&reader, experiment, solution->quality.threshold, "conclusion", number);
-    const bool whole = rows >= MAX(mv_figures_cost(task, MV_TRAINING, reader.base.noisy),
-                                   MAX(task->validation.count, task->test.count));
+    bool whole = true;
+    for (mv_share share = MV_TRAINING; share < MV_SHARES; share++) {
+        whole = whole && rows >= mv_figures_cost(task, share, reader.base.noisy);
+    }
     g_autofree double *readings =
         g_new(double, whole ? mv_task_rows(task) * reader.base.decoder.width : 0);
     mv_figures shares[MV_SHARES];

@@ -93,7 +93,7 @@ static mv_spread *spreads_of_targets(const mv_task *task) {
     return spreads;
 }
 
-mv_status mv_descent_begin(mv_descent *self, const float *from, mv_error *error) {
+mv_status mv_descent_begin(mv_descent *self, mv_error *error) {
     mv_network *network = self->experiment->network;
     g_autofree mv_spread *wanted = spreads_of_targets(self->experiment->task);
     mv_pass pass = {.rows = batch_at(self, 0), .learning = 1, .forward_only = true};
@@ -105,10 +105,23 @@ mv_status mv_descent_begin(mv_descent *self, const float *from, mv_error *error)
         MV_TRY(mv_network_initialise(network, &pass, self->inputs.data, wanted, &random, error));
         self->starts[i].alive = true;
     }
-    if (from) {
-        memcpy(self->starts->values, from, network->count * sizeof *from);
-    }
     return MV_OK;
+}
+
+void mv_descent_restart(mv_descent *self, const float *from, uint64_t epochs, double rate) {
+    const size_t count = self->experiment->network->count;
+    const uint64_t steps = self->at.steps;
+    memset(&self->at, 0, sizeof self->at);
+    self->at.steps = steps;
+    self->at.best_merit = -INFINITY;
+    self->plan.epochs = epochs;
+    self->plan.rate = rate;
+    self->shuffled = false;
+    for (size_t i = 0; i < self->plan.starts; i++) {
+        self->starts[i] = (mv_descent_start){.values = self->starts[i].values, .alive = i == 0};
+    }
+    memcpy(self->starts->values, from, count * sizeof *from);
+    memset(self->starts->values + 2 * count, 0, 2 * count * sizeof *from);
 }
 
 double mv_descent_epochs(const mv_descent *self) {

@@ -54,8 +54,11 @@ mv_status mv_descent_open(mv_descent *descent, mv_network_experiment *experiment
                           mv_descent_plan plan, uint64_t seed, mv_error *error);
 void mv_descent_close(mv_descent *descent);
 
-/* Draws the starts, unless a state is loaded. With `from`, the first takes those values. */
-mv_status mv_descent_begin(mv_descent *descent, const float *from, mv_error *error);
+/* Draws the starts, unless a state is loaded. */
+mv_status mv_descent_begin(mv_descent *descent, mv_error *error);
+
+/* Begins again from these values alone, with another schedule. */
+void mv_descent_restart(mv_descent *descent, const float *from, uint64_t epochs, double rate);
 
 /* Learns from one batch. It leaves the network with that start's values. */
 mv_status mv_descent_step(mv_descent *descent, mv_error *error);

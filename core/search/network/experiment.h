@@ -64,7 +64,7 @@ mv_status mv_network_reader_sample(mv_network_reader *reader, const mv_points *p
                                    double **outputs, double **targets, mv_error *error);
 
 /* assess.c. Sets the network's statistics from at most so many training rows, and then the
- * solution's fitness and quality, threshold included. With `statistics` false, those stay. */
+ * solution's fitness, quality and training figures, threshold included. With `statistics` false, those stay. */
 mv_status mv_network_calibrate(mv_network_experiment *experiment, size_t rows, bool statistics,
                                uint64_t number, mv_solution *solution, mv_error *error);
 
