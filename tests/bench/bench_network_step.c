@@ -12,7 +12,7 @@ static void time_steps(mv_network_experiment *experiment, size_t steps) {
     mv_descent descent;
     mv_error error;
     assert_ok(mv_descent_open(&descent, experiment, plan, 1, &error));
-    assert_ok(mv_descent_begin(&descent, NULL, &error));
+    assert_ok(mv_descent_begin(&descent, &error));
     g_autofree double *seconds = g_new(double, steps);
     for (size_t step = 0; step < steps; step++) {
         const int64_t began = mv_nanoseconds();

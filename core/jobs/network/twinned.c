@@ -191,7 +191,7 @@ static mv_status try_goal(twinned *self, mv_error *error) {
     const mv_requirements seeming = {solution->quality.correlation, solution->quality.gap,
                                      run->experiment.direction * solution->fitness, self->at.accuracy, NAN};
     const bool coarse = self->at.rows * (1 - run->required.accuracy) < 5 && self->at.rows < (double)run->experiment.task->train.count;
-    return coarse || !mv_requirements_any(&run->required) || !mv_requirements_met(&run->required, &seeming)
+    return coarse || rows_left(self) < FIRST_ROWS || !mv_requirements_any(&run->required) || !mv_requirements_met(&run->required, &seeming)
                ? MV_OK
                : mv_network_confirm(&run->experiment, &run->required, ++run->claims, rows_left(self), false, &run->solution, error);
 }

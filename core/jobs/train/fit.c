@@ -9,6 +9,9 @@ enum { WARM_UP_STEPS = 100, PLATEAU_EPOCHS = 5, PREDICTED_AT_ONCE = 4096 };
 
 static const double COSINE_FLOOR = 0.01;
 
+/* At the rate of a fresh fit, a surrogate forgets more than a few readings teach it. */
+static const double REFIT_RATE = 1e-4;
+
 static mv_status find_plugin(mv_fit *fit, mv_error *error) {
     const mv_value *name = mv_get(fit->options, "model");
     const mv_plugin *plugin;
@@ -31,7 +34,8 @@ static mv_status prepare(mv_runtime *runtime, const mv_config *config, mv_fit *f
 static mv_status open_trainer(mv_fit *fit, mv_error *error) {
     const mv_host *host = mv_runtime_host(fit->runtime);
     const mv_readings *readings = &fit->readings;
-    const mv_value *start = mv_get(fit->options, "start");
+    const mv_value *start = mv_get(fit->options, "start"), *rate = mv_get(fit->options, "learning_rate");
+    fit->rate = start && mv_tree_marked(rate, MV_MARK_DEFAULT) ? REFIT_RATE : rate->real;
 MV_TRY(mv_data_split_make(readings, fit->options,
                               mv_random_stream(host, fit->seed, "train split"), &fit->split,
                               error));
@@ -98,7 +102,7 @@ static void shuffle(mv_fit *fit) {
 /* The rate for the batch that ends at the present position. */
 static double rate_of(const mv_fit *fit) {
     const char *schedule = mv_get_text(fit->options, "schedule");
-    const double rate = mv_get_real(fit->options, "learning_rate");
+    const double rate = fit->rate;
     if (strcmp(schedule, "cosine") != 0) {
         return ldexp(rate, -(int)MIN(fit->progress.halvings, DBL_MAX_EXP));
     }

@@ -19,6 +19,7 @@ typedef struct mv_fit {
     mv_runtime *runtime;
     const mv_value *options;
     uint64_t seed, schedule_epochs;
+    double rate; /* at its highest */
     mv_readings readings;
     mv_data_split split;
     const mv_training_extension *plugin;

@@ -215,9 +215,9 @@ mv_status mv_readings_standardise(mv_runtime *runtime, mv_readings *readings, bo
 }
 
 /* The refitted surrogate covers all that the old one did. */
-static mv_status take_in_start(mv_readings *readings, const mv_value *start, mv_error *error) {
+static mv_status take_in_start(mv_readings *readings, const mv_config *config, mv_error *error) {
     g_autoptr(mv_surrogate) old = NULL;
-    MV_TRY(mv_start_load(start, readings->electrodes, readings->readouts, &old, error));
+    MV_TRY(mv_start_load(mv_config_get(config, "train.start"), mv_config_get(config, "train.activation"), readings->electrodes, readings->readouts, &old, error));
     for (size_t i = 0; old->ranges && i < readings->electrodes; i++) {
         readings->ranges[i] = envelope(readings->ranges[i], old->ranges[i]);
     }
@@ -243,7 +243,7 @@ mv_status mv_readings_load(mv_runtime *runtime, const mv_config *config, mv_read
         mv_warn(runtime, "left out %" G_GUINT64_FORMAT " readings that are not finite",
                 readings->not_finite);
     }
-    MV_TRY(start ? take_in_start(readings, start, error) : MV_OK);
+    MV_TRY(start ? take_in_start(readings, config, error) : MV_OK);
     MV_TRY(settle_ranges(readings, mv_config_get(config, "device.ranges"), data, error));
     readings->fingerprint =
         mv_siphash_bytes(&MV_SIPHASH_1_3, readings->cells,

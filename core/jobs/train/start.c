@@ -8,10 +8,13 @@ enum { MOST_COMPARED = 2000, FEWEST_COMPARED = 500, FEWEST_DRAWN = 4000 };
 /* Evenly spread readings leave gaps; one this much wider than their widest is uncovered. */
 static const float GAP_MARGIN = 1.1F;
 
-mv_status mv_start_load(const mv_value *file, size_t electrodes, size_t readouts,
+mv_status mv_start_load(const mv_value *file, const mv_value *activation, size_t electrodes, size_t readouts,
                         mv_surrogate **surrogate, mv_error *error) {
     if (mv_surrogate_load(file->text, surrogate, error) != MV_OK) {
         return mv_fail_at(error, file, "%s", error->message);
+    }
+    if ((*surrogate)->activation_unknown && (!activation || mv_tree_marked(activation, MV_MARK_DEFAULT))) {
+        return mv_fail_at(error, file, "%s does not name its activation; give it as train.activation for a training, or as model.activation for a twin", file->text);
     }
     const mv_dense_network *network = &(*surrogate)->network;
     const size_t inputs = network->layers[0].inputs,

@@ -17,9 +17,9 @@ typedef struct effort {
 } effort;
 
 static effort effort_of(const mv_twin *twin) {
-    return twin->at.rounds > 0      ? (effort){K("S2",1200), mv_twin_is_new(twin) ? K("R2",0.004) : K("R3",0.001)}
+    return twin->at.rounds > 0      ? (effort){K("S2",1200), mv_twin_is_new(twin) ? K("R2",0.004) : K("R3",0.0002)}
            : mv_twin_is_new(twin) ? (effort){6000, 0.01}
-                                    : (effort){2000, K("R1",0.002)};
+                                    : (effort){1200, K("R1",0.0001)};
 }
 
 /* The readings since the last fit are repeated, up to a quarter of the table: they lie where the
@@ -49,6 +49,10 @@ static mv_status settings_of(const mv_twin *twin, size_t rows, const char *path,
     mv_config_set(*config, "train.epochs", mv_tree_int(tree, (int64_t)fmax(ceil(spent.steps * BATCH / (double)MAX(rows, BATCH)), FEWEST_EPOCHS)));
     mv_config_set(*config, "train.learning_rate", mv_tree_real(tree, spent.rate));
     mv_config_set(*config, "train.threads", mv_tree_int(tree, 1));
+    const mv_value *activation = mv_config_get(twin->work->config, "model.activation");
+    if (activation && !mv_twin_is_new(twin)) {
+        mv_config_set(*config, "train.activation", activation);
+    }
     if (twin->at.rounds > 0 || !mv_twin_is_new(twin)) {
         mv_config_set(*config, "train.start", mv_tree_text(tree, twin->at.rounds > 0 ? path : twin->given->text));
     }

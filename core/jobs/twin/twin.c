@@ -1,6 +1,7 @@
 #include "core/jobs/twin/twin.h"
 
 #include "common/system/file.h"
+#include "common/system/launch.h"
 #include "common/system/state.h"
 #include "common/system/text.h"
 #include "core/jobs/sample/sobol.h"
@@ -43,11 +44,14 @@ mv_status mv_twin_open(mv_twin *twin, mv_work *work, mv_error *error) {
     if (!twin->given) {
         return MV_OK;
     }
+    if (mv_launch_read().size > 1) {
+        return mv_fail_at(error, twin->given, "a twin works in one process: start it without mpirun");
+    }
     twin->readings = g_array_new(FALSE, FALSE, (guint)(width_of(twin) * sizeof(float)));
     twin->file = g_array_new(FALSE, FALSE, 1);
     mv_device_listen(work->device, keep_readings, twin);
     g_autoptr(mv_surrogate) old = NULL;
-    return mv_twin_is_new(twin) ? MV_OK : mv_start_load(twin->given, twin->info->electrodes, twin->info->readouts, &old, error);
+    return mv_twin_is_new(twin) ? MV_OK : mv_start_load(twin->given, mv_config_get(work->config, "model.activation"), twin->info->electrodes, twin->info->readouts, &old, error);
 }
 
 void mv_twin_close(mv_twin *twin) {
@@ -90,7 +94,7 @@ mv_status mv_twin_load(mv_twin *twin, mv_error *error) {
     if (threads) {
         mv_config_set(twin->config, "backend.threads", threads);
     }
-    return mv_device_open_for(twin->work->runtime, twin->config, MV_DEVICE_ON_EVERY_RANK, &twin->device, error);
+    return mv_device_open_for(twin->work->runtime, twin->config, MV_DEVICE_AS_CONFIGURED, &twin->device, error);
 }
 
 /* The file in the folder may be of a fit after the checkpoint. */
