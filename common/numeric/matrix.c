@@ -10,7 +10,8 @@ static const double MOMENTUM = 0.9, MEMORY = 0.99;
 typedef float lanes
     __attribute__((vector_size(LANES * sizeof(float)), aligned(sizeof(float)), may_alias));
 
-/* Each function is built twice, and the loader picks the one that the processor can run. */
+/* Each function is built twice, and the loader picks the one that the processor can run. Such
+ * a function is static, or it would be exported whatever its visibility. */
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
 #define FOR_EACH_PROCESSOR __attribute__((target_clones("arch=x86-64-v3", "default")))
 #else
@@ -55,7 +56,7 @@ INLINE void dot_tile(size_t rows, size_t columns, size_t depth, const float *lef
 }
 
 FOR_EACH_PROCESSOR
-void mv_multiply_by_transposed(size_t rows, size_t columns, size_t depth, const float *left,
+static void multiply_by_transposed(size_t rows, size_t columns, size_t depth, const float *left,
                                const float *right, float *product) {
     for (size_t column = 0; column < columns; column += TILE_COLUMNS) {
         for (size_t row = 0; row < rows; row += TILE_ROWS) {
@@ -64,6 +65,11 @@ void mv_multiply_by_transposed(size_t rows, size_t columns, size_t depth, const 
                      columns);
         }
     }
+}
+
+void mv_multiply_by_transposed(size_t rows, size_t columns, size_t depth, const float *left,
+                               const float *right, float *product) {
+    multiply_by_transposed(rows, columns, depth, left, right, product);
 }
 
 INLINE void sum_tile(size_t rows, size_t vectors, size_t depth, const float *left,
@@ -90,7 +96,7 @@ INLINE void sum_tile(size_t rows, size_t vectors, size_t depth, const float *lef
 }
 
 FOR_EACH_PROCESSOR
-void mv_multiply(size_t rows, size_t columns, size_t depth, const float *left, size_t row_stride,
+static void multiply(size_t rows, size_t columns, size_t depth, const float *left, size_t row_stride,
                  size_t depth_stride, const float *right, float *product) {
     size_t column = 0;
     for (; column + TILE_COLUMNS * LANES <= columns; column += TILE_COLUMNS * LANES) {
@@ -117,16 +123,25 @@ void mv_multiply(size_t rows, size_t columns, size_t depth, const float *left, s
     }
 }
 
+void mv_multiply(size_t rows, size_t columns, size_t depth, const float *left, size_t row_stride,
+                 size_t depth_stride, const float *right, float *product) {
+    multiply(rows, columns, depth, left, row_stride, depth_stride, right, product);
+}
+
 FOR_EACH_PROCESSOR
-void mv_scale_bytes(const uint8_t *restrict bytes, size_t count, float *restrict values) {
+static void scale_bytes(const uint8_t *restrict bytes, size_t count, float *restrict values) {
     for (size_t i = 0; i < count; i++) {
         values[i] = (float)(2 * bytes[i] - UINT8_MAX) * (1.0F / UINT8_MAX);
     }
 }
 
+void mv_scale_bytes(const uint8_t *restrict bytes, size_t count, float *restrict values) {
+    scale_bytes(bytes, count, values);
+}
+
 /* The floors keep a dead parameter's moments from decaying into slow subnormal numbers. */
 FOR_EACH_PROCESSOR
-void mv_adam_step(size_t count, uint64_t step, double rate, const float *restrict units,
+static void adam_step(size_t count, uint64_t step, double rate, const float *restrict units,
                   const float *restrict gradient, float *restrict means, float *restrict squares,
                   float *restrict values) {
     const float size =
@@ -137,4 +152,10 @@ void mv_adam_step(size_t count, uint64_t step, double rate, const float *restric
         squares[i] += (float)(1 - MEMORY) * (slope * slope + 1e-30F - squares[i]);
         values[i] -= size * units[i] * means[i] / (sqrtf(squares[i]) + 1e-10F);
     }
+}
+
+void mv_adam_step(size_t count, uint64_t step, double rate, const float *restrict units,
+                  const float *restrict gradient, float *restrict means, float *restrict squares,
+                  float *restrict values) {
+    adam_step(count, step, rate, units, gradient, means, squares, values);
 }

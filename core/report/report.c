@@ -89,6 +89,7 @@ static mv_status report_one(mv_runtime *runtime, const char *folder, const char 
         mv_page_tile(page, overview.tiles[i].label, overview.tiles[i].value.text);
     }
     kind->draw(saved, page);
+    MV_DRAW(twin, saved, page);
     mv_page_section(page, "Config, seed and versions");
     show_provenance(saved, page);
     show_config(saved, page);

@@ -3,7 +3,10 @@
 #include "core/runtime/plugin/runtime.h"
 #include <matevo/optimizer.h>
 
-enum { FEW_POINTS = 16, FEW_EVALUATIONS = 500 };
+enum { FEW_EVALUATIONS = 500 };
+
+/* Of a search on a twin that no budget bounds. */
+enum { TWIN_ROUNDS = 30, TWIN_ROUNDS_A_LABELLING = 8 };
 
 bool mv_is_left_out(const mv_config *config, const char *key) {
     const mv_value *value = mv_config_get(config, key);
@@ -23,7 +26,7 @@ static const char *criterion_for(const mv_experiment *experiment) {
     }
     const bool bound = has(experiment, "stop.correlation") || has(experiment, "stop.gap") ||
                        has(experiment, "stop.fitness");
-    return task->train.count <= FEW_POINTS || bound ? "corrsig_fit" : "fisher_fit";
+    return task->train.count <= MV_FEW_POINTS || bound ? "corrsig_fit" : "fisher_fit";
 }
 
 mv_status mv_default_criterion(const mv_experiment *experiment, mv_config *copy, mv_error *error) {
@@ -37,6 +40,9 @@ typedef struct choice {
 } choice;
 
 static choice optimizer_for(const mv_experiment *experiment) {
+    if (has(experiment, "twin")) {
+        return (choice){"adam", "the default on a twin"};
+    }
     if (experiment->task->labelling_gap > 0) {
         return (choice){"atlas", "the default for many labellings"};
     }
@@ -45,8 +51,7 @@ static choice optimizer_for(const mv_experiment *experiment) {
     }
     const mv_value *stop = mv_config_get(experiment->given, "stop");
     const size_t points = experiment->task->train.count;
-    if (points <= FEW_POINTS && (has(experiment, "stop.correlation") ||
-                                 has(experiment, "stop.gap") || has(experiment, "robust"))) {
+    if (points <= MV_FEW_POINTS && (has(experiment, "stop.correlation") || has(experiment, "stop.gap") || has(experiment, "robust"))) {
         return (choice){"bayes", "the default for a goal on a few points"};
     }
     if ((mv_get(stop, "evaluations") && mv_get_size(stop, "evaluations") <= FEW_EVALUATIONS) ||
@@ -88,6 +93,8 @@ mv_status mv_default_search(const mv_experiment *experiment, mv_config *copy, mv
     const mv_bound_extension *bound = mv_plugin_extension(optimizer, MV_BOUND_EXTENSION);
     if (budget_bounds_search(experiment, optimizer)) {
         mv_config_set(copy, "loop.max_iterations", NULL);
+    } else if (has(experiment, "twin")) {
+        mv_config_set(copy, "loop.max_iterations", mv_tree_int(mv_config_tree(copy), experiment->task->labelling_gap > 0 ? TWIN_ROUNDS_A_LABELLING : TWIN_ROUNDS));
     } else if (bound) {
         mv_config_set(
             copy, "loop.max_iterations",

@@ -11,6 +11,21 @@
 /* The iterations of a search that only a budget ends. */
 #define MV_NO_BOUND UINT64_C(1000000000000000)
 
+/* Tasks of up to so many points are cheap to evaluate, and one reading of them proves little. */
+enum { MV_FEW_POINTS = 16 };
+
+struct mv_search;
+
+/* Stands in for the optimizer of every search. `ask` fills in the search's, and may itself measure,
+ * as long as it charges the allowance and leaves enough for one evaluation. */
+typedef struct mv_guide {
+    void *(*open)(void *owner);
+    void (*close)(void *self);
+    mv_status (*ask)(void *self, struct mv_search *search, mv_error *error);
+    mv_status (*tell)(void *self, struct mv_search *search, mv_error *error);
+    void (*transfer)(void *self, mv_state *state);
+} mv_guide;
+
 typedef struct mv_experiment {
     mv_runtime *runtime;
     const mv_config *given;
@@ -25,6 +40,8 @@ typedef struct mv_experiment {
     const mv_task *task; /* the first */
     mv_instance *criterion;
     mv_direction direction;
+    const mv_guide *guide; /* NULL for none */
+    void *guide_owner;
     mv_buffer column, repeated, scores, scratch; /* room for scoring */
 } mv_experiment;
 

@@ -36,6 +36,13 @@ mv_status mv_search_new(mv_experiment *experiment, const mv_task *task, const mv
                         .seed = aim->seed,
                         .ranges = mv_experiment_ranges(experiment, &task->layout),
                         .allowance = allowance};
+    if (aim->ranges) {
+        memcpy(made->ranges, aim->ranges, task->layout.control_count * sizeof *aim->ranges);
+    }
+    if (experiment->guide) {
+        made->guided = experiment->guide->open(experiment->guide_owner);
+        made->once = task->train.count > MV_FEW_POINTS;
+    }
     if (aim->targets) {
         made->points.targets = g_memdup2(aim->targets, task->train.count * sizeof *aim->targets);
     }
@@ -50,7 +57,7 @@ mv_status mv_search_new(mv_experiment *experiment, const mv_task *task, const mv
                                  .labelling_gap = scored ? 0 : aim->required.gap,
                                  .noisy = mv_device_is_noisy(experiment->device),
                                  .gradients = scored && isnan(aim->required.volts) &&
-                                              mv_has_gradients(experiment),
+                                              (made->guided || mv_has_gradients(experiment)),
                                  .validation = task->validation.count > 0,
                                  .hasher = hasher,
                                  .clipping = experiment->info->clipping,
@@ -72,7 +79,7 @@ mv_status mv_search_new(mv_experiment *experiment, const mv_task *task, const mv
     MV_TRY(mv_instance_create(experiment->runtime, MV_OPTIMIZER,
                               mv_config_get(experiment->config, "optimizer"), &setup,
                               &made->optimizer, error));
-    if (scored && mv_requirements_any(&aim->required)) {
+    if (scored && !made->guided && mv_requirements_any(&aim->required)) {
         made->claimer = mv_plugin_extension(made->optimizer->plugin, MV_CLAIM_EXTENSION);
     }
     *search = g_steal_pointer(&made);
@@ -82,6 +89,9 @@ mv_status mv_search_new(mv_experiment *experiment, const mv_task *task, const mv
 void mv_search_free(mv_search *search) {
     if (!search) {
         return;
+    }
+    if (search->guided) {
+        search->experiment->guide->close(search->guided);
     }
     mv_instance_close(search->optimizer);
     if (search->points.targets != search->task->train.targets) {
@@ -174,7 +184,7 @@ static size_t affordable_genomes(const mv_search *search) {
 }
 
 bool mv_search_tries_start(const mv_search *search) {
-    return search->start && search->iterations == 0 && search->points.targets &&
+    return search->start && !search->guided && search->iterations == 0 && search->points.targets &&
            !mv_plugin_extension(search->optimizer->plugin, MV_CLAIM_EXTENSION);
 }
 
@@ -183,6 +193,8 @@ mv_status mv_search_ask(mv_search *search, uint64_t budget, mv_error *error) {
     *ask = (mv_ask){.size = sizeof *ask};
     if (mv_search_tries_start(search)) {
         *ask = (mv_ask){.size = sizeof *ask, .genomes = 1, .controls = search->start};
+    } else if (search->guided) {
+        MV_TRY(search->experiment->guide->ask(search->guided, search, error));
     } else {
         MV_TRY_SLOT(search->optimizer, error,
                     mv_optimizer_of(search->optimizer)->ask(search->optimizer->self, ask, error));
@@ -273,7 +285,9 @@ mv_status mv_search_tell(mv_search *search, mv_error *error) {
         MV_TRY(mv_search_probe(search, error));
         MV_TRY(mv_search_choose(search, error));
     }
-    if (!mv_search_tries_start(search)) {
+    if (search->guided) {
+        MV_TRY(search->experiment->guide->tell(search->guided, search, error));
+    } else if (!mv_search_tries_start(search)) {
         mv_tell tell;
         MV_TRY(fill_tell(search, &tell, error));
         MV_TRY_SLOT(
@@ -304,7 +318,7 @@ static const mv_state_extension *saved_state(const mv_search *search) {
 }
 
 bool mv_search_can_transfer(const mv_search *search) {
-    return saved_state(search) != NULL;
+    return search->guided || saved_state(search);
 }
 
 void mv_search_transfer(mv_search *search, uint32_t version, mv_state *state) {
@@ -312,5 +326,9 @@ void mv_search_transfer(mv_search *search, uint32_t version, mv_state *state) {
     MV_STATE_FIELD(state, search->evaluations);
     MV_STATE_FIELD(state, search->exhausted);
     mv_solution_transfer(&search->best, version, state);
-    saved_state(search)->transfer(search->optimizer->self, state);
+    if (search->guided) {
+        search->experiment->guide->transfer(search->guided, state);
+    } else {
+        saved_state(search)->transfer(search->optimizer->self, state);
+    }
 }

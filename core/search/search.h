@@ -14,6 +14,7 @@ typedef struct mv_aim {
     mv_requirements required;
     uint64_t seed;
     const double *start; /* NULL, or controls to begin from; they are moved into their ranges */
+    const mv_range *ranges; /* NULL, or narrower ones than the device's */
 } mv_aim;
 
 /* What the searches of one seed share. */
@@ -34,6 +35,9 @@ typedef struct mv_search {
     mv_range *ranges; /* the problem's, as is `start` */
     double *start;
     mv_instance *optimizer;
+    void *guided; /* the state of the experiment's guide, which then has the optimizer's say */
+    uint64_t last_iteration; /* the bound, for a guide to plan by */
+    bool once; /* under noise, no best is measured again */
     const mv_claim_extension *claimer; /* the optimizer's, if there is a goal */
 
     uint64_t iterations, evaluations;

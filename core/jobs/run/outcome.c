@@ -3,6 +3,8 @@
 #include "common/numeric/sort.h"
 #include "common/system/file.h"
 #include "core/jobs/run/run.h"
+
+#include "core/jobs/twin/guide.h"
 #include "core/search/describe.h"
 #include "core/search/genome_reader.h"
 #include "core/search/surroundings.h"
@@ -165,6 +167,15 @@ static mv_status write_predictions(const mv_run *run, const mv_stage *stage, mv_
     return mv_folder_write(run->work.folder, "predictions.csv", text, error);
 }
 
+static mv_status describe_twin(mv_run *run, const mv_stage *reported, json_t *result, mv_error *error) {
+    json_t *predicted = NULL;
+    if (run->twin.device && reported && mv_stage_best(reported)->found) {
+        MV_TRY(mv_twin_predict(&run->twin, reported->search, mv_stage_best(reported)->controls, &predicted, error));
+    }
+    mv_twin_describe(&run->twin, predicted, result);
+    return MV_OK;
+}
+
 mv_status mv_run_publish(mv_work *work, const char *stop_reason, json_t *result, mv_error *error) {
     const mv_run *run = (mv_run *)work;
     const mv_study *chosen = mv_run_chosen(run);
@@ -179,6 +190,7 @@ mv_status mv_run_publish(mv_work *work, const char *stop_reason, json_t *result,
     }
     describe_run(run, stop_reason, result);
     const mv_stage *reported = run->rules.goal->standing(chosen).stage;
+    MV_TRY(run->twin.given ? describe_twin((mv_run *)work, reported, result, error) : MV_OK);
     if (!stop_reason || !reported) {
         return MV_OK;
     }

@@ -30,6 +30,10 @@ static mv_status explain(mv_work *work, GString *notes, uint64_t *readings, mv_e
         g_string_append_printf(notes, "# The optimizer is %s, %s.\n",
                                run->studies->stages->search->optimizer->plugin->name, reason);
     }
+    if (run->twin.given) {
+        *readings = work->measurements;
+        return MV_OK;
+    }
     double points = 0;
     for (size_t i = 0; mv_device_is_hardware(work->device) && i < run->studies->count; i++) {
         MV_TRY(most_points(&run->studies->stages[i], &points, error));
@@ -54,7 +58,7 @@ static mv_status attach(mv_work *work, mv_error *error) {
         }
         MV_TRY(mv_study_begin_history(&run->studies[i], path, error));
     }
-    return MV_OK;
+    return mv_twin_attach(&run->twin, error);
 }
 
 static void transfer(void *owner, mv_state *state) {
@@ -62,17 +66,18 @@ static void transfer(void *owner, mv_state *state) {
     const uint32_t version = mv_state_version(state, MV_SEARCH_STATE);
     run->work.outdated |= version == MV_SEARCH_STATE_FIRST && mv_device_is_noisy(run->work.device);
     mv_device_transfer(run->work.device, state);
+    mv_twin_transfer(&run->twin, state);
     for (size_t i = 0; i < run->count; i++) {
         mv_study_transfer(&run->studies[i], version, state);
     }
 }
 
-static mv_status begin(mv_work *work, G_GNUC_UNUSED mv_error *error) {
+static mv_status begin(mv_work *work, mv_error *error) {
     if (work->stateless && mv_folder_resuming(work->folder)) {
         mv_warn(work->runtime,
                 "the optimizer saves no state, so the search is replayed from its start");
     }
-    return MV_OK;
+    return mv_twin_begin(&((mv_run *)work)->twin, error);
 }
 
 static void probe(mv_work *work, size_t index, double *volts) {
@@ -86,11 +91,11 @@ static void probe(mv_work *work, size_t index, double *volts) {
 }
 
 static mv_status flush(mv_work *work, bool durable, mv_error *error) {
-    const mv_run *run = (mv_run *)work;
+    mv_run *run = (mv_run *)work;
     for (size_t i = 0; i < run->count; i++) {
         MV_TRY(mv_log_file_flush(run->studies[i].history, durable, error));
     }
-    return MV_OK;
+    return mv_twin_flush(&run->twin, durable, error);
 }
 
 const mv_job mv_run_job = {

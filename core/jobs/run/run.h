@@ -3,12 +3,14 @@
 #define MV_RUN_RUN_H
 
 #include "core/jobs/job.h"
+#include "core/jobs/twin/twin.h"
 #include "core/search/goal/goal.h"
 
 typedef struct mv_run {
     mv_work work;
     mv_experiment *experiment;
     mv_instance *hasher, *loop;
+    mv_twin twin;
     mv_rules rules;
     size_t count;
     mv_study *studies;

@@ -1,6 +1,10 @@
 #include "core/jobs/run/run.h"
 
+#include "core/jobs/twin/guide.h"
+
 #include <matevo/hasher.h>
+
+enum { LEAST_FOR_A_TWIN = 400 };
 
 /* A hasher may refuse rows of this length, and should do so before a folder is made. */
 static mv_status try_hasher(const mv_run *run, const mv_value *choice, mv_error *error) {
@@ -16,7 +20,7 @@ static mv_status try_hasher(const mv_run *run, const mv_value *choice, mv_error 
 
 static mv_status check_budget(const mv_run *run, const mv_value *budget, mv_error *error) {
     const mv_search *search = run->studies->stages->search;
-    const uint64_t least = run->count * (search->points.count + search->task->validation.count +
+    const uint64_t least = run->count * ((run->twin.given ? LEAST_FOR_A_TWIN : 0) + search->points.count + search->task->validation.count +
                                          mv_search_conclusion_cost(search));
     return run->work.measurements >= least
                ? MV_OK
@@ -26,6 +30,15 @@ static mv_status check_budget(const mv_run *run, const mv_value *budget, mv_erro
                             least);
 }
 
+static mv_status check_twin(const mv_run *run, mv_error *error) {
+    const mv_value *choice = mv_config_get(run->experiment->config, "optimizer");
+    const mv_plugin *optimizer;
+    MV_TRY(mv_plugin_load(run->work.runtime, MV_OPTIMIZER, mv_get_text(choice, "plugin"), &optimizer, error));
+    return mv_plugin_extension(optimizer, MV_ARCHIVE_EXTENSION)
+               ? mv_fail_at(error, choice, "'%s' keeps many answers, and a twin tries one at a time; leave the optimizer out", optimizer->name)
+               : MV_OK;
+}
+
 mv_status mv_run_open(mv_work *work, mv_error *error) {
     mv_run *run = (mv_run *)work;
     const mv_value *root = mv_config_root(work->config), *stop = mv_get(root, "stop");
@@ -33,6 +46,9 @@ mv_status mv_run_open(mv_work *work, mv_error *error) {
                               &run->experiment, error));
     work->device = run->experiment->device;
     mv_work_take_budgets(work);
+    MV_TRY(mv_twin_open(&run->twin, work, error));
+    run->experiment->guide = run->twin.given ? &mv_twin_guide : NULL;
+    run->experiment->guide_owner = &run->twin;
 
     const mv_setup setup = {.size = sizeof setup, .seed = run->experiment->seed};
     MV_TRY(mv_instance_create(work->runtime, MV_LOOP, mv_get(root, "loop"), &setup, &run->loop,
@@ -40,6 +56,7 @@ mv_status mv_run_open(mv_work *work, mv_error *error) {
     MV_TRY(mv_instance_create(work->runtime, MV_HASHER, mv_get(root, "hasher"), &setup,
                               &run->hasher, error));
     MV_TRY(try_hasher(run, mv_get(root, "hasher"), error));
+    MV_TRY(run->twin.given ? check_twin(run, error) : MV_OK);
     MV_TRY(mv_rules_read(run->experiment, run->hasher, &run->rules, error));
 
     run->count = mv_get_size(root, "repeats");
@@ -63,5 +80,6 @@ void mv_run_close(mv_work *work) {
     g_free(run->requests);
     mv_instance_close(run->loop);
     mv_instance_close(run->hasher);
+    mv_twin_close(&run->twin);
     mv_experiment_free(run->experiment);
 }

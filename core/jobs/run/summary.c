@@ -71,6 +71,7 @@ void mv_run_summarise(mv_work *work, const json_t *result, GString *text) {
         append_repeats(text, result);
     }
     run->rules.goal->summarise(&run->rules, result, text);
+    mv_twin_summarise(result, text);
     if (!json_is_object(json_object_get(result, "best")) && none_usable(run) &&
         mv_real_at(result, "iterations") > 0) {
         g_string_append(text, "\nThere is no result: no genome was usable.\n");

@@ -54,7 +54,7 @@ static mv_status begin_search(mv_stage *stage, mv_turn turn, mv_error *error) {
     const mv_aim aim = {
         turn.labelling ? mv_labelling_targets(turn.labelling, stage->task->train.count, targets)
                        : NULL,
-        rules->required, seed, started ? rules->start : NULL};
+        rules->required, seed, started ? rules->start : NULL, NULL};
     mv_search *search;
     MV_TRY(mv_search_new(rules->experiment, stage->task, &aim, &stage->study->allowance,
                          rules->hasher, &search, error));
@@ -158,6 +158,7 @@ mv_status mv_stage_ask(mv_stage *stage, mv_error *error) {
         stage->past_iterations = iterations;
         stage->past_evaluations = evaluations;
     }
+    stage->search->last_iteration = stage->rules->max_iterations;
     return mv_search_ask(
         stage->search,
         stage->rules->budget - (evaluations_charged(stage) - stage->search->evaluations), error);
