@@ -104,7 +104,7 @@ static void layers_of_images(void **state) {
 }
 
 static void a_layer_with_too_many_slopes_to_keep(void **state) {
-    check_gradient("{layer: conv, channels: 4, kernel: 2}", (mv_row_shape){1, 20, 20}, 160, 271);
+    check_gradient("{layer: conv, channels: 4, kernel: 2}", (mv_row_shape){1, 20, 20}, 160, 37);
 }
 
 static void products_of_any_shape(void **state) {
