@@ -6,7 +6,7 @@ project(matevo VERSION ${version} LANGUAGES C
         DESCRIPTION "Finds the control voltages that make a physical device compute a function")
 
 option(MATEVO_WERROR "Treat warnings in the source as errors" "$ENV{MATEVO_WERROR}")
-option(MATEVO_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(MATEVO_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
 
 include(cmake/Settings.cmake)

@@ -6,7 +6,6 @@
 
 #include <inttypes.h>
 
-#define K(name, value) (getenv(name) ? atof(getenv(name)) : value)
 enum { STATE_VERSION = 1, FEWEST_ROWS = 8, FIRST_ROWS = 64, TWIN_ROWS = 4096, SURVEY = 1000 };
 
 /* Of a round's rows, so many times fewer set the statistics; a later descent is so many times
@@ -15,6 +14,9 @@ enum { STATISTICS_PART = 4, REFINEMENT_PART = 3, CONCLUSION_PART = 7 };
 
 /* The first rate of a later descent, as a share of the first's; and the twin's noise while it is
  * descended on, as a multiple of its error on the readings that it was last given. */
+static const double FIRST_TRUST = 0.2, DOUBT = 1.5;
+
+/* Of the rows, from one round to the next. */
 static const double GROWTH = 1.5;
 
 typedef struct twinned {
@@ -52,13 +54,16 @@ static mv_status open_twinned(mv_work *work, mv_error *error) {
     twinned *self = (twinned *)work;
     MV_TRY(mv_network_run_open(work, error));
     MV_TRY(mv_twin_open(&self->twin, work, error));
-    const uint64_t least = MAX(SURVEY, FEWEST_ROWS * CONCLUSION_PART * MV_SHARES * readings_a_row(self));
+    const uint64_t least =
+        MAX(SURVEY, FEWEST_ROWS * CONCLUSION_PART * MV_SHARES * readings_a_row(self));
     if (work->measurements < least) {
-        return mv_fail_at(error, self->twin.given,
-                          "with a twin, this network needs a stop.measurements of at least %" PRIu64, least);
+        return mv_fail_at(
+            error, self->twin.given,
+            "with a twin, this network needs a stop.measurements of at least %" PRIu64, least);
     }
-    self->at.trust = K("TRUST",0.2);
-    return mv_descent_open(&self->descent, &self->run.experiment, self->run.plan, self->run.experiment.seed, error);
+    self->at.trust = FIRST_TRUST;
+    return mv_descent_open(&self->descent, &self->run.experiment, self->run.plan,
+                           self->run.experiment.seed, error);
 }
 
 static void close_twinned(mv_work *work) {
@@ -67,7 +72,8 @@ static void close_twinned(mv_work *work) {
     mv_network_run_close(work);
 }
 
-static mv_status explain(mv_work *work, GString *notes, uint64_t *readings, G_GNUC_UNUSED mv_error *error) {
+static mv_status explain(mv_work *work, GString *notes, uint64_t *readings,
+                         G_GNUC_UNUSED mv_error *error) {
     mv_network_explain(((twinned *)work)->run.experiment.network, notes);
     *readings = work->measurements;
     return MV_OK;
@@ -75,7 +81,9 @@ static mv_status explain(mv_work *work, GString *notes, uint64_t *readings, G_GN
 
 static mv_status attach(mv_work *work, mv_error *error) {
     MV_TRY(mv_twin_attach(&((twinned *)work)->twin, error));
-    return mv_network_run_attach((mv_network_run *)work, "round,rows,fitness,accuracy,twin_fitness,twin_accuracy,kept\n", error);
+    return mv_network_run_attach((mv_network_run *)work,
+                                 "round,rows,fitness,accuracy,twin_fitness,twin_accuracy,kept\n",
+                                 error);
 }
 
 static void transfer(void *owner, mv_state *state) {
@@ -90,7 +98,10 @@ static void transfer(void *owner, mv_state *state) {
 }
 
 static void recap(mv_work *work, G_GNUC_UNUSED const json_t *result, GString *text) {
-    g_string_append_printf(text, "This run has already finished. To extend it, raise its goal or its budget, as with --set stop.measurements=%" PRIu64 "\n", 2 * work->measurements);
+    g_string_append_printf(text,
+                           "This run has already finished. To extend it, raise its goal or its "
+                           "budget, as with --set stop.measurements=%" PRIu64 "\n",
+                           2 * work->measurements);
 }
 
 static mv_status begin(mv_work *work, mv_error *error) {
@@ -100,7 +111,8 @@ static mv_status begin(mv_work *work, mv_error *error) {
 /* Any voltages will do, as the survey goes everywhere. */
 static void probe(mv_work *work, size_t index, double *volts) {
     const mv_device_info *info = mv_device_describe(work->device);
-    mv_random random = mv_random_stream(mv_runtime_host(work->runtime), ((twinned *)work)->run.experiment.seed, "probe");
+    mv_random random = mv_random_stream(mv_runtime_host(work->runtime),
+                                        ((twinned *)work)->run.experiment.seed, "probe");
     random.purpose += index;
     for (size_t i = 0; i < info->electrodes; i++) {
         volts[i] = mv_random_between(&random, info->ranges[i].low, info->ranges[i].high);
@@ -109,7 +121,9 @@ static void probe(mv_work *work, size_t index, double *volts) {
 
 static const char *stop_reason(mv_work *work) {
     const twinned *self = (twinned *)work;
-    return mv_network_run_met(&self->run) ? "goal" : rows_left(self) < 2 * FEWEST_ROWS ? "measurements" : NULL;
+    return mv_network_run_met(&self->run)      ? "goal"
+           : rows_left(self) < 2 * FEWEST_ROWS ? "measurements"
+                                               : NULL;
 }
 
 static void put_on_twin(twinned *self, double noise) {
@@ -124,18 +138,23 @@ static void put_on_chip(twinned *self) {
 static mv_status begin_round(twinned *self, mv_error *error) {
     mv_twin *twin = &self->twin;
     if (twin->at.rounds == 0) {
-        MV_TRY(mv_twin_survey(twin, MIN(SURVEY * (mv_twin_is_new(twin) ? 2U : 1U), rows_left(self) * readings_a_row(self) / 4), error));
+        MV_TRY(mv_twin_survey(twin,
+                              MIN(SURVEY * (mv_twin_is_new(twin) ? 2U : 1U),
+                                  rows_left(self) * readings_a_row(self) / 4),
+                              error));
     }
     const size_t known = twin->at.fitted;
     MV_TRY(mv_twin_refit(twin, error));
     MV_TRY(mv_twin_error(twin, known, twin->at.fitted - known, &self->at.doubt, error));
-    self->at.doubt = isnan(self->at.doubt) ? 0 : K("DOUBT",1.5) * self->at.doubt;
+    self->at.doubt = isnan(self->at.doubt) ? 0 : DOUBT * self->at.doubt;
     self->at.descending = true;
     put_on_twin(self, self->at.doubt);
     if (self->at.trials == 0) {
         return mv_descent_begin(&self->descent, error);
     }
-    mv_descent_restart(&self->descent, self->run.values, MAX(self->run.plan.epochs / REFINEMENT_PART, 1), self->at.trust * self->run.plan.rate);
+    mv_descent_restart(&self->descent, self->run.values,
+                       MAX(self->run.plan.epochs / REFINEMENT_PART, 1),
+                       self->at.trust * self->run.plan.rate);
     return MV_OK;
 }
 
@@ -146,7 +165,8 @@ static mv_status descend(twinned *self, mv_error *error) {
 
 /* Statistics from a few rows would bend the network by their luck. So the twin's, of all rows, are
  * moved by as much as the chip's differ from the twin's on the same few. */
-static mv_status take_statistics(twinned *self, size_t rows, mv_solution *scratch, mv_error *error) {
+static mv_status take_statistics(twinned *self, size_t rows, mv_solution *scratch,
+                                 mv_error *error) {
     mv_network_experiment *experiment = &self->run.experiment;
     mv_network *network = experiment->network;
     const size_t size = network->count * sizeof(float);
@@ -157,10 +177,12 @@ static mv_status take_statistics(twinned *self, size_t rows, mv_solution *scratc
     MV_TRY(mv_network_calibrate(experiment, rows, true, 2 * self->at.trials, scratch, error));
     for (size_t k = 0; k < network->parameters->len; k++) {
         const mv_parameter *tensor = &g_array_index(network->parameters, mv_parameter, k);
-        for (size_t i = tensor->offset; tensor->role == MV_STATISTIC && i < tensor->offset + tensor->count; i++) {
+        for (size_t i = tensor->offset;
+             tensor->role == MV_STATISTIC && i < tensor->offset + tensor->count; i++) {
             float *value = &network->values[i];
             *value = g_str_has_suffix(tensor->name, "mean") ? *value + of_all[i] - of_few[i]
-                     : of_few[i] > 0 ? *value * of_all[i] / of_few[i] : of_all[i];
+                     : of_few[i] > 0                        ? *value * of_all[i] / of_few[i]
+                                                            : of_all[i];
         }
     }
     return MV_OK;
@@ -169,19 +191,24 @@ static mv_status take_statistics(twinned *self, size_t rows, mv_solution *scratc
 static size_t trial_rows(const twinned *self) {
     const double all = (double)self->run.experiment.task->train.count,
                  left = (double)rows_left(self) * STATISTICS_PART / (STATISTICS_PART + 1),
-                 planned = fmin(FIRST_ROWS, fmax(left / 8, FEWEST_ROWS)) * pow(GROWTH, (double)self->at.trials);
+                 planned = fmin(FIRST_ROWS, fmax(left / 8, FEWEST_ROWS)) *
+                           pow(GROWTH, (double)self->at.trials);
     return (size_t)fmin(left < (1 + GROWTH) * fmin(planned, all) ? left : planned, all);
 }
 
 /* A later network has had a truer twin, so it is taken unless the chip clearly says otherwise. */
 static bool is_worse(const twinned *self, const mv_solution *trial, double rows) {
     const mv_solution *held = &self->run.solution;
-    const double before = self->at.accuracy, now = trial->shares[MV_TRAINING].accuracy, mean = (before + now) / 2;
+    const double before = self->at.accuracy, now = trial->shares[MV_TRAINING].accuracy,
+                 mean = (before + now) / 2;
     if (!held->found || !trial->found) {
         return !trial->found;
     }
-    return isnan(now) ? self->run.experiment.direction * (held->fitness - trial->fitness) > 2 * fabs(held->fitness) / sqrt(rows)
-                      : before - now > 2 * sqrt(mean * (1 - mean) * (1 / rows + 1 / self->at.rows)) + 2 / self->at.rows;
+    return isnan(now)
+               ? self->run.experiment.direction * (held->fitness - trial->fitness) >
+                     2 * fabs(held->fitness) / sqrt(rows)
+               : before - now > 2 * sqrt(mean * (1 - mean) * (1 / rows + 1 / self->at.rows)) +
+                                    2 / self->at.rows;
 }
 
 /* A threshold fitted to few rows is too coarse for a high accuracy. */
@@ -189,11 +216,15 @@ static mv_status try_goal(twinned *self, mv_error *error) {
     mv_network_run *run = &self->run;
     const mv_solution *solution = &run->solution;
     const mv_requirements seeming = {solution->quality.correlation, solution->quality.gap,
-                                     run->experiment.direction * solution->fitness, self->at.accuracy, NAN};
-    const bool coarse = self->at.rows * (1 - run->required.accuracy) < 5 && self->at.rows < (double)run->experiment.task->train.count;
-    return coarse || rows_left(self) < FIRST_ROWS || !mv_requirements_any(&run->required) || !mv_requirements_met(&run->required, &seeming)
+                                     run->experiment.direction * solution->fitness,
+                                     self->at.accuracy, NAN};
+    const bool coarse = self->at.rows * (1 - run->required.accuracy) < 5 &&
+                        self->at.rows < (double)run->experiment.task->train.count;
+    return coarse || rows_left(self) < FIRST_ROWS || !mv_requirements_any(&run->required) ||
+                   !mv_requirements_met(&run->required, &seeming)
                ? MV_OK
-               : mv_network_confirm(&run->experiment, &run->required, ++run->claims, rows_left(self), false, &run->solution, error);
+               : mv_network_confirm(&run->experiment, &run->required, ++run->claims,
+                                    rows_left(self), false, &run->solution, error);
 }
 
 static mv_status end_round(twinned *self, mv_error *error) {
@@ -209,10 +240,12 @@ static mv_status end_round(twinned *self, mv_error *error) {
         MV_TRY(take_statistics(self, MAX(rows / STATISTICS_PART, 2), &trial, error));
     }
     put_on_chip(self);
-    MV_TRY(mv_network_calibrate(&run->experiment, rows, false, 2 * self->at.trials++ + 1, &trial, error));
+    MV_TRY(mv_network_calibrate(&run->experiment, rows, false, 2 * self->at.trials++ + 1, &trial,
+                                error));
     self->at.descending = false;
     const bool kept = !is_worse(self, &trial, (double)rows);
-    const double cells[] = {(double)rows, trial.fitness, trial.shares[MV_TRAINING].accuracy, fitness, accuracy, kept};
+    const double cells[] = {(double)rows, trial.fitness, trial.shares[MV_TRAINING].accuracy,
+                            fitness,      accuracy,      kept};
     g_autoptr(GString) row = g_string_new(NULL);
     g_string_printf(row, "%" PRIu64, self->at.trials);
     mv_append_cells(row, cells, G_N_ELEMENTS(cells));
@@ -235,8 +268,9 @@ static mv_status end_round(twinned *self, mv_error *error) {
 static mv_status step(mv_work *work, mv_error *error) {
     twinned *self = (twinned *)work;
     const mv_status status = !self->at.descending ? begin_round(self, error)
-                             : self->descent.at.epochs < self->descent.plan.epochs ? descend(self, error)
-                                                                                  : end_round(self, error);
+                             : self->descent.at.epochs < self->descent.plan.epochs
+                                 ? descend(self, error)
+                                 : end_round(self, error);
     put_on_chip(self);
     return status;
 }
@@ -246,10 +280,14 @@ static void progress(mv_work *work) {
     char detail[64];
     const int length = snprintf(detail, sizeof detail, "round %" PRIu64, self->at.trials + 1);
     if (self->run.solution.found && !isnan(self->at.accuracy)) {
-        snprintf(detail + length, sizeof detail - (size_t)length, ", %.1f%% on the device", 100 * self->at.accuracy);
+        snprintf(detail + length, sizeof detail - (size_t)length, ", %.1f%% on the device",
+                 100 * self->at.accuracy);
     }
-    mv_runtime_progress(work->runtime, &(mv_progress){.unit = "measurements", .done = (double)mv_device_count(work->device).measurements,
-                                       .total = (double)work->measurements, .detail = detail});
+    mv_runtime_progress(work->runtime,
+                        &(mv_progress){.unit = "measurements",
+                                       .done = (double)mv_device_count(work->device).measurements,
+                                       .total = (double)work->measurements,
+                                       .detail = detail});
 }
 
 static mv_status flush(mv_work *work, bool durable, mv_error *error) {
@@ -264,27 +302,39 @@ static mv_status conclude(mv_work *work, mv_error *error) {
         return MV_OK;
     }
     mv_network_run_load(run);
-    const uint64_t left = work->measurements - MIN(mv_device_count(work->device).measurements, work->measurements);
+    const uint64_t left =
+        work->measurements - MIN(mv_device_count(work->device).measurements, work->measurements);
     uint64_t whole = 0;
     for (mv_share share = MV_TRAINING; share < MV_SHARES; share++) {
-        whole += mv_figures_cost(run->experiment.task, share, mv_device_is_noisy(work->device)) * readings_a_row(self);
+        whole += mv_figures_cost(run->experiment.task, share, mv_device_is_noisy(work->device)) *
+                 readings_a_row(self);
     }
-    return mv_network_conclude(&run->experiment, whole <= left ? SIZE_MAX : MIN(conclusion_rows(self), left / MV_SHARES / readings_a_row(self)),
-                               self->at.trials, &run->solution, error);
+    return mv_network_conclude(
+        &run->experiment,
+        whole <= left ? SIZE_MAX
+                      : MIN(conclusion_rows(self), left / MV_SHARES / readings_a_row(self)),
+        self->at.trials, &run->solution, error);
 }
 
 static mv_status publish(mv_work *work, const char *reason, json_t *result, mv_error *error) {
     twinned *self = (twinned *)work;
-    mv_twin_describe(&self->twin, !self->run.solution.found ? NULL :
-                     json_pack("{so so}", "fitness", mv_json_real(self->at.predicted_fitness), "accuracy", mv_json_real(self->at.predicted_accuracy)), result);
+    mv_twin_describe(&self->twin,
+                     !self->run.solution.found
+                         ? NULL
+                         : json_pack("{so so}", "fitness", mv_json_real(self->at.predicted_fitness),
+                                     "accuracy", mv_json_real(self->at.predicted_accuracy)),
+                     result);
     return mv_network_run_publish(&self->run, reason, result, error);
 }
 
 static void summarise(mv_work *work, const json_t *result, GString *text) {
     const twinned *self = (twinned *)work;
-    g_string_append_printf(text, "%s %s after %" PRIu64 " rounds and %zu measurements, in %.3g s\n", mv_text_at(result, "name"),
-        mv_ending_words(mv_text_at(result, "stop_reason"), mv_requirements_any(&self->run.required)),
-        self->at.trials, mv_size_at(result, "measurements"), mv_real_at(result, "seconds"));
+    g_string_append_printf(text, "%s %s after %" PRIu64 " rounds and %zu measurements, in %.3g s\n",
+                           mv_text_at(result, "name"),
+                           mv_ending_words(mv_text_at(result, "stop_reason"),
+                                           mv_requirements_any(&self->run.required)),
+                           self->at.trials, mv_size_at(result, "measurements"),
+                           mv_real_at(result, "seconds"));
     mv_network_run_summarise(&self->run, result, text);
     mv_twin_summarise(result, text);
 }

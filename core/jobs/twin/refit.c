@@ -6,20 +6,21 @@
 #include "core/jobs/train/fit.h"
 
 /* A small, smooth network learns more from few readings than the usual one. */
-static const char SETTINGS[] = "train: {data: ., hidden: [64, 64, 64], activation: elu, split: [1], "
-                               "block: 1, batch_size: 64, patience: 0}";
+static const char SETTINGS[] =
+    "train: {data: ., hidden: [64, 64, 64], activation: elu, split: [1], "
+    "block: 1, batch_size: 64, patience: 0}";
 
-#define K(name, value) (getenv(name) ? atof(getenv(name)) : value)
 enum { BATCH = 64, FEWEST_EPOCHS = 8, MOST_REPEATS = 6 };
 
 typedef struct effort {
     double steps, rate;
 } effort;
 
+/* A surrogate that was fitted to many readings keeps what it knows only at a low rate. */
 static effort effort_of(const mv_twin *twin) {
-    return twin->at.rounds > 0      ? (effort){K("S2",1200), mv_twin_is_new(twin) ? K("R2",0.004) : K("R3",0.0002)}
+    return twin->at.rounds > 0    ? (effort){1200, mv_twin_is_new(twin) ? 0.004 : 2e-4}
            : mv_twin_is_new(twin) ? (effort){6000, 0.01}
-                                    : (effort){1200, K("R1",0.0001)};
+                                  : (effort){1200, 1e-4};
 }
 
 /* The readings since the last fit are repeated, up to a quarter of the table: they lie where the
@@ -34,19 +35,26 @@ static mv_readings table_of(const mv_twin *twin) {
         memcpy(cells + (all + i * fresh) * size, cells + twin->at.fitted * size, fresh * size);
     }
     const mv_device_info *info = twin->info;
-    return (mv_readings){.electrodes = info->electrodes, .readouts = info->readouts,
-                         .count = all + repeats * fresh, .cells = (float *)cells,
+    return (mv_readings){.electrodes = info->electrodes,
+                         .readouts = info->readouts,
+                         .count = all + repeats * fresh,
+                         .cells = (float *)cells,
                          .ranges = g_memdup2(info->ranges, info->electrodes * sizeof(mv_range)),
                          .clipping = g_memdup2(info->clipping, sizeof(mv_range))};
 }
 
-static mv_status settings_of(const mv_twin *twin, size_t rows, const char *path, mv_config **config, mv_error *error) {
+static mv_status settings_of(const mv_twin *twin, size_t rows, const char *path, mv_config **config,
+                             mv_error *error) {
     MV_TRY(mv_config_parse(twin->work->runtime, SETTINGS, NULL, config, error));
     mv_tree *tree = mv_config_tree(*config);
     const effort spent = effort_of(twin);
-    const uint64_t seed = (uint64_t)mv_config_get(twin->work->config, "seed")->integer + twin->at.rounds;
+    const uint64_t seed =
+        (uint64_t)mv_config_get(twin->work->config, "seed")->integer + twin->at.rounds;
     mv_config_set(*config, "seed", mv_tree_int(tree, (int64_t)seed));
-    mv_config_set(*config, "train.epochs", mv_tree_int(tree, (int64_t)fmax(ceil(spent.steps * BATCH / (double)MAX(rows, BATCH)), FEWEST_EPOCHS)));
+    mv_config_set(
+        *config, "train.epochs",
+        mv_tree_int(tree, (int64_t)fmax(ceil(spent.steps * BATCH / (double)MAX(rows, BATCH)),
+                                        FEWEST_EPOCHS)));
     mv_config_set(*config, "train.learning_rate", mv_tree_real(tree, spent.rate));
     mv_config_set(*config, "train.threads", mv_tree_int(tree, 1));
     const mv_value *activation = mv_config_get(twin->work->config, "model.activation");
@@ -54,7 +62,8 @@ static mv_status settings_of(const mv_twin *twin, size_t rows, const char *path,
         mv_config_set(*config, "train.activation", activation);
     }
     if (twin->at.rounds > 0 || !mv_twin_is_new(twin)) {
-        mv_config_set(*config, "train.start", mv_tree_text(tree, twin->at.rounds > 0 ? path : twin->given->text));
+        mv_config_set(*config, "train.start",
+                      mv_tree_text(tree, twin->at.rounds > 0 ? path : twin->given->text));
     }
     return MV_OK;
 }
@@ -74,9 +83,12 @@ static mv_status fit_to_file(mv_twin *twin, const char *path, mv_error *error) {
     mv_runtime *runtime = twin->work->runtime;
     mv_readings readings = table_of(twin);
     g_autoptr(mv_config) config = NULL;
-    mv_status status = readings.count > 0 ? settings_of(twin, readings.count, path, &config, error)
-                                          : mv_fail(error, MV_FAILED, "every reading of the device was clipped or not finite");
-    if (status == MV_OK && mv_readings_standardise(runtime, &readings, true, twin->given, error) != MV_OK) {
+    mv_status status =
+        readings.count > 0
+            ? settings_of(twin, readings.count, path, &config, error)
+            : mv_fail(error, MV_FAILED, "every reading of the device was clipped or not finite");
+    if (status == MV_OK &&
+        mv_readings_standardise(runtime, &readings, true, twin->given, error) != MV_OK) {
         status = MV_FAILED;
     }
     mv_fit fit = {.readings = readings};
@@ -92,7 +104,8 @@ mv_status mv_twin_refit(mv_twin *twin, mv_error *error) {
     MV_TRY(mv_device_park(twin->work->device, error));
     MV_TRY(fit_to_file(twin, path, error));
     MV_TRY(mv_file_read(path, MV_SURROGATE_MAX_BYTES, &bytes, error));
-    g_array_append_vals(g_array_set_size(twin->file, 0), g_bytes_get_data(bytes, NULL), (guint)g_bytes_get_size(bytes));
+    g_array_append_vals(g_array_set_size(twin->file, 0), g_bytes_get_data(bytes, NULL),
+                        (guint)g_bytes_get_size(bytes));
     twin->at.rounds++;
     twin->at.fitted = twin->readings->len;
     return mv_twin_load(twin, error);

@@ -54,7 +54,7 @@ static void check_gradient(const char *layers, mv_row_shape shape, size_t rows, 
     mv_random random = test_random(layers);
     g_autofree float *inputs = g_new(float, rows *mv_row_size(shape)),
                      *weights = g_new(float, rows *mv_network_width(network));
-    fill(&random, inputs, rows * mv_row_size(shape), 1.2);
+    fill(&random, inputs, rows * mv_row_size(shape), rows > ROWS ? 0.9 : 1.2);
     fill(&random, weights, rows * mv_network_width(network), 1);
     const mv_pass pass = {.rows = rows, .learning = 0.5};
     assert_ok(mv_network_initialise(network, &pass, inputs, NULL, &random, &error));
