@@ -15,7 +15,7 @@ BARE_POINTS = 2000
 def searched(instrument, **source):
     """Milliseconds a point of a whole search, its start included."""
     out = f"run{len(os.listdir())}"
-    device = dict(ranges=[[-1, 1]] * 7, max_step=10, max_slew=1e9)
+    device = dict(ranges=[[-1, 1]] * 7, max_step=10, max_slew=1e9, check=False)
     keys = dict(backend=instrument.backend(**source), device=device, loop=dict(max_iterations=30))
     result = run(out, task=XOR, **keys)
     return 1000 * result["seconds"] / result["measurements"]

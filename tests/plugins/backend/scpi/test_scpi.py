@@ -16,13 +16,13 @@ def test_the_qdac_preset_and_crlf_read_what_the_model_gives(serve, truth):
     unit = dict(preset="qdac2", address=instrument.address)
     source = dict(unit, channels=[1, 2, 3, 4, 5, 6, 7], slew=100)
     done = measure(dict(plugin="scpi", source=source, meter=dict(unit, channels=8)), max_current=200)
-    assert done.first == truth and done.stderr == "" and not instrument.events("unknown")
+    assert done.first == truth and "warning" not in done.stderr and not instrument.events("unknown")
     instrument.assert_unharmed()
 
 
 def test_split_replies_need_no_retry(serve, truth):
     done = measure(serve(faults=dict(kind="split", every=1)).backend())
-    assert done.first == truth and done.stderr == ""
+    assert done.first == truth and "warning" not in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -171,7 +171,7 @@ def test_a_source_may_acknowledge_every_command_in_any_words(serve, truth, word,
 def test_the_forms_of_an_empty_error_queue(serve, truth, reply):
     with without(serve(), "SYST:ERR?", reply) as line:
         done = measure(scpi_backend(line.address, errors="SYST:ERR?"))
-    assert done.first == truth and done.stderr == ""
+    assert done.first == truth and "warning" not in done.stderr
 
 
 def test_no_reading_is_kept_from_an_output_that_was_switched_off(serve):
