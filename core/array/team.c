@@ -2,8 +2,6 @@
 
 #include "common/system/launch.h"
 
-#define DEFAULT_CLUSTER_BACKEND "mpi"
-
 static mv_status find_nodes(mv_team *team, mv_error *error) {
     size_t leader = team->rank;
     MV_TRY(team->transport->broadcast(team->node_group, 0, &leader, sizeof leader, error));
@@ -47,14 +45,6 @@ mv_status mv_team_of_backend(const mv_plugin *backend, mv_team **team, mv_error 
     void *group = NULL;
     MV_TRY(transport->open(&group, error));
     return form(transport, group, team, error);
-}
-
-mv_status mv_team_open(mv_runtime *runtime, mv_team **team, mv_error *error) {
-    const mv_plugin *backend = NULL;
-    if (mv_launch_read().launched) {
-        MV_TRY(mv_plugin_load(runtime, MV_BACKEND, DEFAULT_CLUSTER_BACKEND, &backend, error));
-    }
-    return mv_team_of_backend(backend, team, error);
 }
 
 mv_status mv_team_split(mv_team *team, uint16_t colour, size_t max_node_size, mv_team **part,

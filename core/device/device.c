@@ -70,6 +70,10 @@ mv_status mv_device_park(mv_device *device, mv_error *error) {
     return device->rig ? mv_rig_park(device->rig, error) : MV_OK;
 }
 
+mv_status mv_device_pause(mv_device *device, mv_error *error) {
+    return device->rig ? mv_rig_pause(device->rig, error) : MV_OK;
+}
+
 void mv_device_free(mv_device *device) {
     if (!device) {
         return;

@@ -100,6 +100,9 @@ typedef struct mv_device_counts {
 
 mv_device_counts mv_device_count(const mv_device *device);
 
+/* Parks hardware until the next request, and keeps hold of its instruments. */
+mv_status mv_device_pause(mv_device *device, mv_error *error);
+
 /* Has every request shown to `listener` once it is answered, unless it is aside. */
 typedef void mv_device_listener(void *owner, const mv_request *request);
 void mv_device_listen(mv_device *device, mv_device_listener *listener, void *owner);

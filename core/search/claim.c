@@ -70,6 +70,7 @@ static mv_status try_claim(mv_search *search, mv_solution *solution, const mv_po
     mv_verdict verdict;
     MV_TRY(mv_verdict_reach(&reader.base, &claim, &verdict, error));
     solution->verdict = verdict;
+    solution->found = !reader.barred;
     search->allowance->used += verdict.readings;
     search->evaluations += (verdict.readings + points->count - 1) / points->count;
     solution->retry_at = affordable < worth && verdict.answer == MV_UNDECIDED

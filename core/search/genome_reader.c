@@ -17,6 +17,10 @@ static mv_status evaluate(mv_genome_reader *self, const mv_points *points, const
     MV_TRY(mv_device_evaluate(self->experiment->device, &self->trial.request, 1, error));
     memcpy(outputs, self->trial.outputs,
            points->count * self->base.decoder.width * sizeof *outputs);
+    for (size_t i = 0; controls == self->controls && i < points->count * self->base.decoder.width;
+         i++) {
+        self->barred = self->barred || isnan(outputs[i]);
+    }
     return MV_OK;
 }
 

@@ -10,6 +10,7 @@ typedef struct mv_genome_reader {
     mv_experiment *experiment;
     const double *controls;
     uint32_t kind; /* of its requests: MV_REQUEST_PATIENT at first */
+    bool barred;   /* an output was NaN, as of a point that has drawn too much current */
     mv_trial trial;
     mv_threshold *thresholds;
 } mv_genome_reader;

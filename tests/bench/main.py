@@ -16,7 +16,11 @@ HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "support"))
 
 import peers
+import runner
 from harness import figure
+
+
+runner.PATIENCE = None
 
 
 def show(row):

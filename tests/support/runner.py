@@ -14,12 +14,13 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("MATEVO_BUILD", SOURCE / "build"))
 MATEVO = BUILD / "bin" / "matevo"
 SANITIZED = "MATEVO_SANITIZED" in os.environ
+PATIENCE = 120  # seconds; the benchmarks lift it
 
 
-def matevo(*arguments, status=0, timeout=120, **options):
+def matevo(*arguments, status=0, timeout=None, **options):
     """Runs the runner and checks its exit status; None accepts any."""
     done = subprocess.run(
-        [MATEVO, *map(str, arguments)], capture_output=True, text=True, timeout=timeout, **options
+        [MATEVO, *map(str, arguments)], capture_output=True, text=True, timeout=timeout or PATIENCE, **options
     )
     assert status is None or done.returncode == status, (done.returncode, done.stderr)
     return done

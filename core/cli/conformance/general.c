@@ -2,6 +2,7 @@
 #include "core/cli/conformance/plugin_test.h"
 
 #include "core/cli/reference/option_text.h"
+#include <dlfcn.h>
 #include <matevo/backend.h>
 #include <matevo/criterion.h>
 #include <matevo/dense.h>
@@ -103,8 +104,13 @@ static const char *flaw_of(const mv_option *table, const mv_option *option) {
     return NULL;
 }
 
+/* What follows a compiled table that lacks its last entry is seldom the address of a string. */
 static mv_status check_table(const mv_option *table, mv_error *error) {
+    Dl_info place;
     for (const mv_option *option = table; option && option->name; option++) {
+        if (dladdr(table, &place) && !dladdr(option->name, &place)) {
+            return mv_fail(error, MV_FAILED, "its table of options does not end with {0}");
+        }
         const char *flaw = flaw_of(table, option);
         if (flaw) {
             return mv_fail(error, MV_FAILED, "the option '%s' %s", option->name, flaw);

@@ -248,6 +248,17 @@ static mv_status park(mv_rig *rig, mv_error *error) {
 }
 
 /* What a stop leaves uncommitted is pending, and the next start takes it up. */
+mv_status mv_rig_pause(mv_rig *rig, mv_error *error) {
+    if (!rig->helper) {
+        return mv_rig_park(rig, error);
+    }
+    const mv_status status = mv_helper_pause(rig->helper, error);
+    if (status != MV_OK) {
+        (void)mv_rig_park(rig, &(mv_error){0});
+    }
+    return status == MV_OK && rig->journal ? mv_journal_commit(rig->journal, error) : status;
+}
+
 mv_status mv_rig_park(mv_rig *rig, mv_error *error) {
     const mv_status parked = park(rig, error);
     mv_error cause;

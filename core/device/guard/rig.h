@@ -32,6 +32,7 @@ mv_status mv_rig_measure(mv_rig *rig, const mv_batch *batch, const size_t *order
                          double *currents, double *samples, mv_error *error);
 /* Also if the job was resumed with nothing left to measure, but with its outputs live. */
 mv_status mv_rig_park(mv_rig *rig, mv_error *error);
+mv_status mv_rig_pause(mv_rig *rig, mv_error *error);
 
 mv_status mv_rig_keep_journal(mv_rig *rig, const char *folder, mv_error *error);
 void mv_rig_transfer(mv_rig *rig, mv_state *state);

@@ -236,7 +236,7 @@ static mv_status ask(void *owner, mv_search *search, mv_error *error) {
             error));
     }
     MV_TRY(twin->at.rounds == 0 || self->at.count > 0 ? mv_twin_refit(twin, error)
-                                                      : mv_device_park(twin->work->device, error));
+                                                      : mv_device_pause(twin->work->device, error));
     mv_prospect leading;
     MV_TRY(rank(self, search, &leading, error));
     if (!should_offer(self, search, &leading)) {

@@ -101,7 +101,7 @@ static mv_status fit_to_file(mv_twin *twin, const char *path, mv_error *error) {
 mv_status mv_twin_refit(mv_twin *twin, mv_error *error) {
     g_autofree char *path = mv_folder_file(twin->work->folder, MV_TWIN_FILE);
     g_autoptr(GBytes) bytes = NULL;
-    MV_TRY(mv_device_park(twin->work->device, error));
+    MV_TRY(mv_device_pause(twin->work->device, error));
     MV_TRY(fit_to_file(twin, path, error));
     MV_TRY(mv_file_read(path, MV_SURROGATE_MAX_BYTES, &bytes, error));
     g_array_append_vals(g_array_set_size(twin->file, 0), g_bytes_get_data(bytes, NULL),

@@ -81,6 +81,16 @@ mv_status mv_cluster_conclude(mv_team *team, mv_status status) {
     return in_step && team->rank > 0 ? MV_SERVED : status;
 }
 
+#define DEFAULT_CLUSTER_BACKEND "mpi"
+
+mv_status mv_team_open(mv_runtime *runtime, mv_team **team, mv_error *error) {
+    const mv_plugin *backend = NULL;
+    if (mv_launch_read().launched) {
+        MV_TRY(mv_plugin_load(runtime, MV_BACKEND, DEFAULT_CLUSTER_BACKEND, &backend, error));
+    }
+    return mv_team_of_backend(backend, team, error);
+}
+
 mv_status mv_cluster_join(mv_runtime *runtime, const mv_config *config, const mv_instance *backend,
                           bool serve, mv_error *error) {
     const size_t processes = mv_launch_read().size;

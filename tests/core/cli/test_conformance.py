@@ -96,6 +96,7 @@ BROKEN = [
     ("criterion", "MV_PLUGIN(", WRONG_GRADIENT, "gradient", "1234 as the derivative by outputs[0]"),
     ("criterion", 'self, "worth"', 'self, "wroth"', "bounds", "'wroth', which is not in its table"),
     ("criterion", "mv_get_real", "mv_get_int", "bounds", "'worth', which is no integer"),
+    ("criterion", "{0}}", "{(char *)24, 1}, {0}}", "options", "does not end with {0}"),
     ("loop", '"every"', '"max_iterations"', "options", "is the core's"),
     ("model", "info->ranges = chip->ranges;", LOCAL_RANGES, "create", "a local variable"),
     ("criterion", '"0.01"', '"much"', "options", "its own defaults are refused"),

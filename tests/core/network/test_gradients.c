@@ -107,6 +107,73 @@ static void a_layer_with_too_many_slopes_to_keep(void **state) {
     check_gradient("{layer: conv, channels: 4, kernel: 2}", (mv_row_shape){1, 20, 20}, 160, 37);
 }
 
+static float *floats_at(const json_t *object, const char *key, size_t *count) {
+    const json_t *list = json_object_get(object, key);
+    float *values = g_new(float, *count = json_array_size(list));
+    for (size_t i = 0; i < *count; i++) {
+        values[i] = (float)json_number_value(json_array_get(list, i));
+    }
+    return values;
+}
+
+static const char *model_of(const json_t *model) {
+    size_t count;
+    g_autofree float *numbers = floats_at(model, "parameters", &count);
+    const float *second = numbers + (ELECTRODES + 1) * HIDDEN;
+    const mv_dense_layer layers[] = {{ELECTRODES, HIDDEN, numbers, numbers + ELECTRODES * HIDDEN},
+                                     {HIDDEN, 1, second, second + HIDDEN}};
+    mv_range ranges[ELECTRODES];
+    for (size_t i = 0; i < ELECTRODES; i++) {
+        ranges[i] = (mv_range){mv_real_in(mv_json_at(model, "ranges"), 2 * i),
+                               mv_real_in(mv_json_at(model, "ranges"), 2 * i + 1)};
+    }
+    const char *path = test_file("made-up.safetensors", "", -1);
+    assert_ok(mv_surrogate_save(
+        path,
+        &(mv_dense_network){2, layers, MV_RELU, (double[]){mv_real_at(model, "amplification")}},
+        ranges, NULL, &error));
+    return path;
+}
+
+static void nodes_agree_with_brains_py(void **state) {
+    g_autoptr(json_t) vectors = test_vectors("layers");
+    size_t index, count;
+    const json_t *each;
+    json_array_foreach(mv_json_at(vectors, "cases"), index, each) {
+        g_autofree char *yaml =
+            g_strdup_printf("{model: {plugin: mlp, file: '%s'}, network: [%s]}",
+                            model_of(mv_json_at(vectors, "model")), mv_text_at(each, "layer"));
+        const json_t *shape = mv_json_at(each, "shape");
+        g_autoptr(mv_config) config = NULL;
+        g_autoptr(mv_device) device = NULL;
+        g_autoptr(mv_network) network = NULL;
+        assert_ok(mv_config_parse(test_runtime(), yaml, NULL, &config, &error));
+        assert_ok(mv_device_open(test_runtime(), config, &device, &error));
+        assert_ok(mv_network_new(
+            config, device,
+            (mv_row_shape){mv_size_in(shape, 0), mv_size_in(shape, 1), mv_size_in(shape, 2)},
+            &network, &error));
+        g_autofree float *inputs = floats_at(each, "inputs", &count),
+                         *weights = floats_at(each, "weights", &count);
+        const mv_pass pass = {.rows = mv_size_at(each, "rows"), .learning = 1};
+        assert_int_equal(count, pass.rows * mv_network_width(network));
+        g_autofree float *controls = floats_at(each, "controls", &count);
+        assert_int_equal(count, network->count);
+        memcpy(network->values, controls, count * sizeof *controls);
+        const float *outputs;
+        assert_ok(mv_network_forward(network, &pass, inputs, &outputs, &error));
+        for (size_t i = 0; i < pass.rows * mv_network_width(network); i++) {
+            assert_close(outputs[i], mv_real_in(mv_json_at(each, "outputs"), i), 1e-4);
+        }
+        assert_ok(mv_network_backward(network, &pass, inputs, weights, &error));
+        for (size_t i = 0; i < count; i++) {
+            assert_close(network->gradient[i], mv_real_in(mv_json_at(each, "by_controls"), i),
+                         1e-4);
+        }
+    }
+    assert_int_equal(index, 2);
+}
+
 static void products_of_any_shape(void **state) {
     mv_random random = test_random("products");
     for (size_t trial = 0; trial < 200; trial++) {
@@ -133,9 +200,9 @@ static void products_of_any_shape(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(flat_layers),
-                                       cmocka_unit_test(layers_of_images),
-                                       cmocka_unit_test(a_layer_with_too_many_slopes_to_keep),
-                                       cmocka_unit_test(products_of_any_shape)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(flat_layers), cmocka_unit_test(layers_of_images),
+        cmocka_unit_test(a_layer_with_too_many_slopes_to_keep),
+        cmocka_unit_test(nodes_agree_with_brains_py), cmocka_unit_test(products_of_any_shape)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
