@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 from browser import LOOKS, Browser
+from networks import classifier
 from runner import SOURCE, config, matevo, run
 
 MLP = dict(plugin="mlp", file=SOURCE / "configs" / "hopping.safetensors")
@@ -34,6 +35,13 @@ def make_runs():
     run("capacity", seed=1, model=MLP, task=capacity, optimizer="genetic", loop=brief(4))
 
 
+def make_networks():
+    iris = dict(kind="table", file=SOURCE / "configs/iris.csv", target="species", split=[0.6, 0.2, 0.2])
+    run("network", model=MLP, task=iris, network=classifier(4, 3), descent=dict(starts=1, epochs=60))
+    ring = dict(kind="ring", samples=100)
+    run("twin", model="hopping", device=dict(inputs=[0, 5]), twin=MLP["file"], task=ring, stop=dict(measurements=800))
+
+
 def make_sweeps():
     run("sweep", "sweep", model=MLP, task=XOR, sweep=dict(steps=[13, 1, 13, 1, 9]))
     run("profile", "sweep", model=MLP, task=XOR, sweep=dict(steps=[1, 1, 81, 1, 1]))
@@ -55,6 +63,7 @@ def make_validations():
 def make_all():
     """Fills the working directory, and returns the pages."""
     make_runs()
+    make_networks()
     make_sweeps()
     make_surrogates()
     make_validations()

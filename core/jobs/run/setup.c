@@ -20,8 +20,9 @@ static mv_status try_hasher(const mv_run *run, const mv_value *choice, mv_error 
 
 static mv_status check_budget(const mv_run *run, const mv_value *budget, mv_error *error) {
     const mv_search *search = run->studies->stages->search;
-    const uint64_t least = run->count * ((run->twin.given ? LEAST_FOR_A_TWIN : 0) + search->points.count + search->task->validation.count +
-                                         mv_search_conclusion_cost(search));
+    const uint64_t least =
+        run->count * ((run->twin.given ? LEAST_FOR_A_TWIN : 0) + search->points.count +
+                      search->task->validation.count + mv_search_conclusion_cost(search));
     return run->work.measurements >= least
                ? MV_OK
                : mv_fail_at(error, budget,
@@ -33,15 +34,26 @@ static mv_status check_budget(const mv_run *run, const mv_value *budget, mv_erro
 static mv_status check_twin(const mv_run *run, mv_error *error) {
     const mv_value *choice = mv_config_get(run->experiment->config, "optimizer");
     const mv_plugin *optimizer;
-    MV_TRY(mv_plugin_load(run->work.runtime, MV_OPTIMIZER, mv_get_text(choice, "plugin"), &optimizer, error));
+    MV_TRY(mv_plugin_load(run->work.runtime, MV_OPTIMIZER, mv_get_text(choice, "plugin"),
+                          &optimizer, error));
     return mv_plugin_extension(optimizer, MV_ARCHIVE_EXTENSION)
-               ? mv_fail_at(error, choice, "'%s' keeps many answers, and a twin tries one at a time; leave the optimizer out", optimizer->name)
+               ? mv_fail_at(error, choice,
+                            "'%s' keeps many answers, and a twin tries one at a time; leave the "
+                            "optimizer out",
+                            optimizer->name)
                : MV_OK;
 }
 
 mv_status mv_run_open(mv_work *work, mv_error *error) {
     mv_run *run = (mv_run *)work;
     const mv_value *root = mv_config_root(work->config), *stop = mv_get(root, "stop");
+    const mv_value *stray =
+        mv_get(stop, "epochs") ? mv_get(stop, "epochs") : mv_get(root, "descent");
+    if (stray) {
+        return mv_fail_at(error, stray,
+                          "stop.epochs and descent are for a network, and there is none; one "
+                          "device has loop.max_iterations and an optimizer");
+    }
     MV_TRY(mv_experiment_open(work->runtime, work->config, MV_DEVICE_AS_CONFIGURED,
                               &run->experiment, error));
     work->device = run->experiment->device;

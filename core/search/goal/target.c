@@ -69,7 +69,7 @@ void mv_target_summarise(const mv_rules *rules, const json_t *result, GString *t
             experiment->tasks[MIN(mv_size_at(result, "stage"), experiment->stages - 1)], text);
         if (mv_json_at(result, "tolerance")) {
             g_string_append_printf(
-                text, "It tolerates errors of %.2g mV on every electrode, in 95%% of draws\n",
+                text, "It tolerates errors of %.3g mV on every electrode, in 95%% of draws\n",
                 1e3 * mv_real_at(result, "tolerance.volts"));
         }
         mv_confirmation_summarise(json_object_get(result, "confirmed"), &best.verdict, text);
