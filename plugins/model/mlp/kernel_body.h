@@ -81,6 +81,12 @@ INLINE void add_inputs(const mlp_product *panel, size_t row, shape tile, const l
     UNROLL for (size_t r = 0; r < tile.rows; r++) {
         in[r] = (const float *)row_at(panel->in, row + r, panel->in_stride);
     }
+    if (!panel->sparse) {
+        for (size_t input = 0; input < panel->inputs; input++) {
+            add_input(in, input, row_at(panel->weights, input, panel->weight_stride), tile, sums);
+        }
+        return;
+    }
     UNROLL for (size_t word = 0; word < WORDS; word++) {
         for (uint64_t left = live->words[word]; left; left &= left - 1) {
             const size_t input = word * WORD_BITS + (size_t)__builtin_ctzll(left);
@@ -165,9 +171,6 @@ INLINE void sum_panels(mlp_product part, const tiling *tiles, ending end) {
     for (size_t row = 0; part.sparse && row < part.rows; row += tiles->rows) {
         live[row / tiles->rows] =
             find_live(part.in + row * part.in_stride, part.in_stride, tiles->rows, part.inputs);
-    }
-    if (!part.sparse) {
-        live[0] = all_live(part.inputs);
     }
     const size_t lines = mlp_padded(part.outputs) / MLP_COLUMN_MULTIPLE;
     mlp_product panel = part;
