@@ -235,5 +235,11 @@ void mv_bench_check_summarise(const json_t *result, GString *text) {
                                mv_real_at(result, "check.noise"),
                                mv_real_at(result, "check.settling"));
         g_string_append_printf(text, drift != 0 ? "drift %.2g nA/s\n" : "no drift seen\n", drift);
+        if (drift != 0 && mv_real_at(result, "best.gap") > 0) {
+            g_string_append_printf(text,
+                                   "  At that rate the outputs cross half the gap in %.2g s, and "
+                                   "the threshold below is then stale.\n",
+                                   mv_real_at(result, "best.gap") / 2 / fabs(drift));
+        }
     }
 }

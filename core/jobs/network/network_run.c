@@ -155,11 +155,17 @@ void mv_network_run_summarise(const mv_network_run *self, const json_t *result, 
                            self->experiment.criterion->plugin->name, network->counts[MV_ON_CHIP],
                            network->counts[MV_DIGITAL], network->evaluations);
     if (!solution->found) {
+        g_string_append(text, "\nThere is no result yet: no network has been measured.\n");
         return;
     }
     g_string_append_printf(text, "\nBest: %s %.4g\n", self->experiment.criterion->plugin->name,
                            solution->fitness);
     mv_figures_summarise(solution->shares, "", text);
+    const json_t *each = json_object_get(result, "target_rmse");
+    for (size_t i = 0; i < json_array_size(each); i++) {
+        g_string_append_printf(text, "    of '%s' alone, on the last of those: %.4g\n",
+                               task->names[task->input_count + i], mv_real_in(each, i));
+    }
     if (solution->concluded && solution->readings->len == 0) {
         g_string_append(text,
                         "  these are of a sample of each share, for lack of time or readings\n");

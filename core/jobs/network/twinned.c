@@ -13,8 +13,9 @@ enum { STATE_VERSION = 1, FEWEST_ROWS = 8, FIRST_ROWS = 64, TWIN_ROWS = 4096, SU
 enum { STATISTICS_PART = 4, REFINEMENT_PART = 3, CONCLUSION_PART = 7 };
 
 /* The first rate of a later descent, as a share of the first's; and the twin's noise while it is
- * descended on, as a multiple of its error on the readings that it was last given. */
-static const double FIRST_TRUST = 0.2, DOUBT = 1.5;
+ * descended on, as a multiple of its error on the readings that it was last given, or before it was
+ * given them if that is more. */
+static const double FIRST_TRUST = 0.2, DOUBT = 1.5, SURPRISE = 0.4;
 
 /* Of the rows, from one round to the next. */
 static const double GROWTH = 1.5;
@@ -27,6 +28,7 @@ typedef struct twinned {
         uint64_t descending, trials;
         double doubt, trust;
         double accuracy, rows; /* of the solution on the chip, and the rows that this is of */
+        double top, top_rows;  /* the best accuracy, or score, of those kept on the most rows */
         double predicted_fitness, predicted_accuracy;
     } at;
 } twinned;
@@ -121,9 +123,9 @@ static void probe(mv_work *work, size_t index, double *volts) {
 
 static const char *stop_reason(mv_work *work) {
     const twinned *self = (twinned *)work;
-    return mv_network_run_met(&self->run)      ? "goal"
-           : rows_left(self) < 2 * FEWEST_ROWS ? "measurements"
-                                               : NULL;
+    return mv_network_run_met(&self->run)                                   ? "goal"
+           : (double)rows_left(self) < fmax(2 * FEWEST_ROWS, self->at.rows) ? "measurements"
+                                                                            : NULL;
 }
 
 static void put_on_twin(twinned *self, double noise) {
@@ -144,9 +146,9 @@ static mv_status begin_round(twinned *self, mv_error *error) {
                               error));
     }
     const size_t known = twin->at.fitted;
-    MV_TRY(mv_twin_refit(twin, error));
+    MV_TRY(mv_twin_refit(twin, NULL, error));
     MV_TRY(mv_twin_error(twin, known, twin->at.fitted - known, &self->at.doubt, error));
-    self->at.doubt = isnan(self->at.doubt) ? 0 : DOUBT * self->at.doubt;
+    self->at.doubt = fmax(fmax(DOUBT * self->at.doubt, SURPRISE * twin->at.error), 0);
     self->at.descending = true;
     put_on_twin(self, self->at.doubt);
     if (self->at.trials == 0) {
@@ -196,19 +198,30 @@ static size_t trial_rows(const twinned *self) {
     return (size_t)fmin(left < (1 + GROWTH) * fmin(planned, all) ? left : planned, all);
 }
 
-/* A later network has had a truer twin, so it is taken unless the chip clearly says otherwise. */
+/* A later network has had a truer twin, so it is taken unless the chip says otherwise. It is set
+ * against the best that was kept, or small losses would add up. */
 static bool is_worse(const twinned *self, const mv_solution *trial, double rows) {
-    const mv_solution *held = &self->run.solution;
-    const double before = self->at.accuracy, now = trial->shares[MV_TRAINING].accuracy,
-                 mean = (before + now) / 2;
-    if (!held->found || !trial->found) {
+    if (!self->run.solution.found || !trial->found) {
         return !trial->found;
     }
+    const double all = (double)self->run.experiment.task->train.count,
+                 now = trial->shares[MV_TRAINING].accuracy,
+                 luck = sqrt(1 / rows + 1 / self->at.top_rows - 2 / all),
+                 mean = (self->at.top + now) / 2;
     return isnan(now)
-               ? self->run.experiment.direction * (held->fitness - trial->fitness) >
-                     2 * fabs(held->fitness) / sqrt(rows)
-               : before - now > 2 * sqrt(mean * (1 - mean) * (1 / rows + 1 / self->at.rows)) +
-                                    2 / self->at.rows;
+               ? self->at.top - self->run.experiment.direction * trial->fitness >
+                     (2 * luck + 1 / sqrt(all)) * fabs(self->at.top)
+               : self->at.top - now > 2 * sqrt(mean * (1 - mean)) * luck + 2 / self->at.top_rows;
+}
+
+static void note_top(twinned *self, const mv_solution *trial, double rows) {
+    const double accuracy = trial->shares[MV_TRAINING].accuracy,
+                 merit =
+                     isnan(accuracy) ? self->run.experiment.direction * trial->fitness : accuracy;
+    if (!self->run.solution.found || merit >= self->at.top || rows > self->at.top_rows) {
+        self->at.top = merit;
+        self->at.top_rows = rows;
+    }
 }
 
 /* A threshold fitted to few rows is too coarse for a high accuracy. */
@@ -256,6 +269,7 @@ static mv_status end_round(twinned *self, mv_error *error) {
         self->at.trust /= 2;
         return MV_OK;
     }
+    note_top(self, &trial, (double)rows);
     self->at.accuracy = trial.shares[MV_TRAINING].accuracy;
     self->at.rows = (double)rows;
     self->at.predicted_fitness = fitness;
@@ -329,7 +343,7 @@ static mv_status publish(mv_work *work, const char *reason, json_t *result, mv_e
 
 static void summarise(mv_work *work, const json_t *result, GString *text) {
     const twinned *self = (twinned *)work;
-    g_string_append_printf(text, "%s %s after %" PRIu64 " rounds and %zu measurements, in %.3g s\n",
+    g_string_append_printf(text, "%s %s in round %" PRIu64 ", after %zu measurements, in %.3g s\n",
                            mv_text_at(result, "name"),
                            mv_ending_words(mv_text_at(result, "stop_reason"),
                                            mv_requirements_any(&self->run.required)),

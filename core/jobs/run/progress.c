@@ -35,6 +35,10 @@ void mv_run_progress(mv_work *work) {
                                               .total = work->seconds});
     shown = work->measurements < UINT64_MAX ? further(shown, readings) : shown;
     rules->goal->progress(current, detail, sizeof detail);
+    if (run->twin.given && !mv_stage_found(current)) {
+        snprintf(detail, sizeof detail, "the twin is in round %" G_GUINT64_FORMAT,
+                 run->twin.at.rounds + 1);
+    }
     shown.detail = detail;
     mv_runtime_progress(work->runtime, &shown);
 }

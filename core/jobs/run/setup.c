@@ -4,7 +4,8 @@
 
 #include <matevo/hasher.h>
 
-enum { LEAST_FOR_A_TWIN = 400 };
+/* Readings: for a survey, and for a round with each choice of inputs. */
+enum { LEAST_FOR_A_TWIN = 400, LEAST_FOR_A_RIVAL = 250 };
 
 /* A hasher may refuse rows of this length, and should do so before a folder is made. */
 static mv_status try_hasher(const mv_run *run, const mv_value *choice, mv_error *error) {
@@ -20,15 +21,19 @@ static mv_status try_hasher(const mv_run *run, const mv_value *choice, mv_error 
 
 static mv_status check_budget(const mv_run *run, const mv_value *budget, mv_error *error) {
     const mv_search *search = run->studies->stages->search;
+    const uint64_t rivals = run->rules.goal->rivals ? run->experiment->stages : 0;
+    const uint64_t twin =
+        run->twin.given ? LEAST_FOR_A_TWIN + rivals * (LEAST_FOR_A_RIVAL + search->points.count)
+                        : 0;
     const uint64_t least =
-        run->count * ((run->twin.given ? LEAST_FOR_A_TWIN : 0) + search->points.count +
-                      search->task->validation.count + mv_search_conclusion_cost(search));
+        run->count * (twin + search->points.count + search->task->validation.count +
+                      mv_search_conclusion_cost(search));
     return run->work.measurements >= least
                ? MV_OK
                : mv_fail_at(error, budget,
                             "stop.measurements must be at least %" G_GUINT64_FORMAT
-                            ", to evaluate one genome and measure its figures",
-                            least);
+                            ", to %sevaluate one genome and measure its figures",
+                            least, twin ? "teach the twin, " : "");
 }
 
 static mv_status check_twin(const mv_run *run, mv_error *error) {

@@ -72,8 +72,11 @@ void mv_run_summarise(mv_work *work, const json_t *result, GString *text) {
     }
     run->rules.goal->summarise(&run->rules, result, text);
     mv_twin_summarise(result, text);
-    if (!json_is_object(json_object_get(result, "best")) && none_usable(run) &&
-        mv_real_at(result, "iterations") > 0) {
+    if (run->twin.given && none_usable(run)) {
+        g_string_append(text, "\nThere is no result: the run ended before a candidate of the twin "
+                              "had passed on the device.\n");
+    } else if (!json_is_object(json_object_get(result, "best")) && none_usable(run) &&
+               mv_real_at(result, "iterations") > 0) {
         g_string_append(text, "\nThere is no result: no genome was usable.\n");
         mv_warn(work->runtime, "no usable genome: the outputs were always clipped, constant or not "
                                "finite, or their score was; check device.ranges and clipping");

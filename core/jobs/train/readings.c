@@ -13,6 +13,9 @@ static const float OVERLOAD = 9e37F;
 /* Beyond these, the file is more likely to be in other units. */
 static const double LEAST_LIKELY_NANOAMPERES = 1e-4, MOST_LIKELY_VOLTS = 200;
 
+/* A range this narrow, in which a voltage never changes, is that of a pinned electrode. */
+static const double NARROW_VOLTS = 0.01;
+
 static mv_range range_of(const mv_value *pair) {
     return (mv_range){pair->items[0]->real, pair->items[1]->real};
 }
@@ -192,7 +195,10 @@ mv_status mv_readings_standardise(mv_runtime *runtime, mv_readings *readings, bo
         if (by_ranges && i < readings->electrodes) {
             const mv_range range = readings->ranges[i];
             readings->offsets[i] = (range.low + range.high) / 2;
-            readings->scales[i] = (range.high - range.low) / sqrt(12);
+            readings->scales[i] =
+                columns[i].max > columns[i].min || range.high - range.low > NARROW_VOLTS
+                    ? (range.high - range.low) / sqrt(12)
+                    : 1;
             continue;
         }
         const double variance =
@@ -217,7 +223,9 @@ mv_status mv_readings_standardise(mv_runtime *runtime, mv_readings *readings, bo
 /* The refitted surrogate covers all that the old one did. */
 static mv_status take_in_start(mv_readings *readings, const mv_config *config, mv_error *error) {
     g_autoptr(mv_surrogate) old = NULL;
-    MV_TRY(mv_start_load(mv_config_get(config, "train.start"), mv_config_get(config, "train.activation"), readings->electrodes, readings->readouts, &old, error));
+    MV_TRY(mv_start_load(mv_config_get(config, "train.start"),
+                         mv_config_get(config, "train.activation"), readings->electrodes,
+                         readings->readouts, &old, error));
     for (size_t i = 0; old->ranges && i < readings->electrodes; i++) {
         readings->ranges[i] = envelope(readings->ranges[i], old->ranges[i]);
     }
@@ -229,7 +237,8 @@ static mv_status take_in_start(mv_readings *readings, const mv_config *config, m
 
 mv_status mv_readings_load(mv_runtime *runtime, const mv_config *config, mv_readings *readings,
                            mv_error *error) {
-    const mv_value *data = mv_config_get(config, "train.data"), *start = mv_config_get(config, "train.start");
+    const mv_value *data = mv_config_get(config, "train.data"),
+                   *start = mv_config_get(config, "train.start");
     for (size_t i = 0; i < data->count; i++) {
         MV_TRY(add_source(runtime, config, i, readings, error));
     }

@@ -16,12 +16,14 @@ static json_t *describe_network(const mv_fit *fit) {
     }
     json_t *hidden = json_array();
     for (size_t i = 0; i < (old ? old->network.depth - 1 : widths->count); i++) {
-        json_array_append_new(hidden, json_integer(old ? (json_int_t)old->network.layers[i].outputs : widths->items[i]->integer));
+        json_array_append_new(hidden, json_integer(old ? (json_int_t)old->network.layers[i].outputs
+                                                       : widths->items[i]->integer));
     }
     return json_pack("{sI sI so ss sI}", "electrodes", (json_int_t)fit->readings.electrodes,
                      "readouts", (json_int_t)fit->readings.readouts, "hidden", hidden, "activation",
-                     old ? mv_activation_name(old->network.activation) : mv_get_text(fit->options, "activation"), "parameters",
-                     (json_int_t)fit->plugin->parameter_count(fit->trainer));
+                     old ? mv_activation_name(old->network.activation)
+                         : mv_get_text(fit->options, "activation"),
+                     "parameters", (json_int_t)fit->plugin->parameter_count(fit->trainer));
 }
 
 static json_t *describe_fit(const mv_fit *fit, const double errors[MV_SHARES]) {
@@ -37,8 +39,7 @@ static json_t *describe_fit(const mv_fit *fit, const double errors[MV_SHARES]) {
         json_object_set_new(readings, SHARE_NAMES[share],
                             json_integer((json_int_t)fit->split.rows[share].count));
     }
-    const uint64_t learnt =
-        progress->epochs * fit->lessons.count + progress->position;
+    const uint64_t learnt = progress->epochs * fit->lessons.count + progress->position;
     return json_pack("{sI sI so so so sI so so}", "epochs", (json_int_t)progress->epochs,
                      "best_epoch", (json_int_t)progress->best_epoch, "rmse", rmse, "current_std",
                      mv_json_real(mv_readings_current_scale(data)), "readings", readings, "block",
@@ -95,7 +96,8 @@ char *mv_fit_describe_data(const mv_fit *fit) {
         g_string_append_printf(text, ", in blocks of %zu", fit->split.block);
     }
     if (fit->rehearsed > 0) {
-        g_string_append_printf(text, "; %zu points far from them keep the old surrogate's values", fit->rehearsed);
+        g_string_append_printf(text, "; %zu points far from them keep the old surrogate's values",
+                               fit->rehearsed);
     }
     if (fit->readings.clipped > 0) {
         g_string_append_printf(text, "; %" G_GUINT64_FORMAT " clipped ones left out",
@@ -127,6 +129,9 @@ void mv_fit_summarise(const mv_fit *fit, const mv_folder *folder, const json_t *
         fit->progress.epochs, mv_folder_seconds(folder),
         stalled ? ", until the error stopped falling" : "", fit->progress.best_epoch, data,
         list->str, mv_readings_current_scale(&fit->readings), path);
+    if (fit->progress.best_error > mv_readings_current_scale(&fit->readings)) {
+        g_string_append(text, "This surrogate is worse than a constant; do not search on it.\n");
+    }
 }
 
 mv_status mv_fit_publish(const mv_fit *fit, mv_folder *folder, bool end, json_t *result,

@@ -8,13 +8,21 @@ enum { MOST_COMPARED = 2000, FEWEST_COMPARED = 500, FEWEST_DRAWN = 4000 };
 /* Evenly spread readings leave gaps; one this much wider than their widest is uncovered. */
 static const float GAP_MARGIN = 1.1F;
 
-mv_status mv_start_load(const mv_value *file, const mv_value *activation, size_t electrodes, size_t readouts,
-                        mv_surrogate **surrogate, mv_error *error) {
+mv_status mv_start_load(const mv_value *file, const mv_value *activation, size_t electrodes,
+                        size_t readouts, mv_surrogate **surrogate, mv_error *error) {
+    if (g_file_test(file->text, G_FILE_TEST_IS_DIR)) {
+        return mv_fail_at(error, file, "%s is a folder; name the surrogate.safetensors in it",
+                          file->text);
+    }
     if (mv_surrogate_load(file->text, surrogate, error) != MV_OK) {
         return mv_fail_at(error, file, "%s", error->message);
     }
-    if ((*surrogate)->activation_unknown && (!activation || mv_tree_marked(activation, MV_MARK_DEFAULT))) {
-        return mv_fail_at(error, file, "%s does not name its activation; give it as train.activation for a training, or as model.activation for a twin", file->text);
+    if ((*surrogate)->activation_unknown &&
+        (!activation || mv_tree_marked(activation, MV_MARK_DEFAULT))) {
+        return mv_fail_at(error, file,
+                          "%s does not name its activation; give it as train.activation for a "
+                          "training, or as model.activation for a twin",
+                          file->text);
     }
     const mv_dense_network *network = &(*surrogate)->network;
     const size_t inputs = network->layers[0].inputs,
@@ -22,7 +30,7 @@ mv_status mv_start_load(const mv_value *file, const mv_value *activation, size_t
     return inputs == electrodes && outputs == readouts
                ? MV_OK
                : mv_fail_at(error, file,
-                            "%s has %zu electrodes and %zu read-outs, but the readings have %zu "
+                            "%s has %zu electrodes and %zu outputs, but the readings have %zu "
                             "and %zu",
                             file->text, inputs, outputs, electrodes, readouts);
 }
@@ -47,8 +55,9 @@ static void draw_points(const mv_fit *fit, size_t count, float *rows) {
     for (size_t row = 0; row < count; row++, rows += mv_readings_width(readings)) {
         for (size_t i = 0; i < readings->electrodes; i++) {
             const mv_range range = readings->ranges[i];
-            rows[i] = (float)((mv_random_between(&random, range.low, range.high) -
-                               readings->offsets[i]) / readings->scales[i]);
+            rows[i] =
+                (float)((mv_random_between(&random, range.low, range.high) - readings->offsets[i]) /
+                        readings->scales[i]);
         }
     }
 }
@@ -86,6 +95,10 @@ static size_t keep_uncovered(const mv_readings *readings, size_t count, float *r
 }
 
 mv_status mv_start_rehearse(mv_fit *fit, mv_error *error) {
+    if (!mv_tree_marked(mv_get(fit->options, "hidden"), MV_MARK_DEFAULT)) {
+        mv_warn(fit->runtime,
+                "train.hidden has no effect: a surrogate that is refitted keeps its shape");
+    }
     mv_readings *readings = &fit->readings;
     const size_t width = mv_readings_width(readings), real = readings->count,
                  drawn = MAX(real, FEWEST_DRAWN);
@@ -107,7 +120,8 @@ mv_status mv_start_rehearse(mv_fit *fit, mv_error *error) {
         picks[i] = (uint32_t)(real + i);
     }
     g_autofree float *currents = g_new(float, fit->rehearsed * readings->readouts + 1);
-    fit->plugin->predict(fit->trainer, (mv_training_rows){cells, picks, fit->rehearsed}, false, currents);
+    fit->plugin->predict(fit->trainer, (mv_training_rows){cells, picks, fit->rehearsed}, false,
+                         currents);
     for (size_t i = 0; i < fit->rehearsed; i++) {
         memcpy(cells + (real + i) * width + readings->electrodes, currents + i * readings->readouts,
                readings->readouts * sizeof *currents);

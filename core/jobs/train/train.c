@@ -49,6 +49,13 @@ static void record(const mv_work *work, mv_config *config) {
     if (fit->trainer) {
         mv_tree *tree = mv_config_tree(config);
         mv_config_set(config, "train.block", mv_tree_int(tree, (int64_t)fit->split.block));
+        if (mv_get(fit->options, "start")) {
+            mv_config_set(config, "train.hidden", NULL);
+        }
+        if (mv_get(fit->options, "start") &&
+            mv_tree_marked(mv_get(fit->options, "activation"), MV_MARK_DEFAULT)) {
+            mv_config_set(config, "train.activation", NULL);
+        }
         mv_config_set(config, "train.learning_rate", mv_tree_real(tree, fit->rate));
         mv_config_set(config, "train.schedule_epochs",
                       mv_tree_int(tree, (int64_t)fit->schedule_epochs));

@@ -12,8 +12,8 @@ enum { NEAR_POINTS = 512, NEAR_ITERATIONS = 20, FAR_POINTS = 128, FAR_ITERATIONS
 
 /* Shares of a control's range: how far from the leader a search may go, and how far from a new
  * candidate the chip is measured. */
-static const double FIRST_REACH = 0.1, LEAST_REACH = 0.02, MOST_REACH = 0.25, FAR_REACH = 0.04,
-                    WIDEN = 1.5, NARROW = 0.7;
+static const double FIRST_REACH = 0.1, LEAST_REACH = 0.02, LATE_REACH = 0.07, MOST_REACH = 0.25,
+                    FAR_REACH = 0.04, WIDEN = 1.5, NARROW = 0.7;
 
 typedef struct course {
     mv_twin *twin;
@@ -52,6 +52,12 @@ static void transfer(void *owner, mv_state *state) {
 
 static bool has_few_points(const mv_search *search) {
     return search->points.count <= MV_FEW_POINTS;
+}
+
+/* The first half of a search looks for the right valley, and the second for its floor. */
+static bool is_late(const mv_search *search) {
+    return !has_few_points(search) && (search->allowance->used > search->allowance->most / 5 * 2 ||
+                                       search->iterations > search->last_iteration / 2);
 }
 
 /* What may be spent on learning: enough must be left for one evaluation. */
@@ -115,7 +121,7 @@ static mv_status rank(course *self, const mv_search *search, mv_prospect *leadin
     }
     if (self->at.nearby > 0) {
         self->at.reach = CLAMP(self->at.reach * (best + 1 == self->at.nearby ? WIDEN : NARROW),
-                               LEAST_REACH, MOST_REACH);
+                               is_late(search) ? LATE_REACH : LEAST_REACH, MOST_REACH);
         self->at.reach = best > 0 && best + 1 != self->at.nearby
                              ? fmax(self->at.reach, FIRST_REACH / 2)
                              : self->at.reach;
@@ -152,7 +158,8 @@ static mv_status propose(course *self, const mv_search *search, const double *fr
     }
     g_auto(mv_stand_in) stand_in;
     mv_stand_in_init(&stand_in, self->twin, search, from ? NEAR_POINTS : FAR_POINTS, random);
-    const mv_aim aim = {.seed = mv_random_bits(random), .start = from, .ranges = from ? box : NULL};
+    const mv_aim aim = {
+        .seed = mv_random_bits(random), .start = from, .ranges = from ? box : problem->ranges};
     const bool few = has_few_points(search);
     MV_TRY(mv_stand_in_search(&stand_in, aim,
                               (from ? NEAR_ITERATIONS : FAR_ITERATIONS) * (few ? 4U : 1U),
@@ -173,8 +180,9 @@ static size_t round_readings(const course *self, const mv_search *search) {
                self->twin->readings->len / ROUND_PART / (has_few_points(search) ? 4 : 1));
 }
 
-/* A full evaluation is dear, so it is of a leader that promises to meet the goal, or of the last
- * that the budget pays for; and now and then of any, lest a run that is cut short has no answer. */
+/* A full evaluation is dear, so it is of a leader that promises to meet the goal, of the first that
+ * rival inputs are compared by, or of the last that the budget pays for; and now and then of any,
+ * lest a run that is cut short has no answer. */
 static bool should_offer(const course *self, const mv_search *search, const mv_prospect *leading) {
     const uint64_t cost = search->points.count, used = search->allowance->used,
                    verdict = mv_requirements_any(&search->required) && search->problem.noisy
@@ -185,6 +193,7 @@ static bool should_offer(const course *self, const mv_search *search, const mv_p
     }
     return spare_readings(search) <
                round_readings(self, search) + (leading->promising ? verdict : 0) ||
+           (!search->best.found && mv_device_chooses_inputs(search->experiment->device)) ||
            search->iterations + 1 >= search->last_iteration ||
            (leading->promising && verdict > 0
                 ? used >= self->at.offer_after
@@ -193,7 +202,7 @@ static bool should_offer(const course *self, const mv_search *search, const mv_p
 
 static mv_status explore(course *self, mv_search *search, const mv_prospect *leading,
                          mv_random *random, mv_error *error) {
-    const bool few = has_few_points(search);
+    const bool few = has_few_points(search), late = is_late(search);
     const size_t part = MIN(round_readings(self, search), spare_readings(search)) / 8;
     const double *from = leading->score > -INFINITY ? self->at.candidates->controls
                          : self->at.count == 0      ? search->start
@@ -209,18 +218,29 @@ static mv_status explore(course *self, mv_search *search, const mv_prospect *lea
     MV_TRY(
         propose(self, search, NULL, doubt + mv_random_uniform(random) * missed / 2, random, error));
     MV_TRY(survey(self, search, part, error));
-    MV_TRY(measure_around(self, search, far, FAR_REACH, 3 * part, random, error));
-    MV_TRY(measure_around(self, search, near, self->at.reach / 2, 2 * part, random, error));
+    MV_TRY(measure_around(self, search, far, FAR_REACH, (late ? 1 : 3) * part, random, error));
+    MV_TRY(measure_around(self, search, near, self->at.reach * (late ? 0.7 : 0.5),
+                          (late ? 5 : 2) * part, random, error));
     ask_for(self, search, near);
     if (few) {
         ask_for(self, search, far);
         near->offered = far->offered = true;
         return MV_OK;
     }
-    search->ask.subset_count = CLAMP(2 * part, MV_FEW_POINTS, search->points.count);
+    search->ask.subset_count = CLAMP((late ? 1 : 2) * part, MV_FEW_POINTS, search->points.count);
     search->ask.subset = self->subset = g_renew(size_t, self->subset, search->ask.subset_count);
     mv_points_draw(search, search->ask.subset_count, random, self->subset);
     return MV_OK;
+}
+
+static mv_status refit(const course *self, const mv_search *search, mv_error *error) {
+    const mv_layout *layout = search->points.layout;
+    double focus[MV_MAX_ELECTRODES];
+    mv_points_volts(&search->points, 0, self->at.candidates->controls, focus);
+    for (size_t i = 0; i < layout->input_count; i++) {
+        focus[layout->inputs[i]] = NAN;
+    }
+    return mv_twin_refit(self->twin, self->at.count > 0 && is_late(search) ? focus : NULL, error);
 }
 
 static mv_status ask(void *owner, mv_search *search, mv_error *error) {
@@ -235,7 +255,7 @@ static mv_status ask(void *owner, mv_search *search, mv_error *error) {
             MAX(MIN(mv_twin_is_new(twin) ? SURVEY : SURVEY / 2U, spare_readings(search) / 4), 1),
             error));
     }
-    MV_TRY(twin->at.rounds == 0 || self->at.count > 0 ? mv_twin_refit(twin, error)
+    MV_TRY(twin->at.rounds == 0 || self->at.count > 0 ? refit(self, search, error)
                                                       : mv_device_pause(twin->work->device, error));
     mv_prospect leading;
     MV_TRY(rank(self, search, &leading, error));

@@ -36,13 +36,15 @@ bool mv_twin_is_new(const mv_twin *twin);
  * keeps every usable reading of the chip. */
 mv_status mv_twin_survey(mv_twin *twin, size_t points, mv_error *error);
 
-/* Parks the chip, fits the twin to the readings so far, and replaces `device` (refit.c). */
-mv_status mv_twin_refit(mv_twin *twin, mv_error *error);
+/* Parks the chip, fits the twin to the readings so far, and replaces `device` (refit.c). `focus` is
+ * NULL, or voltages near which it should be truest, with NaN where any will do. */
+mv_status mv_twin_refit(mv_twin *twin, const double *focus, mv_error *error);
 /* Has `device` simulate `file`, which it writes to the folder. */
 mv_status mv_twin_load(mv_twin *twin, mv_error *error);
 
 /* The twin's RMS error on some of the readings; NaN if there are none. */
-mv_status mv_twin_error(mv_twin *twin, size_t first, size_t count, double *nanoamperes, mv_error *error);
+mv_status mv_twin_error(mv_twin *twin, size_t first, size_t count, double *nanoamperes,
+                        mv_error *error);
 
 /* Adds a row to twin.csv: the error on the readings since the fit, and an accuracy on the chip. */
 mv_status mv_twin_log(mv_twin *twin, double accuracy, mv_error *error);

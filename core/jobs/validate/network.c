@@ -124,10 +124,14 @@ static void summarise(mv_work *work, const json_t *result, GString *text) {
     g_string_append_printf(text, "Measured on %s, in %zu readings:\n",
                            mv_text_at(result, "backend"), mv_size_at(result, "measurements"));
     mv_figures_summarise(self->measured.shares, "", text);
-    if (self->measured.verdict.answer != MV_UNTRIED) {
-        g_autofree char *subject =
-            g_strdup_printf("accuracy of %.4g%% on the %s points", 100 * self->required.accuracy,
-                            mv_share_names[mv_task_judged_share(self->experiment.task)]);
+    if (isnan(self->required.accuracy)) {
+        g_string_append(text, "Values to fit get no verdict: compare the two errors.\n");
+    } else if (self->measured.verdict.answer != MV_UNTRIED) {
+        g_autofree char *subject = g_strdup_printf(
+            "required accuracy on the %s points, %.4g%%%s,",
+            mv_share_names[mv_task_judged_share(self->experiment.task)],
+            100 * self->required.accuracy,
+            mv_config_get(work->config, "stop.accuracy") ? "" : " (the run's, less 5)");
         mv_verdict in_readings = self->measured.verdict;
         in_readings.readings *= self->experiment.network->evaluations;
         in_readings.needed *= self->experiment.network->evaluations;

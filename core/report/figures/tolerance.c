@@ -10,7 +10,8 @@ MV_FIGURE(tolerance) {
                       100 * mv_real_in(json_array_get(yields, i), 1));
     }
     mv_series_add(mv_chart_add(chart, MV_LEVELS, MV_INK, "95%"), 0, 95);
-    mv_page_figure(page, chart, "tolerance", "Tolerance of voltage errors",
-                   "The share of draws of Gaussian errors that still read right. 95%% do at %s.",
-                   mv_say_volts(mv_real_at(saved->result, "tolerance.volts")).text);
+    mv_page_figure(
+        page, chart, "tolerance", "Tolerance of voltage errors",
+        "The share of draws of Gaussian errors that still read right. 95%% do at %.3g mV.",
+        1e3 * mv_real_at(saved->result, "tolerance.volts"));
 }

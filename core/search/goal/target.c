@@ -44,8 +44,9 @@ void mv_target_describe(const mv_stage *stage, json_t *result) {
     const mv_requirements *required = &stage->rules->required;
     if ((search->problem.noisy && mv_requirements_any(required)) || !isnan(required->volts)) {
         const bool met = mv_search_meets(search, best, required);
-        const bool open =
-            best->verdict.answer != MV_FAILS && mv_search_claims(search, best, required);
+        const bool open = best->verdict.answer != MV_FAILS &&
+                          mv_search_claims(search, best, required) &&
+                          !(best->shares[mv_task_judged_share(task)].accuracy < required->accuracy);
         json_object_set_new(result, "confirmed", met || !open ? json_boolean(met) : json_null());
     }
     const mv_archive_extension *archive = mv_search_archive(search);

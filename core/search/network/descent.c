@@ -14,12 +14,25 @@ static const struct {
     size_t kept;
 } CUTS[] = {{0.1, 8}, {0.2, 4}, {0.45, 2}, {1, 1}};
 
+static mv_spread *spreads_of_targets(const mv_task *task) {
+    mv_spread *spreads = task->classes ? NULL : g_new(mv_spread, task->target_count);
+    for (size_t k = 0; spreads && k < task->target_count; k++) {
+        mv_moments targets = {0};
+        for (size_t i = 0; i < task->train.count; i++) {
+            mv_moments_add(&targets, task->train.targets[i * task->target_count + k]);
+        }
+        spreads[k] = (mv_spread){targets.mean, sqrt(mv_moments_variance(&targets))};
+    }
+    return spreads;
+}
+
 mv_status mv_descent_open(mv_descent *self, mv_network_experiment *experiment, mv_descent_plan plan,
                           uint64_t seed, mv_error *error) {
     const size_t count = experiment->network->count;
     *self = (mv_descent){.experiment = experiment,
                          .plan = plan,
                          .seed = seed,
+                         .spreads = spreads_of_targets(experiment->task),
                          .starts = g_new0(mv_descent_start, plan.starts),
                          .best = g_try_new0(float, count *(1 + ARRAYS * plan.starts) + 1),
                          .order = g_new(size_t, experiment->task->train.count)};
@@ -42,6 +55,7 @@ void mv_descent_close(mv_descent *self) {
     g_free(self->starts);
     g_free(self->best);
     g_free(self->order);
+    g_free(self->spreads);
     mv_buffer_clear(&self->inputs);
     mv_buffer_clear(&self->numbers);
     mv_buffer_clear(&self->slopes);
@@ -81,28 +95,16 @@ static mv_status gather(mv_descent *self, size_t position, size_t rows, mv_error
     return MV_OK;
 }
 
-static mv_spread *spreads_of_targets(const mv_task *task) {
-    mv_spread *spreads = task->classes ? NULL : g_new(mv_spread, task->target_count);
-    for (size_t k = 0; spreads && k < task->target_count; k++) {
-        mv_moments targets = {0};
-        for (size_t i = 0; i < task->train.count; i++) {
-            mv_moments_add(&targets, task->train.targets[i * task->target_count + k]);
-        }
-        spreads[k] = (mv_spread){targets.mean, sqrt(mv_moments_variance(&targets))};
-    }
-    return spreads;
-}
-
 mv_status mv_descent_begin(mv_descent *self, mv_error *error) {
     mv_network *network = self->experiment->network;
-    g_autofree mv_spread *wanted = spreads_of_targets(self->experiment->task);
     mv_pass pass = {.rows = batch_at(self, 0), .learning = 1, .forward_only = true};
     MV_TRY(gather(self, 0, pass.rows, error));
     for (size_t i = 0; self->at.steps == 0 && i < self->plan.starts; i++) {
         mv_random random = stream_of(self, "descent start", i);
         pass.noise = mv_random_bits(&random);
         point_at(network, self->starts[i].values);
-        MV_TRY(mv_network_initialise(network, &pass, self->inputs.data, wanted, &random, error));
+        MV_TRY(mv_network_initialise(network, &pass, self->inputs.data, self->spreads, &random,
+                                     error));
         self->starts[i].alive = true;
     }
     return MV_OK;
@@ -216,6 +218,22 @@ static void move_values(void *context, size_t first, size_t count) {
 }
 
 /* A batch whose score or gradient is not finite, such as one of a single class, teaches nothing. */
+/* Gives every value to fit the same pull, in its own deviations. Otherwise the one with the largest
+ * numbers would be learnt alone, and tiny numbers not at all. */
+static void balance(const mv_descent *self, size_t rows, double *by_outputs) {
+    const size_t width = mv_network_width(self->experiment->network);
+    for (size_t k = 0; k < width; k++) {
+        double squares = 0;
+        for (size_t i = 0; i < rows; i++) {
+            squares += by_outputs[i * width + k] * by_outputs[i * width + k];
+        }
+        const double pull = sqrt(squares * (double)rows) * self->spreads[k].deviation;
+        for (size_t i = 0; pull > 0 && i < rows; i++) {
+            by_outputs[i * width + k] /= pull;
+        }
+    }
+}
+
 static mv_status learn(mv_descent *self, mv_descent_start *start, size_t rows, mv_error *error) {
     mv_network_experiment *experiment = self->experiment;
     mv_network *network = experiment->network;
@@ -246,6 +264,13 @@ static mv_status learn(mv_descent *self, mv_descent_start *start, size_t rows, m
     }
     MV_TRY(mv_network_score(experiment, rows, outputs, targets, &fitness, by_outputs, by_controls,
                             error));
+    bool weighs_controls = false; /* against the outputs, whose pull must then stay as it is */
+    for (size_t i = 0; i < direct; i++) {
+        weighs_controls = weighs_controls || by_controls[i] != 0;
+    }
+    if (self->spreads && !weighs_controls) {
+        balance(self, rows, by_outputs);
+    }
     for (size_t i = 0; i < size; i++) {
         sum += outputs[i] + (slopes[i] = (float)(-experiment->direction * by_outputs[i]));
     }

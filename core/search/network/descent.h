@@ -43,7 +43,8 @@ typedef struct mv_descent {
         uint64_t best_epoch, best_start;
         double best_merit;
     } at;
-    float *best; /* the values that did best on the validation rows */
+    float *best;        /* the values that did best on the validation rows */
+    mv_spread *spreads; /* of each target; NULL for classes */
     size_t *order;
     bool shuffled;
     mv_buffer inputs, numbers, slopes;

@@ -16,10 +16,29 @@ json_t *mv_network_solution_describe(const mv_network_experiment *experiment,
     return object;
 }
 
-/* Rows are targets and columns predictions, on the share that says most about new rows. */
+/* The share that says most about new rows. */
+static mv_share telling_share(const mv_task *task) {
+    return task->test.count > 0 ? MV_TESTING : mv_task_judged_share(task);
+}
+
+static json_t *describe_each_rmse(const mv_task *task, const double *readings) {
+    const mv_points *points = &task->shares[telling_share(task)];
+    json_t *list = json_array();
+    for (size_t k = 0, width = task->target_count; k < width; k++) {
+        double squares = 0;
+        for (size_t i = 0; i < points->count; i++) {
+            squares +=
+                pow(readings[points->rows[i] * width + k] - points->targets[i * width + k], 2);
+        }
+        json_array_append_new(list, mv_json_real(sqrt(squares / (double)points->count)));
+    }
+    return list;
+}
+
+/* Rows are targets and columns predictions. */
 static json_t *describe_confusion(const mv_task *task, const mv_decoder *decoder,
                                   const double *readings) {
-    const mv_share share = task->test.count > 0 ? MV_TESTING : mv_task_judged_share(task);
+    const mv_share share = telling_share(task);
     const mv_points *points = &task->shares[share];
     g_autofree size_t *counts = g_new0(size_t, task->classes * task->classes);
     for (size_t i = 0; i < points->count; i++) {
@@ -69,6 +88,9 @@ mv_status mv_network_publish(mv_network_experiment *experiment, const mv_solutio
     if (task->classes > 0 && task->classes <= MOST_CLASSES_CONFUSED) {
         json_object_set_new(result, "confusion",
                             describe_confusion(task, &reader.base.decoder, readings));
+    }
+    if (task->target_count > 1) {
+        json_object_set_new(result, "target_rmse", describe_each_rmse(task, readings));
     }
     g_autoptr(GString) text = mv_predictions_text(task, &reader.base.decoder, readings);
     return mv_file_write(path, text->str, text->len, false, error);

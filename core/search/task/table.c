@@ -243,6 +243,29 @@ static mv_status choose_again(const mv_task *task, const mv_value *section, cons
     return MV_OK;
 }
 
+/* A row a little beyond the training rows is to be expected; one far beyond may be in other units.
+ */
+static void warn_of_strays(mv_runtime *runtime, const mv_task *task, const char *path,
+                           const mv_points *rows) {
+    size_t strays = 0, first = 0;
+    for (size_t i = rows->count * task->input_count; i-- > 0;) {
+        const mv_range span = task->spans[i % task->input_count];
+        const double margin = (span.high - span.low) / 4;
+        if (rows->inputs[i] < span.low - margin || rows->inputs[i] > span.high + margin) {
+            strays += strays == 0 || i / task->input_count != first / task->input_count;
+            first = i;
+        }
+    }
+    if (strays > 0) {
+        const size_t input = first % task->input_count;
+        mv_warn(runtime,
+                "%s: in %zu of its rows an input lies far outside what was learnt, and is taken to "
+                "be at the edge; first in row %zu, where '%s' is %g, outside [%g, %g]",
+                path, strays, first / task->input_count, task->names[input], rows->inputs[first],
+                task->spans[input].low, task->spans[input].high);
+    }
+}
+
 mv_status mv_task_read_rows(mv_runtime *runtime, const mv_task *task, const mv_value *section,
                             const char *path, mv_points *rows, mv_error *error) {
     g_autoptr(mv_table) table = NULL;
@@ -257,5 +280,6 @@ mv_status mv_task_read_rows(mv_runtime *runtime, const mv_task *task, const mv_v
                                ", the task's unit", error));
     }
     MV_TRY(read_points(runtime, table, &(reading){task, NULL}, rows, error));
+    warn_of_strays(runtime, task, path, rows);
     return mv_points_scale(task, rows, error);
 }

@@ -79,7 +79,7 @@ def test_a_goal_of_accuracy_ends_the_training(noise):
 
 def test_values_are_fitted_in_their_own_units():
     x = np.random.default_rng(0).uniform(-1, 1, (80, 2))
-    columns = np.column_stack([x, 5000 + 300 * x[:, 0], 1e-3 * x[:, 0] * x[:, 1]])
+    columns = np.column_stack([x, 5000 + 300 * x[:, 0], 1e-9 * (2 + x[:, 1])])
     np.savetxt("data.csv", columns, delimiter=",", header="a,b,large,small", comments="")
     task = dict(kind="table", file="data.csv", inputs=["a", "b"], split=[0.8, 0.2])
     file = config(model=MODEL, task=dict(task, target="large"), network=[dnpu(1), "scale"], descent=dict(starts=4, epochs=300))
@@ -87,7 +87,7 @@ def test_values_are_fitted_in_their_own_units():
     assert result("one")["best"]["validation_rmse"] < 0.7 * np.std(columns[:, 2])
     run("two", model=MODEL, task=dict(task, target=["large", "small"]), network=[dnpu(6), "batch_norm", linear(2)], **BRIEF)
     fitted = [[float(row[f"predicted_{i}"]) for i in range(2)] for row in predicted("two", "data.csv")]
-    assert np.all(np.std(fitted - columns[:, 2:], axis=0) < [0.4, 3] * np.std(columns[:, 2:], axis=0))
+    assert np.all(np.std(fitted - columns[:, 2:], axis=0) < 0.4 * np.std(columns[:, 2:], axis=0))
 
 
 def test_another_criterion_with_a_gradient_trains_a_network():
@@ -159,3 +159,5 @@ def test_predict_applies_one_device_s_solution_without_its_data():
     rows = predicted("out", "new.csv")
     assert [row["predicted"] for row in rows] == ["high", "low"]
     assert float(rows[0]["output"]) == pytest.approx(found["best"]["outputs"][1])
+    Path("new.csv").write_text("width;length\n9;44\n75;410\n")
+    assert "first in row 1, where 'length' is 410" in matevo("predict", "out", "--data", "new.csv").stderr

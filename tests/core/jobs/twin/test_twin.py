@@ -55,6 +55,8 @@ def test_a_surrogate_of_another_device_is_refused():
         (dict(task=XOR, twin="absent.safetensors"), "absent.safetensors"),
         (dict(task=XOR, twin="New", optimizer="atlas"), "leave the optimizer out"),
         (dict(task=XOR, twin="new", stop=dict(measurements=50)), "must be at least"),
+        (dict(task=XOR, twin="."), "is a folder"),
+        (dict(task=dict(kind="ring"), device=dict(inputs="best"), twin="new", stop=dict(measurements=5000)), "teach the twin"),
         (dict(NETWORK, twin="new", stop=dict(measurements=50)), "at least 1000"),
     ],
 )
@@ -79,6 +81,19 @@ def test_labellings_are_solved_on_the_chip():
     found = run("out", model=chip, twin=OLD, task=dict(kind="capacity", points=2, gap=0.3))
     gaps = solved_gaps(Path("out"), dict(chip, noise_std=0), CAPACITY_POINTS[:2])
     assert found["capacity"][0]["solved"] == len(gaps) == 2 and min(gaps.values()) >= 0.3
+
+
+@pytest.mark.parametrize("twin", ["new", OLD])
+def test_a_pinned_electrode_stays_pinned(twin):
+    device = dict(ranges=[[0.2, 0.2]] + [[-1, 1]] * 6)
+    found = run("out", model=MODEL, device=device, twin=twin, task=dict(kind="boolean", gate="and"), stop=dict(gap=0.3, measurements=1000))
+    assert found["stop_reason"] == "goal" and found["best"]["controls"][0] == 0.2
+
+
+def test_a_network_is_not_replaced_by_one_that_the_chip_finds_worse():
+    run("out", model=dict(MODEL, noise_std=0.02), twin="new", **NETWORK, stop=dict(measurements=2500))
+    whole = [row for row in table("out/history.csv") if row["rows"] == "90" and row["kept"] == "1"]
+    assert float(whole[-1]["accuracy"]) >= max(float(row["accuracy"]) for row in whole) - 2.1 / 90
 
 
 def test_a_network_learns_on_a_model_without_gradients():
