@@ -1,12 +1,12 @@
 """The evaluations in which atlas matches what one search for each labelling solves."""
 
-from harness import Row, median_row, ratio_row
+from harness import Row, interleave, median_row, program, ratio_row
 from searches import SEEDS, Capacity, chip, search
 
 # Chip, points, and for each count of labellings the most evaluations that it may take.
 TARGETS = [
     ("dnpu-2020", 6, {56: 1_500}),
-    ("dnpu-2020", 8, {174: 12_500}),
+    ("dnpu-2020", 8, {174: 500}),
     ("dnpu-2022", 6, {47: 2_200}),
     ("dnpu-2022", 8, {130: 3_000, 170: 100_000}),
 ]
@@ -25,7 +25,14 @@ def work_rows():
     yield ratio_row("  16 points over 8 (256 times the labellings)", costs[16], costs[8], at_most=4)
 
 
+def control_rows():
+    costs = interleave({count: lambda n=count: float(program("planning", "atlas", n)) for count in (5, 50)}, 3)
+    yield median_row("planning an evaluation with 5 controls", costs[5], "ms")
+    yield ratio_row("  50 controls over 5", costs[50], costs[5], at_most=15)
+
+
 def rows():
+    yield from control_rows()
     failing = 0
     for name, points, targets in TARGETS:
         runs = [Capacity(chip(name), points, budget=BUDGET[points], seed=seed) for seed in SEEDS]

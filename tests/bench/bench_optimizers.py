@@ -17,6 +17,7 @@ OPTIMIZERS = {
     "adam": "adam",
     "adam by perturbation": dict(plugin="adam", gradient="perturbation"),
     "atlas": "atlas",
+    "bayes": "bayes",
 }
 GATE_BUDGET, MANY_SEEDS, RING_BUDGET, CMAES_SEEDS = 10_000, range(1, 16), 1_000, 11
 
@@ -65,7 +66,7 @@ def evaluations_to_separate(optimizer, criterion, seed):
 
 def ring_rows():
     for label, optimizer in OPTIMIZERS.items():
-        criterion = "gap" if label.startswith("adam") else "accuracy_fit"
+        criterion = "gap" if label.startswith(("adam", "bayes")) else "accuracy_fit"
         needed = [evaluations_to_separate(optimizer, criterion, seed) for seed in MANY_SEEDS]
         yield success_row(f"100% on ring1000: {label}, {criterion}", needed)
         if label == "adam":

@@ -12,7 +12,7 @@ from pathlib import Path
 
 FOLDER = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "matevo" / "peers"
 PYTHON = FOLDER / "bin" / "python"
-PACKAGES = ["torch", "onnx", "onnxruntime", "cma", "safetensors", "numpy", "tqdm", "pyyaml", "jax"]
+PACKAGES = ["torch", "onnx", "onnxruntime", "cma", "scikit-optimize", "safetensors", "numpy", "tqdm", "pyyaml", "jax"]
 SERVER_ENVIRONMENT = {
     "TQDM_DISABLE": "1",
     "CUDA_VISIBLE_DEVICES": "",
@@ -38,7 +38,7 @@ def versions():
     """The installed peers as text, such as "cma 4.0.0, torch 2.5.1"."""
     folders = [str(folder) for folder in FOLDER.glob("lib/*/site-packages")]
     found = {each.name: each.version for each in importlib.metadata.distributions(path=folders)}
-    names = ("brainspy", "torch", "jax", "onnxruntime", "cma")
+    names = ("brainspy", "torch", "jax", "onnxruntime", "cma", "scikit-optimize")
     return ", ".join(f"{name} {found[name]}" for name in names if name in found)
 
 

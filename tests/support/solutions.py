@@ -5,8 +5,9 @@ import io
 import itertools
 from pathlib import Path
 
-from runner import config, matevo, result, table
+from runner import SOURCE, config, matevo, result, table
 
+OPTIMIZERS = sorted(folder.name for folder in (SOURCE / "plugins" / "optimizer").iterdir())
 GATE_POINTS = [(-1, -1), (-1, 1), (1, -1), (1, 1)]
 CAPACITY_POINTS = list(
     zip(

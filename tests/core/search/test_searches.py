@@ -5,14 +5,13 @@ from pathlib import Path
 
 import pytest
 from runner import SOURCE, config, matevo, reference, result, run, table
-from solutions import CAPACITY_POINTS, GATE_POINTS, controls, currents, gap, solved_gaps
+from solutions import CAPACITY_POINTS, GATE_POINTS, OPTIMIZERS, controls, currents, gap, solved_gaps
 
 MLP = dict(plugin="mlp", file=SOURCE / "configs" / "hopping.safetensors")
 ONE_THREAD = dict(plugin="cpu", threads=1)
 GATES = dict(zip("and or nand nor xor xnor".split(), "0001 0111 1110 1000 0110 1001".split()))
 XOR = dict(kind="boolean", gate="xor")
 RING = dict(kind="ring", samples=60)
-OPTIMIZERS = ["random", "genetic", "cmaes", "adam", "atlas"]
 CRITERIA = dict(
     higher=["corr_fit", "corrsig_fit", "fisher_fit", "accuracy_fit", "gap"],
     lower=["corrsig", "fisher", "bce", "mse", "sigmoid_nn_distance"],
@@ -39,7 +38,7 @@ def assert_gate_holds(found, model, gate):
 def test_the_genetic_algorithm_finds_every_gate_on_a_measured_chip(gate):
     model = dict(plugin="mlp", file=reference("surrogates/dnpu-2020.safetensors"))
     task, stop = dict(kind="boolean", gate=gate), dict(correlation=0.95, gap=1)
-    found = search("out", 100, model, task=task, stop=stop, device=dict(inputs=[1, 2]))
+    found = search("out", 100, model, task=task, stop=stop, optimizer="genetic")
     assert found["stop_reason"] == "goal"
     assert_gate_holds(found, model, gate)
 
@@ -59,7 +58,7 @@ def test_each_optimizer_finds_xor_on_the_hopping_chip(optimizer):
 def test_every_optimizer_improves_every_criterion_in_its_direction(direction, criterion):
     sign = 1 if direction == "higher" else -1
     keys = dict(task=dict(RING, samples=10, split=[1, 0, 0]), device=dict(inputs=[1, 5]))
-    for optimizer in OPTIMIZERS[1:]:
+    for optimizer in sorted(set(OPTIMIZERS) - {"random"}):
         search(optimizer, 20, optimizer=optimizer, criterion=criterion, **keys)
         scores = [sign * float(row["fitness"]) for row in table(f"{optimizer}/history.csv")]
         assert scores == sorted(scores)
@@ -67,9 +66,11 @@ def test_every_optimizer_improves_every_criterion_in_its_direction(direction, cr
 
 
 RESUMED = {
+    **{name: dict(task=XOR, optimizer=name) for name in OPTIMIZERS},
     "genetic": dict(task=XOR, optimizer=dict(plugin="genetic", generations=24)),
-    "cmaes": dict(task=XOR, optimizer="cmaes"),
-    "adam": dict(task=RING, optimizer=dict(plugin="adam", batch_size=8, starts=2)),
+    "small memory": dict(task=RING, optimizer=dict(plugin="bayes", memory=16, candidates=64)),
+    "probes": dict(task=XOR, optimizer="bayes", robust=dict(volts=0.3)),
+    "mini-batches": dict(task=RING, optimizer=dict(plugin="adam", batch_size=8, starts=2)),
     "behaviours": dict(task=RING, optimizer=dict(plugin="atlas", population=8)),
     "labellings": dict(task=capacity([5, 7]), optimizer="atlas"),
 }

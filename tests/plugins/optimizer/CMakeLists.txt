@@ -12,5 +12,7 @@ mv_add_program(test_atlas_parts test_atlas_parts.c ${atlas}/outputs.c ${atlas}/s
                ${atlas}/local_model.c ${atlas}/planner.c)
 mv_add_test(plugins/optimizer/atlas_parts test_atlas_parts)
 
-mv_add_program(bench_cmaes bench_cmaes.c)
-target_link_libraries(bench_cmaes PRIVATE optimizer_driver)
+foreach(name cmaes planning)
+  mv_add_program(bench_${name} bench_${name}.c)
+  target_link_libraries(bench_${name} PRIVATE optimizer_driver)
+endforeach()

@@ -2,6 +2,24 @@
 
 #include "common/system/state.h"
 
+static mv_status first_output(void *context, size_t genomes, const double *controls, const double *outputs, double *scores, mv_error *error) {
+    const mv_problem *problem = context;
+    for (size_t i = 0; i < genomes; i++) {
+        scores[i] = outputs[i * problem->points * problem->readouts];
+    }
+    return MV_OK;
+}
+
+void driver_aim(driver *search, const double *targets, double gap) {
+    mv_problem *problem = search->problem.score_context = &search->problem;
+    problem->score = first_output;
+    problem->targets = targets;
+    problem->two_classes = true;
+    problem->goals = gap > 0 ? MV_GOAL_GAP | MV_GOAL_CORRELATION : 0;
+    problem->goal_gap = gap;
+    problem->goal_correlation = 0.95;
+}
+
 mv_status driver_try_open(driver *search, const char *yaml, mv_error *error) {
     mv_problem *problem = &search->problem;
     for (size_t i = 0; i < problem->control_count; i++) {

@@ -5,7 +5,7 @@
 #include "tests/support/support.h"
 #include <matevo/optimizer.h>
 
-enum { MOST_CONTROLS = 12 };
+enum { MOST_CONTROLS = 50 };
 
 typedef struct driver driver;
 
@@ -28,6 +28,9 @@ struct driver {
     uint64_t digest; /* of all that was asked for */
     double best, best_controls[MOST_CONTROLS];
 };
+
+/* Before opening: offers a score, the first output, and states a goal of so wide a gap. */
+void driver_aim(driver *search, const double *targets, double gap);
 
 /* The caller has set the first group of members. */
 mv_status driver_try_open(driver *search, const char *yaml, mv_error *error);

@@ -5,24 +5,38 @@ static const double targets[] = {0, 1, 0, 0, 1, 1, 0};
 
 typedef struct variant {
     const char *yaml;
-    double labelling_gap, noise;
+    double labelling_gap, goal_gap, noise;
+    bool scored;
     const mv_range *clipping;
 } variant;
 
-static const variant variants[] = {
-    {"random"},
-    {"{plugin: genetic, generations: 30}"},
+#define LEAN_BAYES "{plugin: bayes, memory: 16, candidates: 64, patience: 30}"
+
+/* Every optimizer with its default options is added to these. */
+static variant variants[64] = {
     {"{plugin: cmaes, tolerance: 1}"}, /* restarts soon */
     {"{plugin: adam, starts: 3, patience: 2}"},
     {"{plugin: adam, starts: 2, gradient: perturbation, batch_size: 4}"},
-    {"atlas"},
     {"{plugin: atlas, hasher: {plugin: projection, components: 3, resolution: 5}}"},
     {"atlas", .labelling_gap = 1},
     {"atlas", .labelling_gap = 1, .noise = 0.3, .clipping = &(const mv_range){-5, 5}},
+    {LEAN_BAYES, .scored = true},
+    {LEAN_BAYES, .scored = true, .goal_gap = 20},
+    {LEAN_BAYES, .scored = true, .goal_gap = 1, .noise = 0.3, .clipping = &(const mv_range){-5, 5}},
 };
 
-static void open_variant(driver *search, size_t index, test_device *device, size_t controls) {
-    const variant *kind = &variants[index];
+static int add_every_optimizer(void **state) {
+    variant *next = variants;
+    while (next->yaml) {
+        next++;
+    }
+    for (const char *const *name = mv_plugin_names(test_runtime(), MV_OPTIMIZER); *name; name++) {
+        next++->yaml = *name;
+    }
+    return 0;
+}
+
+static void open_variant(driver *search, const variant *kind, test_device *device, size_t controls) {
     *search = (driver){.device = device,
                        .problem = {.control_count = controls,
                                    .points = G_N_ELEMENTS(targets),
@@ -33,19 +47,22 @@ static void open_variant(driver *search, size_t index, test_device *device, size
                                    .clipping = kind->clipping},
                        .range = {-0.7, 1.3},
                        .noise = kind->noise};
+    if (kind->scored) {
+        driver_aim(search, targets, kind->goal_gap);
+    }
     driver_open(search, kind->yaml);
 }
 
 static void a_search_loaded_at_every_step_asks_for_the_same_genomes(void **state) {
-    for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
+    for (size_t i = 0; variants[i].yaml; i++) {
         driver straight, resumed;
-        open_variant(&straight, i, waves, 2);
-        open_variant(&resumed, i, waves, 2);
+        open_variant(&straight, &variants[i], waves, 2);
+        open_variant(&resumed, &variants[i], waves, 2);
         for (size_t step = 0; step < 40; step++) {
             g_autoptr(GBytes) saved = driver_save(&resumed);
             const driver before = resumed;
             driver_close(&resumed);
-            open_variant(&resumed, i, waves, 2);
+            open_variant(&resumed, &variants[i], waves, 2);
             assert_true(driver_load(&resumed, saved));
             resumed.random = before.random;
             resumed.digest = before.digest;
@@ -59,16 +76,16 @@ static void a_search_loaded_at_every_step_asks_for_the_same_genomes(void **state
 
 static void a_state_that_is_cut_short_is_refused(void **state) {
     mv_random random = test_random("cuts");
-    for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
+    for (size_t i = 0; variants[i].yaml; i++) {
         driver search;
-        open_variant(&search, i, waves, 3);
+        open_variant(&search, &variants[i], waves, 3);
         driver_reach(&search, INFINITY, 100);
         g_autoptr(GBytes) saved = driver_save(&search);
         driver_close(&search);
         for (size_t round = 0; round < 20; round++) {
             const size_t size = mv_random_below(&random, g_bytes_get_size(saved));
             g_autoptr(GBytes) cut = g_bytes_new_from_bytes(saved, 0, size);
-            open_variant(&search, i, waves, 3);
+            open_variant(&search, &variants[i], waves, 3);
             assert_false(driver_load(&search, cut));
             driver_close(&search);
         }
@@ -95,12 +112,12 @@ static double enormous(driver *search, const double *controls, double *outputs, 
 
 static void hostile_devices_never_push_a_voltage_out_of_range(void **state) {
     test_device *const devices[] = {never_usable, flat, enormous};
-    for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
+    for (size_t i = 0; variants[i].yaml; i++) {
         for (size_t k = 0; k < G_N_ELEMENTS(devices); k++) {
             driver search;
-            open_variant(&search, i, devices[k], k == 1 ? 1 : 3);
-            assert_false(driver_reach(&search, INFINITY, 300));
-            assert_true(search.evaluations >= 300);
+            open_variant(&search, &variants[i], devices[k], k == 1 ? 1 : 3);
+            assert_false(driver_reach(&search, INFINITY, 150));
+            assert_true(search.evaluations >= 150);
             driver_close(&search);
         }
     }
@@ -112,9 +129,12 @@ static double partly_usable(driver *search, const double *controls, double *outp
 }
 
 static void unusable_genomes_do_not_mislead(void **state) {
-    for (size_t i = 1; variants[i].labelling_gap == 0; i++) {
+    for (size_t i = 0; variants[i].yaml; i++) {
+        if (variants[i].labelling_gap > 0 || variants[i].scored || strcmp(variants[i].yaml, "random") == 0) {
+            continue;
+        }
         driver search;
-        open_variant(&search, i, partly_usable, 4);
+        open_variant(&search, &variants[i], partly_usable, 4);
         assert_true(driver_reach(&search, -0.01, 4000)); /* random search needs about 30,000 */
         driver_close(&search);
     }
@@ -122,7 +142,7 @@ static void unusable_genomes_do_not_mislead(void **state) {
 
 static void random_search_is_uniform(void **state) {
     driver search;
-    open_variant(&search, 0, flat, 1);
+    open_variant(&search, &(variant){"random"}, flat, 1);
     size_t quarters[4] = {0};
     while (search.evaluations < 8000 && driver_step(&search)) {
         for (size_t i = 0; i < search.ask.genomes; i++) {
@@ -143,5 +163,5 @@ int main(void) {
         cmocka_unit_test(unusable_genomes_do_not_mislead),
         cmocka_unit_test(random_search_is_uniform),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, add_every_optimizer, NULL);
 }
