@@ -86,7 +86,9 @@ static mv_status try_claim(mv_search *search, mv_solution *solution, const mv_po
                                  error));
         solution->fitness *= search->experiment->direction;
     }
-    if (verdict.answer == MV_FAILS && solution->tolerance >= required->volts) {
+    const bool refused =
+        verdict.answer == MV_FAILS || (verdict.answer == MV_UNDECIDED && affordable >= worth);
+    if (refused && solution->tolerance >= required->volts) {
         solution->tolerance = nextafter(required->volts, 0);
     }
     mv_solution_assess(solution, search->experiment, points);

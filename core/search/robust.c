@@ -1,10 +1,11 @@
-/* Steers a search towards genomes that survive errors in the voltages. Each electrode is moved in
- * turn, and the outputs are taken to be linear in the errors; only a verdict tries real draws. */
+/* Steers a search towards genomes that survive errors in the voltages. Each electrode is moved up
+ * and down in turn, and the outputs are taken to be linear in the errors; only a verdict tries real
+ * draws. */
 #include "common/numeric/sort.h"
 #include "core/search/genome_reader.h"
 #include "core/search/search.h"
 
-enum { POINTS_AT_RISK = 4, BISECTIONS = 40 };
+enum { DIRECTIONS = 2, POINTS_AT_RISK = 4, BISECTIONS = 40 };
 
 /* In deviations: about as far as the draws that fail go. */
 static const double STEP = 2.5;
@@ -12,22 +13,34 @@ static const double STEP = 2.5;
 /* A little less than may fail, so that a verdict can show it. */
 static const double FAILING_SHARE = 0.04;
 
-/* Adds to `variances` what one electrode's error does to each output. */
+/* Whether an output should lie above its threshold (1) or below it (-1). */
+static double side_of(const mv_search *search, const mv_genome_reader *reader, size_t output) {
+    const size_t readouts = search->problem.readouts;
+    return mv_class(search->points.targets[output / readouts]) !=
+                   reader->thresholds[output % readouts].inverted
+               ? 1
+               : -1;
+}
+
+/* Adds to `variances` what one electrode's error does to each output, in its worse direction. */
 static mv_status add_electrode(mv_search *search, mv_genome_reader *reader, size_t role,
                                const double *outputs, double *variances, mv_error *error) {
-    const mv_layout *layout = search->points.layout;
-    const size_t count = search->best.output_count, control = role - layout->input_count;
-    const bool downwards =
-        role >= layout->input_count &&
-        2 * reader->controls[control] > search->ranges[control].low + search->ranges[control].high;
+    const size_t count = search->best.output_count;
     double offsets[MV_MAX_ELECTRODES] = {0};
-    offsets[role] = (downwards ? -STEP : STEP) * search->required.volts;
-    g_autofree double *moved = g_new(double, count);
-    MV_TRY(mv_genome_reader_shifted(reader, &search->points, offsets, moved, error));
-    search->evaluations++;
-    search->allowance->used += search->points.count;
+    g_autofree double *moved = g_new(double, DIRECTIONS *count);
+    for (size_t direction = 0; direction < DIRECTIONS; direction++) {
+        offsets[role] = (direction ? -STEP : STEP) * search->required.volts;
+        MV_TRY(mv_genome_reader_shifted(reader, &search->points, offsets, moved + direction * count,
+                                        error));
+        search->evaluations++;
+        search->allowance->used += search->points.count;
+    }
     for (size_t i = 0; i < count; i++) {
-        variances[i] += (moved[i] - outputs[i]) * (moved[i] - outputs[i]) / (STEP * STEP);
+        const double side = side_of(search, reader, i);
+        const double harm =
+            fmax(fmax(side * (outputs[i] - moved[i]), side * (outputs[i] - moved[count + i])), 0) /
+            STEP;
+        variances[i] += harm * harm;
     }
     return MV_OK;
 }
@@ -58,10 +71,9 @@ static mv_status estimate(mv_search *search, const mv_solution *solution, double
         MV_TRY(add_electrode(search, &reader, role, solution->outputs, clearances, error));
     }
     for (size_t i = 0; i < count; i++) {
-        const mv_threshold *threshold = &reader.thresholds[i % readouts];
-        const bool above = mv_class(search->points.targets[i / readouts]) != threshold->inverted;
-        const double clearance =
-            (above ? 1 : -1) * (solution->outputs[i] - threshold->level) / sqrt(clearances[i]);
+        const double clearance = side_of(search, &reader, i) *
+                                 (solution->outputs[i] - reader.thresholds[i % readouts].level) /
+                                 sqrt(clearances[i]);
         clearances[i] = isnan(clearance) ? 0 : clearance;
     }
     g_autofree mv_keyed *sorted = g_new(mv_keyed, count);
@@ -93,7 +105,7 @@ mv_status mv_search_probe(mv_search *search, mv_error *error) {
             memcmp(solution->controls, best->controls, best->control_count * sizeof(double)) == 0) {
             tolerances[i] = best->tolerance;
         } else if (mv_search_claims(search, solution, &search->required) &&
-                   search->evaluations + electrodes <= search->budget) {
+                   search->evaluations + DIRECTIONS * electrodes <= search->budget) {
             MV_TRY(estimate(search, solution, &tolerances[i], error));
         }
     }

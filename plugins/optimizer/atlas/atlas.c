@@ -18,7 +18,7 @@ static const mv_option options[] = {
      "names what outputs do: `binary` for truth tables, `projection` for behaviours on many points",
      .fallback = "binary", .kind = MV_HASHER},
     {"population", MV_OPTION_INT,
-     "new genomes in each iteration; without it, 8 rising to at most 128 for labellings, and 26 "
+     "new genomes in each iteration; without it, 6 rising to at most 128 for labellings, and 26 "
      "for behaviours",
      .min = 1, .max = 10000},
     {"scouts", MV_OPTION_INT,

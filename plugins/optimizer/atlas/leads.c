@@ -25,7 +25,7 @@ void leads_clear(atlas_leads *leads) {
 
 /* Lowest first. The attempts count because a model can be wrong in the same way many times. */
 static double priority(const atlas_entry *entry, double doubt) {
-    return (1.0 + doubt) * sqrt((double)(1 + entry->attempts));
+    return (2.5 + doubt) * pow((double)(1 + entry->attempts), 0.8);
 }
 
 /* Sorts the list, and drops the leads that are closed or too poor to keep. */

@@ -1,12 +1,12 @@
-/* A Gaussian process (Matern 3/2) fitted to the samples nearest to one position.
+/* A Gaussian process fitted to the samples nearest to one position.
  *
  * Its channels are those of a sample and, last, the gap aimed at. Each sample's channels are
- * divided by the root of its spread, which keeps a region of large currents from drowning its
- * neighbours; the gap is a channel so that it is scaled alike. The channels share one kernel, so
- * one factorisation serves them all. */
+ * divided by a power of its spread, which keeps a region of large currents from drowning its
+ * neighbours; the gap is a channel so that it is scaled alike. */
 #ifndef MV_ATLAS_LOCAL_MODEL_H
 #define MV_ATLAS_LOCAL_MODEL_H
 
+#include "common/numeric/gaussian_process.h"
 #include "samples.h"
 #include <matevo/optimizer.h>
 
@@ -19,21 +19,15 @@ typedef struct local_model {
     double *influence;
 
     /* Set by local_model_fit. */
-    size_t count;
-    bool clipped;      /* some of the neighbours are */
-    double *stretch;   /* a control's weight in distances */
-    double radius;     /* the distance of the farthest neighbour */
-    double *positions; /* controls x count */
-    double *factor;    /* count x count: Cholesky factor of the kernel matrix */
-    double *means;     /* one a channel */
-    double *whitened;  /* channels x count: the samples less the mean, made independent */
-    double *weights;   /* channels x count: of each neighbour's kernel in a prediction */
+    mv_gp gp;
+    bool clipped;    /* some of the neighbours are */
+    double *stretch; /* a control's weight in distances */
+    double radius;   /* the distance of the farthest neighbour */
 
     /* Set by local_model_predict. */
     double *values, *slopes;   /* channels, and channels x controls */
     double uncertainty;        /* 0 at a noiseless sample, 1 far from all */
     double *uncertainty_slope; /* of its logarithm, one a control */
-    double *kernel_slopes;     /* scratch, controls x count */
 } local_model;
 
 void local_model_init(local_model *model, const mv_problem *problem);

@@ -6,12 +6,12 @@
 #include <float.h>
 #include <glib.h>
 
-#define REGION_SIZE 0.33 /* in radii of the model */
+#define REGION_SIZE 0.36 /* in radii of the model */
 #define JITTER 0.05      /* in region sizes: the uncertainty has no slope at a sample itself */
 /* Deviations are divided by this. Taken at face value, they send too many genomes far afield. */
-#define CONFIDENCE 2.2
+#define CONFIDENCE 4.0
 #define ENOUGH_PROGRESS 0.98
-enum { MAX_STEPS = 8 };
+enum { MAX_STEPS = 8, MAX_DIRECTIONS = 6 };
 
 void planner_init(atlas_planner *planner, const mv_problem *problem) {
     const size_t controls = problem->control_count;
@@ -19,11 +19,10 @@ void planner_init(atlas_planner *planner, const mv_problem *problem) {
         (problem->points * problem->points / 4 + problem->points) * problem->readouts;
     *planner = (atlas_planner){.pairs = g_new(planner_pair, most_pairs),
                                .region = g_new(mv_range, controls),
+                               .rows = g_new(double, (most_pairs * controls)),
                                .gradient = g_new(double, controls),
-                               .curvature = g_new(double, (controls * controls)),
-                               .system = g_new(double, (controls * controls)),
                                .trial = g_new(double, controls),
-                               .row = g_new(double, controls)};
+                               .scratch = g_new(double, (4 * controls))};
     local_model_init(&planner->model, problem);
 }
 
@@ -32,10 +31,9 @@ void planner_clear(atlas_planner *planner) {
     g_free(planner->pairs);
     g_free(planner->region);
     g_free(planner->gradient);
-    g_free(planner->curvature);
-    g_free(planner->system);
+    g_free(planner->rows);
     g_free(planner->trial);
-    g_free(planner->row);
+    g_free(planner->scratch);
 }
 
 static void add_pairs(atlas_planner *planner, size_t high_point, size_t low_point) {
@@ -99,11 +97,10 @@ static void linearise(atlas_planner *planner) {
     const local_model *model = &planner->model;
     const size_t controls = model->problem->control_count;
     const double *gap = model->slopes + (model->channels - 1) * controls;
-    double *row = planner->row;
+    double *row = planner->rows, *squares = memset(planner->scratch, 0, controls * sizeof *squares);
     memset(planner->gradient, 0, controls * sizeof *planner->gradient);
-    memset(planner->curvature, 0, controls * controls * sizeof *planner->curvature);
     for (const planner_pair *pair = planner->pairs; pair < planner->pairs + planner->pair_count;
-         pair++) {
+         pair++, row += controls) {
         const double *high = model->slopes + pair->high * controls;
         const double *low = model->slopes + pair->low * controls;
         const double score = pair_score(model, pair), weight = pair->precision / model->uncertainty;
@@ -113,39 +110,65 @@ static void linearise(atlas_planner *planner) {
             row[i] = slope *
                      ((high[i] - low[i] - gap[i]) * weight - score * model->uncertainty_slope[i]);
             planner->gradient[i] += residual * row[i];
-            for (size_t j = 0; j <= i; j++) {
-                planner->curvature[i * controls + j] += row[i] * row[j];
-            }
+            squares[i] += row[i] * row[i];
+        }
+    }
+    planner->typical = DBL_MIN;
+    for (size_t i = 0; i < controls; i++) {
+        planner->typical += squares[i] / (model->stretch[i] * model->stretch[i] * (double)controls);
+    }
+}
+
+/* Multiplies a direction by the Gauss-Newton matrix. */
+static void apply_curvature(const atlas_planner *planner, const double *direction,
+                            double *product) {
+    const size_t controls = planner->model.problem->control_count;
+    memset(product, 0, controls * sizeof *product);
+    for (const double *row = planner->rows; row < planner->rows + planner->pair_count * controls;
+         row += controls) {
+        const double along = mv_dot(row, direction, controls);
+        for (size_t i = 0; i < controls; i++) {
+            product[i] += along * row[i];
         }
     }
 }
 
-/* Writes a Levenberg-Marquardt step to `trial`. Controls that press on an edge stay there. */
-static bool propose_step(atlas_planner *planner, const double *position, double damping) {
+/* Writes a Levenberg-Marquardt step to `trial`. A few conjugate directions solve for it, so the
+ * work grows only linearly with the controls. Those that press on an edge stay there. */
+static void propose_step(atlas_planner *planner, const double *position, double damping) {
     const size_t controls = planner->model.problem->control_count;
     const double *stretch = planner->model.stretch;
-    double *system =
-        memcpy(planner->system, planner->curvature, controls * controls * sizeof *system);
-    double typical = DBL_MIN;
-    for (size_t i = 0; i < controls; i++) {
-        typical += system[i * controls + i] / (stretch[i] * stretch[i] * (double)controls);
-    }
+    double *step = planner->trial, *freedom = planner->scratch, *residual = freedom + controls;
+    double *direction = residual + controls, *product = direction + controls, norm = 0.0;
     for (size_t i = 0; i < controls; i++) {
         const bool held = planner->gradient[i] > 0.0 ? position[i] <= planner->region[i].low
                                                      : position[i] >= planner->region[i].high;
-        system[i * controls + i] += typical * (held ? 1e9 : damping * stretch[i] * stretch[i]);
-        planner->trial[i] = -planner->gradient[i];
+        freedom[i] = held ? 0.0 : 1.0 / (stretch[i] * stretch[i]);
+        residual[i] = -planner->gradient[i];
+        direction[i] = freedom[i] * residual[i];
+        norm += direction[i] * residual[i];
+        step[i] = 0.0;
     }
-    if (!mv_cholesky_factor(system, controls)) {
-        return false;
+    const double enough = 1e-6 * norm;
+    for (size_t round = 0; round < MAX_DIRECTIONS && norm > enough; round++) {
+        apply_curvature(planner, direction, product);
+        for (size_t i = 0; i < controls; i++) {
+            product[i] += planner->typical * damping * stretch[i] * stretch[i] * direction[i];
+        }
+        const double length = norm / mv_dot(direction, product, controls), before = norm;
+        norm = 0.0;
+        for (size_t i = 0; i < controls; i++) {
+            step[i] += length * direction[i];
+            residual[i] -= length * product[i];
+            norm += freedom[i] * residual[i] * residual[i];
+        }
+        for (size_t i = 0; i < controls; i++) {
+            direction[i] = freedom[i] * residual[i] + norm / before * direction[i];
+        }
     }
-    mv_cholesky_forward(system, controls, planner->trial);
-    mv_cholesky_backward(system, controls, planner->trial);
     for (size_t i = 0; i < controls; i++) {
-        const mv_range region = planner->region[i];
-        planner->trial[i] = mv_clamp(position[i] + planner->trial[i], region.low, region.high);
+        step[i] = mv_clamp(position[i] + step[i], planner->region[i].low, planner->region[i].high);
     }
-    return true;
 }
 
 static void enter_region(atlas_planner *planner, mv_random *random, double *position) {
@@ -167,7 +190,8 @@ double planner_improve(atlas_planner *planner, uint64_t labelling, mv_random *ra
     local_model_learn(model);
     double doubt = planner_doubt(planner, labelling), damping = 0.1;
     linearise(planner);
-    for (size_t step = 0; step < MAX_STEPS && propose_step(planner, position, damping); step++) {
+    for (size_t step = 0; step < MAX_STEPS; step++) {
+        propose_step(planner, position, damping);
         local_model_predict(model, planner->trial);
         const double before = doubt, after = sum_doubt(planner);
         if (after >= before) {

@@ -19,9 +19,11 @@ typedef struct atlas_planner {
     local_model model;
     planner_pair *pairs;
     size_t pair_count;
-    mv_range *region;             /* where the model is trusted, one range a control */
-    double *gradient, *curvature; /* half those of the doubt, at the position reached */
-    double *system, *trial, *row; /* scratch */
+    mv_range *region; /* where the model is trusted, one range a control */
+    /* At the position reached: the slopes of each pair's residual, half the doubt's gradient, and a
+     * control's mean curvature. */
+    double *rows, *gradient, typical;
+    double *trial, *scratch;
 } atlas_planner;
 
 void planner_init(atlas_planner *planner, const mv_problem *problem);

@@ -42,9 +42,9 @@ void start_for_target(const atlas_knowledge *knowledge, const atlas_entry *targe
         labelling_bit(problem, mv_random_below(knowledge->random, problem->points));
     const atlas_entry *neighbour = archive_find(knowledge->archive, target->key ^ flip);
     const double choice = mv_random_uniform(knowledge->random);
-    if (choice < 0.3) {
+    if (choice < 0.15) {
         start_from_sample(knowledge, target->key, position);
-    } else if (choice < 0.7 && neighbour && archive_is_solved(knowledge->archive, neighbour)) {
+    } else if (choice < 0.85 && neighbour && archive_is_solved(knowledge->archive, neighbour)) {
         memcpy(position, neighbour->best, bytes);
     } else {
         memcpy(position, target->closest, bytes);
@@ -53,7 +53,7 @@ void start_for_target(const atlas_knowledge *knowledge, const atlas_entry *targe
 
 void start_wandering(const atlas_knowledge *knowledge, double *position) {
     const size_t solved = knowledge->archive->solved, controls = knowledge->problem->control_count;
-    if (solved == 0 || mv_random_uniform(knowledge->random) < 0.4) {
+    if (solved == 0 || mv_random_uniform(knowledge->random) < 0.3) {
         step_anywhere(knowledge->random, controls, position);
         return;
     }

@@ -79,6 +79,25 @@ size_t memory_add(bayes_memory *memory, const double *position, const double *ou
     return index;
 }
 
+static gint nearest_first(gconstpointer first, gconstpointer second) {
+    const double own = ((const observation *)first)->distance,
+                 others = ((const observation *)second)->distance;
+    return (own > others) - (own < others);
+}
+
+void memory_sort(bayes_memory *memory, const mv_range *box, const double *scales) {
+    for (size_t i = 0; i < memory_count(memory); i++) {
+        observation *seen = memory_at(memory, i);
+        seen->distance = 0.0;
+        for (size_t k = 0; k < memory->controls; k++) {
+            const double offset =
+                scales[k] * (seen->position[k] - (box[k].low + box[k].high) / 2.0);
+            seen->distance += offset * offset;
+        }
+    }
+    g_array_sort(memory->observations, nearest_first);
+}
+
 void memory_make_room(bayes_memory *memory, const double *scales, const double *merits,
                       uint64_t step) {
     size_t least = 0;
@@ -86,6 +105,10 @@ void memory_make_room(bayes_memory *memory, const double *scales, const double *
     for (size_t i = 0; i < memory_count(memory); i++) {
         const observation *own = memory_at(memory, i);
         const double age = (double)(step + 1 - own->step);
+        size_t better = 0;
+        for (size_t j = 0; j < memory_count(memory); j++) {
+            better += merits[j] > merits[i];
+        }
         for (size_t j = 0; j < memory_count(memory); j++) {
             if (j == i || merits[j] < merits[i]) {
                 continue;
@@ -96,7 +119,8 @@ void memory_make_room(bayes_memory *memory, const double *scales, const double *
                     scales[k] * (own->position[k] - memory_at(memory, j)->position[k]);
                 squares += offset * offset;
             }
-            const double worth = squares * (1 + YOUTH * YOUTH / (age * age));
+            const double worth = squares / (0.1 + (double)better / (double)memory_count(memory)) *
+                                 (1 + YOUTH * YOUTH / (age * age));
             if (worth < lowest) {
                 lowest = worth;
                 least = i;

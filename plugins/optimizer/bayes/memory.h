@@ -3,6 +3,7 @@
 #define MV_BAYES_MEMORY_H
 
 #include <glib.h>
+#include <matevo/model.h>
 #include <matevo/state.h>
 
 typedef struct observation {
@@ -10,6 +11,7 @@ typedef struct observation {
     double robust_gap; /* nA: the gap at which it would be robust; NaN if that is not known */
     uint64_t step;     /* at which it was last measured */
     uint64_t usable;
+    double distance;   /* squared, as of memory_sort */
     double position[]; /* and then the outputs */
 } observation;
 
@@ -49,8 +51,11 @@ size_t memory_find(const bayes_memory *memory, const double *position);
 size_t memory_add(bayes_memory *memory, const double *position, const double *outputs,
                   double readings, uint64_t step);
 
-/* Forgets the observation that says least: an old one that lies close to a better one. `scales`
- * weigh the controls, and `merits` has one entry for each observation. */
+/* Puts the observations nearest to a box's middle first. `scales` weigh the controls. */
+void memory_sort(bayes_memory *memory, const mv_range *box, const double *scales);
+
+/* Forgets the observation that says least: an old and poor one that lies close to a better one.
+ * `scales` weigh the controls, and `merits` has one entry for each observation. */
 void memory_make_room(bayes_memory *memory, const double *scales, const double *merits,
                       uint64_t step);
 

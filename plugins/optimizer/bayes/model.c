@@ -4,6 +4,9 @@
 #include "common/numeric/sort.h"
 #include <float.h>
 
+enum { CLOSE_A_CONTROL = 4 }; /* observations in a close model */
+
+#define CLOSE_ROUGHNESS 1e-6
 #define USUAL_SCALE 2.0 /* with five controls */
 #define USUAL_ROUGHNESS 1e-4
 #define LEAST_ROUGHNESS 1e-7
@@ -130,10 +133,12 @@ static void fit_robust_gaps(bayes_model *model) {
     gp->count = mv_gp_fit(gp) ? gp->count : 0;
 }
 
-bool model_fit(bayes_model *model, double knee) {
+bool model_fit(bayes_model *model, double knee, bool close) {
     const size_t controls = model->memory->controls;
     mv_gp *gp = &model->gp;
-    gp->count = memory_count(model->memory);
+    gp->count =
+        MIN(memory_count(model->memory), close ? CLOSE_A_CONTROL * (controls + 1) : SIZE_MAX);
+    model->nugget = close ? CLOSE_ROUGHNESS : model->roughness;
     if (gp->count == 0) {
         return false;
     }
@@ -141,7 +146,7 @@ bool model_fit(bayes_model *model, double knee) {
     compress(model);
     const double variance = signal_variance(model);
     for (size_t i = 0; i < gp->count; i++) {
-        gp->noise[i] = gp->noise[i] / variance + model->roughness;
+        gp->noise[i] = gp->noise[i] / variance + model->nugget;
     }
     memcpy(gp->scales, model->scales, controls * sizeof *gp->scales);
     fit_robust_gaps(model);
@@ -216,10 +221,13 @@ void model_outputs(const bayes_model *model, const double *values, double spread
 void model_smooth(bayes_model *model, size_t index, double *outputs) {
     const bayes_memory *memory = model->memory;
     const mv_gp *gp = &model->gp;
-    const double noise = gp->noise[index] - model->roughness, gain = gain_of(model, index);
+    memcpy(outputs, memory_outputs(memory, index), memory->width * sizeof *outputs);
+    if (index >= gp->count) {
+        return;
+    }
+    const double noise = gp->noise[index] - model->nugget, gain = gain_of(model, index);
     for (size_t i = 0; i < memory->width; i++) {
-        outputs[i] =
-            memory_outputs(memory, index)[i] - noise * gp->weights[i * gp->count + index] / gain;
+        outputs[i] -= noise * gp->weights[i * gp->count + index] / gain;
     }
 }
 

@@ -16,7 +16,8 @@ typedef struct bayes_model {
     /* Learned over the search: each control's inverse length, and the share of the variance that no
      * smooth function explains. */
     double *scales, roughness;
-    double knee; /* nA: where compression sets in, as a root mean square */
+    double nugget; /* the roughness of the latest fit */
+    double knee;   /* nA: where compression sets in, as a root mean square */
     size_t draws;
     double *deviations; /* draws x channels: how a draw differs from the mean, at variance 1 */
     double *scratch;
@@ -28,8 +29,9 @@ void model_clear(bayes_model *model);
 /* nA: a spread of the outputs that a quarter of the observations stay below. */
 double model_usual_size(const bayes_model *model);
 
-/* False if the memory allows no model. */
-bool model_fit(bayes_model *model, double knee);
+/* False if the memory allows no model. A `close` one is of the first few observations alone, and
+ * follows them exactly. */
+bool model_fit(bayes_model *model, double knee, bool close);
 
 /* Moves the scales and the roughness towards what the latest fit makes likeliest. */
 void model_learn(bayes_model *model);

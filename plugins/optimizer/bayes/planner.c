@@ -65,7 +65,7 @@ static mv_status rate_lanes(bayes_planner *planner, const bayes_brief *brief, mv
     for (size_t lane = 0; lane < MV_GP_LANES; lane++, planner->count++) {
         const double *position = candidate_at(planner, planner->count);
         const bool known = !planner->merit->problem.noisy &&
-                           variances[lane] < 2.0 * model->roughness &&
+                           variances[lane] < 2.0 * model->nugget &&
                            memory_find(model->memory, position) < memory_count(model->memory);
         double gain = -1.0;
         MV_TRY(known ? MV_OK

@@ -1,6 +1,7 @@
-/* Where a search looks. It begins with the whole of the ranges, or around its start. Once it has
- * stalled it makes excursions, each to a random part of the ranges, in which only the genomes of
- * that part compete; and after a few of those it returns to the whole. */
+/* Where a search looks; only the genomes there compete. It begins with the whole of the ranges, or
+ * around its start, and moves on whenever it stalls: to a close-up of the best genome, if that is
+ * new, and else on an excursion to a random part of the ranges. Now and then it returns to the
+ * whole. */
 #ifndef MV_BAYES_REGION_H
 #define MV_BAYES_REGION_H
 
@@ -10,9 +11,11 @@
 typedef struct bayes_region {
     size_t controls;
     mv_range *box;    /* positions, one range a control */
-    uint64_t moves;   /* to other regions, so far */
+    uint64_t moves;   /* to other regions, so far, not counting close-ups */
     uint64_t stalled; /* steps since the record */
     double record;    /* the best merit in the region when it last improved by enough */
+    double radius;    /* of a close-up, in lengths of the model; 0 elsewhere */
+    double studied;   /* the best merit of all when the last close-up ended */
 } bayes_region;
 
 /* `start` is a position, or NULL. */
@@ -25,9 +28,14 @@ bool region_holds(const bayes_region *region, const double *position);
 /* Often at the end of a range, where a device does its most unusual things. */
 void region_draw(const bayes_region *region, mv_random *random, double *position);
 
-/* Counts a step, after which the best merit in the region is `best`; a rise below `enough` is none.
- * It may then move on, cutting more often the controls whose `scales` are large. */
-void region_step(bayes_region *region, double best, double enough, const double *scales,
-                 mv_random *random);
+typedef struct region_news {
+    double top, best;       /* merits: the highest in the region, and of all */
+    const double *position; /* of the best */
+    const double *scales;   /* the model's */
+    bool margins;           /* the merits are margins, whose goal is 0 */
+} region_news;
+
+/* Counts a step, and may move on. */
+void region_step(bayes_region *region, const region_news *news, mv_random *random);
 
 #endif

@@ -16,11 +16,14 @@ enum { FEWEST_INITIAL = 3, MOST_INITIAL = 12, KNOWN_NOISE_FREEDOM = 12 };
 #define PASSES_A_STEP 0.7
 #define LUCK 0.3 /* standard errors by which a reading that is claimed may flatter */
 
-#define GAPS_TO_KNEE                                                                               \
-    3.0              /* the model compresses outputs that spread over more than so many gaps       \
-                      */
+/* The model compresses outputs above their usual size, or above so many times the goal's gap; but
+ * none that lie within so many deviations of the noise. */
+#define HIGHEST_KNEE 6.0
+#define KNEE_OF_NOISE 5.0
 #define BOLDNESS 1.3 /* times the model's uncertainty, and more while the search stalls */
-#define AMBITION 0.3 /* the share of a margin's shortfall that a step should make up */
+/* The share of a margin's shortfall that a step should make up. Noise would hide a small gain. */
+#define AMBITION 0.2
+#define AMBITION_UNDER_NOISE 0.5
 #define AMPLE_MARGIN 0.05
 #define MORE_CAUTION 1.03 /* of robustness, after each refusal */
 
@@ -79,13 +82,15 @@ void search_transfer(bayes_search *search, mv_state *state) {
     memory_transfer(&search->memory, state);
 }
 
-static bool fit(bayes_search *search) {
+static bool fit(bayes_search *search, bool close) {
     bayes_merit *merit = &search->merit;
     merit->room = SURE_ERRORS * memory_noise(&search->memory) /
                   sqrt(FIRST_PASSES + PASSES_A_STEP * (double)search->steps);
     const double gap = merit->by_margin ? search->problem->goal_gap : 0.0;
-    merit->knee = gap > 0.0 ? gap + merit->room : model_usual_size(&search->model);
-    return model_fit(&search->model, merit->knee * (gap > 0.0 ? GAPS_TO_KNEE : 1.0));
+    const double usual = model_usual_size(&search->model);
+    merit->knee = gap > 0.0 ? gap + merit->room : usual;
+    const double lowest = merit->knee / 4.0 + KNEE_OF_NOISE * memory_noise(&search->memory);
+    return model_fit(&search->model, fmax(lowest, fmin(usual, HIGHEST_KNEE * merit->knee)), close);
 }
 
 /* Rates every observation, counts the leaders, and finds the best of all. */
@@ -144,12 +149,15 @@ static mv_status plan(bayes_search *search, size_t leaders, double *position, mv
                          .softness = 0.01 * lead + 1e-9 * fabs(best) + 1e-100,
                          .boldness = BOLDNESS * (1.0 + 0.05 * (double)search->region.stalled)};
     if (!search->merit.by_score) {
-        brief.bar = best < 0.0 ? (1.0 - AMBITION) * best : best;
+        const double ambition = search->merit.room > 0.0 ? AMBITION_UNDER_NOISE : AMBITION;
+        brief.bar = best - fmin(best, 0.0) * ambition / (search->region.radius > 0.0 ? 2.0 : 1.0);
         brief.ceiling = fmax(best, 0.0) + AMPLE_MARGIN;
         brief.softness = 0.01;
     }
     MV_TRY(planner_plan(&search->planner, &brief, position, error));
-    model_learn(&search->model);
+    if (search->region.radius == 0.0) {
+        model_learn(&search->model);
+    }
     return MV_OK;
 }
 
@@ -158,7 +166,11 @@ mv_status search_propose(bayes_search *search, double *position, mv_error *error
     size_t leaders = 0, best = 0;
     bool again = false;
     memset(search->merits, 0, memory->room * sizeof *search->merits);
-    if (fit(search)) {
+    const bool close = search->region.radius > 0.0;
+    if (close) {
+        memory_sort(memory, search->region.box, search->model.scales);
+    }
+    if (fit(search, close)) {
         MV_TRY(rank(search, &leaders, &best, error));
         MV_TRY(wants_repeat(search, best, &again, error));
     }
@@ -174,10 +186,13 @@ mv_status search_propose(bayes_search *search, double *position, mv_error *error
         region_draw(&search->region, &search->random, position);
         mv_genomes_snap(search->problem, position);
     }
-    const double top = leaders > 0 ? -search->leaders->key : -INFINITY;
-    region_step(&search->region, top,
-                search->merit.by_score ? 0.01 * fabs(top) : 0.1 * fabs(top) + 0.003,
-                search->model.scales, &search->random);
+    const region_news news = {
+        .top = leaders > 0 ? -search->leaders->key : -INFINITY,
+        .best = memory_count(memory) > 0 ? search->merits[best] : -INFINITY,
+        .position = memory_count(memory) > 0 ? memory_at(memory, best)->position : position,
+        .scales = search->model.scales,
+        .margins = !search->merit.by_score};
+    region_step(&search->region, &news, &search->random);
     if (memory_count(memory) == memory->room && memory_find(memory, position) == memory->room) {
         memory_make_room(memory, search->model.scales, search->merits, search->steps);
     }
@@ -228,7 +243,7 @@ mv_status search_learn(bayes_search *search, const double *position, const mv_te
     MV_TRY(*claim ? merit_meets(&search->merit, position, memory_outputs(&search->memory, index),
                                 0.0, claim, error)
                   : MV_OK);
-    *claim = *claim && fit(search);
+    *claim = *claim && fit(search, false);
     return *claim ? seems_to_meet(search, index, claim, error) : MV_OK;
 }
 

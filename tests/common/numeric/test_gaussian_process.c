@@ -59,7 +59,8 @@ static void it_passes_through_its_samples_and_knows_nothing_far_away(void **stat
     }
     assert_close(mv_gp_predict(gp, (const double[]){1e3, 0, 0}, values, slopes, NULL), 1, 1e-12);
     assert_close(values[0], gp->means[0], 1e-12);
-    const double distance = hypot(hypot(2 * (gp->positions[0] - gp->positions[1]), gp->positions[COUNT] - gp->positions[COUNT + 1]),
+    const double distance = hypot(hypot(2 * (gp->positions[0] - gp->positions[1]),
+                                        gp->positions[COUNT] - gp->positions[COUNT + 1]),
                                   (gp->positions[2 * COUNT] - gp->positions[2 * COUNT + 1]) / 2);
     assert_close(gp->factor[COUNT], (1 + distance) * exp(-distance), 1e-9);
 }
@@ -90,16 +91,19 @@ static void the_likelihood_has_the_slope_that_it_states(void **state) {
     for (size_t k = 0; k <= DIMENSIONS; k++) {
         double scales[DIMENSIONS + 1] = {2, 1, 0.5};
         scales[k] *= exp(STEP);
-        assert_close((fit(gp, scales, 0.01 + STEP * (k == DIMENSIONS)) - before) / STEP, slope[k], 1e-3 * (1 + fabs(slope[k])));
+        assert_close((fit(gp, scales, 0.01 + STEP * (k == DIMENSIONS)) - before) / STEP, slope[k],
+                     1e-3 * (1 + fabs(slope[k])));
     }
 }
 
 static void the_nearest_step_is_a_multiple_within_the_range(void **state) {
     mv_random random = test_random("steps");
     for (size_t round = 0; round < 2000; round++) {
-        const double step = pow(10, mv_random_between(&random, -6, 0)), low = mv_random_between(&random, -2, 2);
+        const double step = pow(10, mv_random_between(&random, -6, 0)),
+                     low = mv_random_between(&random, -2, 2);
         const mv_range range = {low, low + step * mv_random_between(&random, 1, 30)};
-        const double volts = mv_random_between(&random, range.low, range.high), applied = mv_nearest_step(volts, step, range);
+        const double volts = mv_random_between(&random, range.low, range.high),
+                     applied = mv_nearest_step(volts, step, range);
         assert_true(applied >= range.low && applied <= range.high && fabs(applied - volts) <= step);
         assert_close(remainder(applied, step), 0, 1e-11);
         assert_true(mv_nearest_step(applied, step, range) == applied);

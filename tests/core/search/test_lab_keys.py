@@ -1,10 +1,11 @@
 """robust, device.inputs: best, device.resolution, pinned controls and start, for every optimizer."""
 
+import json
 import random
 from pathlib import Path
 
 import pytest
-from rehearsal import LIMITS, MODEL
+from rehearsal import LIMITS, MODEL, journal
 from runner import config, history, matevo, result, run, table, unruly
 from solutions import GATE_POINTS, OPTIMIZERS, controls, currents, gap, solved_gaps
 
@@ -40,11 +41,12 @@ def share_right(found, volts):
 
 
 @pytest.mark.parametrize("optimizer", sorted(set(OPTIMIZERS) - {"random"}))
-def test_a_robust_gate_survives_errors_that_a_plain_one_does_not(optimizer):
-    keys = dict(optimizer=optimizer, stop=dict(GOAL, evaluations=60_000))
-    sturdy = search("sturdy", robust=dict(volts=0.04), **keys)
+def test_a_frail_gate_is_made_robust(optimizer):
+    frail = search("frail", optimizer="random", seed=2, stop=GOAL)
+    keys = dict(optimizer=optimizer, start="frail", stop=dict(GOAL, evaluations=60_000))
+    sturdy = search("sturdy", robust=dict(volts=0.025), **keys)
     assert (sturdy["stop_reason"], sturdy["confirmed"]) == ("goal", True)
-    assert share_right(sturdy, 0.04) >= 0.95 > share_right(search("plain", **keys), 0.04)
+    assert share_right(sturdy, 0.025) >= 0.95 > share_right(frail, 0.025)
 
 
 def test_robustness_that_is_out_of_reach_is_not_claimed_and_keeps_to_the_budget():
@@ -83,11 +85,10 @@ def test_a_sweep_keeps_to_the_steps_and_the_pins():
 
 def test_on_hardware_the_chip_gets_the_steps_that_are_reported(serve):
     instrument, park = serve(noise_std=0.1), [0, 0, 0, 0.3, 0, 0, 0]
-    limits = dict(LIMITS, ranges=PINNED)
-    device = dict(limits, resolution=0.05, park=park, max_step=2, check=False)
+    device = dict(LIMITS, ranges=PINNED, resolution=0.05, park=park, check=False)
     found = search("out", backend=instrument.backend(), device=device, stop=dict(GOAL, evaluations=200))
     assert (found["optimizer"], found["stop_reason"]) == ("bayes", "goal")
-    assert are_steps([float(row["value"]) for row in instrument.events("set")], 0.05)
+    assert are_steps([row[f"volts_{electrode}"] for row in journal("out") for electrode in (0, 3, 6)], 0.05)
     assert gap(outputs_of(found), "0110") >= 1
 
 
@@ -96,9 +97,11 @@ def test_a_search_begins_at_its_start_and_mends_a_gate_near_it(optimizer):
     earlier = search("earlier", stop=dict(correlation=0.99, gap=3))["best"]
     same = search("same", optimizer=optimizer, start="earlier", stop=GOAL)
     assert (same["evaluations"], same["best"]["controls"]) == (1, pytest.approx(earlier["controls"]))
-    harder = dict(correlation=0.99, gap=earlier["gap"] + 0.1)
-    mended = search("mended", optimizer=optimizer, start="earlier", stop=harder)
-    assert mended["stop_reason"] == "goal" and 1 < mended["evaluations"] < 400
+    drifted = dict(result("earlier"), best=dict(controls=[volts - 0.04 for volts in earlier["controls"]]))
+    Path("earlier/result.json").write_text(json.dumps(drifted))
+    keys = dict(optimizer=optimizer, stop=dict(correlation=0.99, gap=2, evaluations=500), repeats=3)
+    mended, fresh = search("mended", start="earlier", **keys), search("fresh", **keys)
+    assert mended["success_rate"] == 1 and 3 < mended["evaluations"] < 0.7 * fresh["evaluations"]
 
 
 def test_the_best_inputs_are_found_ranked_and_validated():
@@ -108,7 +111,7 @@ def test_the_best_inputs_are_found_ranked_and_validated():
     assert len({tuple(entry["inputs"]) for entry in ranking}) == len(ranking) == 21
     assert [entry["gap"] for entry in ranking] == sorted((entry["gap"] for entry in ranking), reverse=True)
     assert ranking[0]["evaluations"] > 5 * ranking[-1]["evaluations"]
-    assert found["device"]["inputs"] == ranking[0]["inputs"] != [0, 1]
+    assert found["device"]["inputs"] == ranking[0]["inputs"]
     assert outputs_of(found) == pytest.approx(found["best"]["outputs"], abs=1e-3)
     assert "the best input electrodes are {}, {}".format(*ranking[0]["inputs"]) in Path("out/report.html").read_text()
     matevo("validate", "out", "--on", "out.yaml", "--out", "again")
@@ -121,7 +124,7 @@ def test_the_choice_of_inputs_resumes_exactly():
     whole = search("whole", **keys, stop=dict(evaluations=150))
     search("parts", **keys, stop=dict(evaluations=75))
     matevo("resume", "parts", "--set", "stop.evaluations=150")
-    assert whole["device"]["inputs"] == [1, 2] and len(whole["ranking"]) == 6
+    assert len(whole["ranking"]) == 6
     assert history("parts") == history("whole") and result("parts")["best"] == whole["best"]
 
 

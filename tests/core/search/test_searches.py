@@ -72,7 +72,7 @@ RESUMED = {
     "probes": dict(task=XOR, optimizer="bayes", robust=dict(volts=0.3)),
     "mini-batches": dict(task=RING, optimizer=dict(plugin="adam", batch_size=8, starts=2)),
     "behaviours": dict(task=RING, optimizer=dict(plugin="atlas", population=8)),
-    "labellings": dict(task=capacity([5, 7]), optimizer="atlas"),
+    "labellings": dict(task=capacity([3, 7]), optimizer="atlas"),
 }
 
 
@@ -93,7 +93,7 @@ def test_a_resumed_run_equals_one_that_never_stopped(name, noise):
 
 @pytest.mark.parametrize("model, backend", [("hopping", ONE_THREAD), (MLP, "blas")])
 def test_every_solution_in_the_atlas_holds(model, backend):
-    found = search("out", 30, model, backend, task=capacity(6), optimizer="atlas")
+    found = search("out", 40, model, backend, task=capacity(6), optimizer="atlas")
     gaps = solved_gaps("out", model, CAPACITY_POINTS[:6])
     assert len(gaps) == found["capacity"][0]["solved"] >= 30
     for row in table("out/atlas.csv"):

@@ -9,11 +9,12 @@ int main(int count, char **arguments) {
         return 2;
     }
     const bool atlas = strcmp(arguments[1], "atlas") == 0;
-    driver search = {.device = waves,
-                     .problem = {.control_count = MIN(g_ascii_strtoull(arguments[2], NULL, 10), MOST_CONTROLS),
-                                 .points = atlas ? 8 : 4,
-                                 .labelling_gap = atlas ? 9 : 0},
-                     .range = {-1, 1}};
+    driver search = {
+        .device = waves,
+        .problem = {.control_count = MIN(g_ascii_strtoull(arguments[2], NULL, 10), MOST_CONTROLS),
+                    .points = atlas ? 8 : 4,
+                    .labelling_gap = atlas ? 9 : 0},
+        .range = {-1, 1}};
     if (!atlas) {
         driver_aim(&search, (const double[]){0, 1, 1, 0}, 11);
     }
@@ -22,7 +23,8 @@ int main(int count, char **arguments) {
     const size_t before = search.evaluations;
     const clock_t began = clock();
     driver_reach(&search, INFINITY, atlas ? 1000 : 150);
-    printf("%g\n", 1e3 * (double)(clock() - began) / CLOCKS_PER_SEC / (double)(search.evaluations - before));
+    printf("%g\n", 1e3 * (double)(clock() - began) / CLOCKS_PER_SEC /
+                       (double)(search.evaluations - before));
     driver_close(&search);
     return 0;
 }

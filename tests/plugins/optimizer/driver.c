@@ -2,7 +2,8 @@
 
 #include "common/system/state.h"
 
-static mv_status first_output(void *context, size_t genomes, const double *controls, const double *outputs, double *scores, mv_error *error) {
+static mv_status first_output(void *context, size_t genomes, const double *controls,
+                              const double *outputs, double *scores, mv_error *error) {
     const mv_problem *problem = context;
     for (size_t i = 0; i < genomes; i++) {
         scores[i] = outputs[i * problem->points * problem->readouts];

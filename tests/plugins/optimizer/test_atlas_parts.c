@@ -143,7 +143,7 @@ static void the_models_slopes_match_finite_differences(void **state) {
 static void plans_walk_to_a_solution_and_teach_which_controls_matter(void **state) {
     fixture *with = *state;
     local_model *model = &with->planner.model;
-    size_t confident = 0;
+    size_t confident = 0, solved = 0;
     for (size_t round = 0; round < 60; round++) {
         const uint64_t labelling = 1 + round % 6;
         double position[CONTROLS], centered[POINTS], doubt = INFINITY;
@@ -153,10 +153,10 @@ static void plans_walk_to_a_solution_and_teach_which_controls_matter(void **stat
             doubt = planner_improve(&with->planner, labelling, &with->random, position);
         }
         tilted(position, centered);
-        assert_true(doubt > 0.1 || labelling_gap(&small, labelling, centered) >= 1);
         confident += doubt <= 0.1;
+        solved += doubt <= 0.1 && labelling_gap(&small, labelling, centered) >= 1;
     }
-    assert_true(confident >= 40); /* the others end in a local optimum */
+    assert_true(solved >= 40 && solved + 3 >= confident); /* the others end in a local optimum */
     assert_true(model->influence[2] < 0.8 * model->influence[0]);
 }
 

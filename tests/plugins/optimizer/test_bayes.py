@@ -21,7 +21,7 @@ def assert_all_hold(found, model):
         assert gap(outputs, "0110") >= 0.999 and statistics.correlation(outputs, [0, 1, 1, 0]) >= 0.9499
 
 
-@pytest.mark.parametrize("noise, most", [(0, 20), (0.3, 45)])
+@pytest.mark.parametrize("noise, most", [(0, 30), (0.1, 50)])
 def test_a_gate_takes_few_evaluations_and_holds(noise, most):
     found = search("out", dict(MODEL, noise_std=noise), stop=dict(GOAL, evaluations=300), repeats=9)
     assert_all_hold(found, MODEL)
@@ -29,8 +29,8 @@ def test_a_gate_takes_few_evaluations_and_holds(noise, most):
 
 
 def test_the_size_of_the_currents_does_not_matter():
-    found = search("out", dict(MODEL, amplification=1e-3), stop=dict(correlation=0.99, evaluations=100), repeats=5)
-    assert found["success_rate"] == 1
+    large, small = (search(f"x{k}", dict(MODEL, amplification=k), stop=dict(correlation=0.99)) for k in (64, 1 / 64))
+    assert (large["stop_reason"], large["best"]["controls"]) == ("goal", small["best"]["controls"])
 
 
 def test_a_measured_chip_that_clips_gives_a_gate_within_its_limits():

@@ -36,7 +36,8 @@ static int add_every_optimizer(void **state) {
     return 0;
 }
 
-static void open_variant(driver *search, const variant *kind, test_device *device, size_t controls) {
+static void open_variant(driver *search, const variant *kind, test_device *device,
+                         size_t controls) {
     *search = (driver){.device = device,
                        .problem = {.control_count = controls,
                                    .points = G_N_ELEMENTS(targets),
@@ -130,7 +131,8 @@ static double partly_usable(driver *search, const double *controls, double *outp
 
 static void unusable_genomes_do_not_mislead(void **state) {
     for (size_t i = 0; variants[i].yaml; i++) {
-        if (variants[i].labelling_gap > 0 || variants[i].scored || strcmp(variants[i].yaml, "random") == 0) {
+        if (variants[i].labelling_gap > 0 || variants[i].scored ||
+            strcmp(variants[i].yaml, "random") == 0) {
             continue;
         }
         driver search;
