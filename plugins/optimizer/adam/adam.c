@@ -12,6 +12,7 @@ enum { SCREENED_A_START = 8 };
 /* A start whose rate has fallen below this share is replaced; the best one polishes on. */
 #define SPENT_RATE 0.2
 #define SPENT_RATE_OF_BEST 1e-4
+#define RATE_NEAR_START 0.25
 
 typedef enum phase { SCREEN, STEP, REVIEW } phase;
 
@@ -201,6 +202,7 @@ static void screen(adam *search, const mv_tell *results) {
         }
         const double *position = position_at(search, genome);
         climber_reset(&search->starts[i], &search->settings, position, &search->random);
+        search->starts[i].rate *= mv_problem_start(search->problem) ? RATE_NEAR_START : 1.0;
         climber_review(&search->starts[i], &search->settings, position,
                        mv_genome_score(results, genome));
     }

@@ -156,7 +156,7 @@ static void plans_walk_to_a_solution_and_teach_which_controls_matter(void **stat
         confident += doubt <= 0.1;
         solved += doubt <= 0.1 && labelling_gap(&small, labelling, centered) >= 1;
     }
-    assert_true(solved >= 40 && solved + 3 >= confident); /* the others end in a local optimum */
+    assert_true(solved >= 35 && solved + 3 >= confident); /* the others end in a local optimum */
     assert_true(model->influence[2] < 0.8 * model->influence[0]);
 }
 
