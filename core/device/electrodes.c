@@ -180,7 +180,7 @@ bool mv_device_chooses_inputs(const mv_device *device) {
 mv_status mv_device_layouts(mv_device *device, size_t inputs, size_t most,
                             const mv_layout **layouts, size_t *count, mv_error *error) {
     const size_t electrodes = device->info.electrodes;
-    size_t open[MV_MAX_ELECTRODES], picks[MV_MAX_ELECTRODES], open_count = 0;
+    size_t open[MV_MAX_ELECTRODES] = {0}, picks[MV_MAX_ELECTRODES] = {0}, open_count = 0;
     for (size_t i = 0; i < electrodes; i++) {
         picks[i] = open[open_count] = i;
         open_count += !is_pinned(device, i);

@@ -268,7 +268,7 @@ static mv_status try_best(mv_search *search, mv_error *error) {
         return MV_OK;
     }
     MV_TRY(mv_search_confirm(search, best, &search->points, &search->required, error));
-    if (search->claimed && search->claimer->refuse &&
+    if (search->claimed && search->claimer && search->claimer->refuse &&
         !mv_search_meets(search, best, &search->required)) {
         search->claimer->refuse(search->optimizer->self,
                                 best->found && best->times > 0 ? best->outputs : NULL,

@@ -10,7 +10,8 @@
 extern const mv_guide mv_twin_guide; /* its owner is an mv_twin */
 
 /* The twin's own figures for a search's genome, as mv_twin_describe takes them. */
-mv_status mv_twin_predict(mv_twin *twin, const mv_search *search, const double *controls, json_t **predicted, mv_error *error);
+mv_status mv_twin_predict(mv_twin *twin, const mv_search *search, const double *controls,
+                          json_t **predicted, mv_error *error);
 
 /* The rest is for the guide's own files. */
 
@@ -23,8 +24,8 @@ typedef struct mv_candidate {
 
 /* What the twin makes of a candidate, if it is as wrong there as on those readings. */
 typedef struct mv_prospect {
-    double doubt; /* nA */
-    double score; /* higher is better; -infinity if it is unusable */
+    double doubt;   /* nA */
+    double score;   /* higher is better; -infinity if it is unusable */
     bool promising; /* it meets the goal; with none, it reads every point right */
 } mv_prospect;
 
@@ -39,15 +40,18 @@ typedef struct mv_stand_in {
 } mv_stand_in;
 
 /* stand_in.c. Takes at most `points` points. It must stay where it is, and lasts until a refit. */
-void mv_stand_in_init(mv_stand_in *stand_in, mv_twin *twin, const mv_search *search, size_t points, mv_random *random);
-void mv_stand_in_clear(mv_stand_in *stand_in);
+void mv_stand_in_init(mv_stand_in *self, mv_twin *twin, const mv_search *search, size_t points,
+                      mv_random *random);
+void mv_stand_in_clear(mv_stand_in *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(mv_stand_in, mv_stand_in_clear)
 
-mv_status mv_stand_in_judge(mv_stand_in *stand_in, const mv_candidate *candidate, mv_prospect *prospect, mv_error *error);
+mv_status mv_stand_in_judge(mv_stand_in *self, const mv_candidate *candidate, mv_prospect *prospect,
+                            mv_error *error);
 
 /* Runs the config's optimizer for so many iterations, under noise of `doubt`. Unless it finds
  * nothing usable, it sets `controls`. */
-mv_status mv_stand_in_search(mv_stand_in *stand_in, mv_aim aim, uint64_t iterations, double doubt, double *controls, mv_error *error);
+mv_status mv_stand_in_search(mv_stand_in *self, mv_aim aim, uint64_t iterations, double doubt,
+                             double *controls, mv_error *error);
 
 /* Draws `count` different points, with both classes among them if there are two. */
 void mv_points_draw(const mv_search *search, size_t count, mv_random *random, size_t *picks);

@@ -20,7 +20,7 @@ mv_status mv_config_check(mv_config *config, const mv_option *options, const mv_
 mv_config *mv_config_copy(const mv_config *config);
 /* `value` is NULL for none. It is of mv_config_tree, or of a config that outlives this one. */
 void mv_config_set(mv_config *copy, const char *dotted, const mv_value *value);
-mv_tree *mv_config_tree(mv_config *copy);
+mv_tree *mv_config_tree(mv_config *config);
 /* If a top-level section such as "sweep" is left out, adds it with its defaults, or refuses if it
  * has required keys. */
 mv_status mv_config_add_section(mv_config *copy, const char *name, mv_error *error);

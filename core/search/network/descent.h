@@ -51,27 +51,27 @@ typedef struct mv_descent {
 } mv_descent;
 
 /* Close it even after a failure. */
-mv_status mv_descent_open(mv_descent *descent, mv_network_experiment *experiment,
-                          mv_descent_plan plan, uint64_t seed, mv_error *error);
-void mv_descent_close(mv_descent *descent);
+mv_status mv_descent_open(mv_descent *self, mv_network_experiment *experiment, mv_descent_plan plan,
+                          uint64_t seed, mv_error *error);
+void mv_descent_close(mv_descent *self);
 
 /* Draws the starts, unless a state is loaded. */
-mv_status mv_descent_begin(mv_descent *descent, mv_error *error);
+mv_status mv_descent_begin(mv_descent *self, mv_error *error);
 
 /* Begins again from these values alone, with another schedule. */
-void mv_descent_restart(mv_descent *descent, const float *from, uint64_t epochs, double rate);
+void mv_descent_restart(mv_descent *self, const float *from, uint64_t epochs, double rate);
 
 /* Learns from one batch. It leaves the network with that start's values. */
-mv_status mv_descent_step(mv_descent *descent, mv_error *error);
+mv_status mv_descent_step(mv_descent *self, mv_error *error);
 
 /* The start that did best in the last whole epoch. */
-const mv_descent_start *mv_descent_leader(const mv_descent *descent);
-double mv_descent_rate(const mv_descent *descent);
-double mv_descent_epochs(const mv_descent *descent); /* with the part of one in hand */
+const mv_descent_start *mv_descent_leader(const mv_descent *self);
+double mv_descent_rate(const mv_descent *self);
+double mv_descent_epochs(const mv_descent *self); /* with the part of one in hand */
 
 /* Gives the network, in its own storage, the best values so far. */
-void mv_descent_take_best(const mv_descent *descent);
+void mv_descent_take_best(const mv_descent *self);
 
-void mv_descent_transfer(mv_descent *descent, mv_state *state);
+void mv_descent_transfer(mv_descent *self, mv_state *state);
 
 #endif

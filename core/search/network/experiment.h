@@ -19,25 +19,24 @@ typedef struct mv_network_experiment {
 
 /* Close it even after a failure. */
 mv_status mv_network_experiment_open(mv_runtime *runtime, const mv_config *config,
-                                     mv_network_experiment *experiment, mv_error *error);
+                                     mv_network_experiment *self, mv_error *error);
 /* Lets inputs in volts reach a first layer of devices as they are. Repeat it if the network's
  * ranges change. */
 mv_status mv_network_experiment_place(mv_network_experiment *self, mv_error *error);
-void mv_network_experiment_close(mv_network_experiment *experiment);
+void mv_network_experiment_close(mv_network_experiment *self);
 
 /* Refuses a criterion without a gradient. */
-mv_status mv_network_experiment_check_gradient(const mv_network_experiment *experiment,
-                                               mv_error *error);
+mv_status mv_network_experiment_check_gradient(const mv_network_experiment *self, mv_error *error);
 
 /* The criterion, in its own sign, on `count` x width outputs. Unless `by_outputs` is NULL, it gets
  * the derivatives, and `by_controls` those by the network's values, or 0 where they are no
  * controls. */
-mv_status mv_network_score(mv_network_experiment *experiment, size_t count, const double *outputs,
+mv_status mv_network_score(mv_network_experiment *self, size_t count, const double *outputs,
                            const double *targets, double *score, double *by_outputs,
                            float *by_controls, mv_error *error);
 
 /* Whether `by_controls` can be other than 0. */
-bool mv_network_score_reads_controls(const mv_network_experiment *experiment);
+bool mv_network_score_reads_controls(const mv_network_experiment *self);
 
 /* reader.c */
 typedef struct mv_network_reader {
@@ -64,7 +63,8 @@ mv_status mv_network_reader_sample(mv_network_reader *reader, const mv_points *p
                                    double **outputs, double **targets, mv_error *error);
 
 /* assess.c. Sets the network's statistics from at most so many training rows, and then the
- * solution's fitness, quality and training figures, threshold included. With `statistics` false, those stay. */
+ * solution's fitness, quality and training figures, threshold included. With `statistics` false,
+ * those stay. */
 mv_status mv_network_calibrate(mv_network_experiment *experiment, size_t rows, bool statistics,
                                uint64_t number, mv_solution *solution, mv_error *error);
 
