@@ -2,4 +2,3 @@
 # To compare with one search for each labelling, add --set optimizer=genetic --set task.points=6.
 name: capacity
 task: {kind: capacity, points: [4, 6, 8], gap: 0.5}
-loop: {plugin: while, max_iterations: 100}

@@ -10,7 +10,7 @@ TARGETS = [
     ("dnpu-2022", 6, {47: 2_200}),
     ("dnpu-2022", 8, {130: 3_000, 170: 100_000}),
 ]
-BUDGET = {6: 1_500, 8: 5_000}  # a seed that needs more counts as infinite
+BUDGET = {6: 500, 8: 2_000}  # a seed that needs more counts as infinite
 
 
 def work_rows():

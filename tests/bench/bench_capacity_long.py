@@ -23,7 +23,7 @@ def rows():
     for name, options, inputs, points, gap in CASES:
         case = dict(model=chip(name, **options), inputs=inputs, points=points, gap=gap)
         original = Capacity(**case, optimizer="genetic", iterations=100, seed=1)
-        runs = [Capacity(**case, budget=5_000, seed=seed) for seed in SEEDS]
+        runs = [Capacity(**case, budget=3_000, seed=seed) for seed in SEEDS]
         failing += sum(run.failing for run in runs)
         label = "".join(f" {key} {value}" for key, value in options.items())
         title = f"{name}{label}, {list(inputs)}, {points} points, {gap:g} nA"
@@ -31,11 +31,11 @@ def rows():
         yield Row(f"{title}: genetic", original.solved, "solved", note=note)
         needed = [run.evaluations_to(original.solved - original.failing) for run in runs]
         yield median_row("  atlas: evaluations to solve as many as hold", needed)
-        yield median_row("  atlas: in 5,000 evaluations", [run.solved for run in runs], "solved")
+        yield median_row("  atlas: in 3,000 evaluations", [run.solved for run in runs], "solved")
     blind = dict(plugin="atlas", scouts=0)
     runs = [Capacity(chip("dnpu-2020"), 8, budget=50_000, optimizer=blind, seed=s) for s in SEEDS]
     needed = [run.evaluations_to(174) for run in runs]
     yield median_row("dnpu-2020, 8 points: evaluations to solve 174 with no scouts", needed)
-    long = Capacity(chip("dnpu-2022"), 8, budget=100_000, seed=1)
-    yield Row("dnpu-2022, 8 points: atlas in 100,000", long.solved, "solved", at_least=170)
+    long = Capacity(chip("dnpu-2022"), 8, budget=20_000, seed=1)
+    yield Row("dnpu-2022, 8 points: atlas in 20,000", long.solved, "solved", at_least=170)
     yield Row("solutions of atlas that fail when evaluated again", failing + long.failing, at_most=0)

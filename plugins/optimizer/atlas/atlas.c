@@ -18,13 +18,13 @@ static const mv_option options[] = {
      "names what outputs do: `binary` for truth tables, `projection` for behaviours on many points",
      .fallback = "binary", .kind = MV_HASHER},
     {"population", MV_OPTION_INT,
-     "new genomes in each iteration; without it, 6 rising to at most 128 for labellings, and 26 "
+     "new genomes in each iteration; without it, 4 rising to at most 128 for labellings, and 26 "
      "for behaviours",
      .min = 1, .max = 10000},
     {"scouts", MV_OPTION_INT,
      "local models searched for each genome measured; more save measurements, and 0 leaves only "
      "random steps",
-     .fallback = "3", .max = 100},
+     .fallback = "5", .max = 100},
     {"remeasure", MV_OPTION_INT,
      "under noise, the most readings spent on confirming one genome; more confirm narrower gaps",
      .fallback = "16", .min = 2, .max = 10000},

@@ -6,7 +6,7 @@
 #include "steps.h"
 #include "strategy.h"
 
-enum { FIRST_SAMPLES = 28, SMALLEST_BATCH = 6, LARGEST_BATCH = 128 };
+enum { FIRST_SAMPLES = 28, SMALLEST_BATCH = 4, LARGEST_BATCH = 128 };
 #define BLIND_SHARE 0.02
 
 typedef struct labelling_search {
@@ -58,7 +58,7 @@ static void destroy(void *self) {
 static size_t batch_size(const labelling_search *search) {
     const atlas_archive *archive = search->knowledge.archive;
     const uint64_t known = search->knowledge.samples.added;
-    const uint64_t size = MIN(known / 36, (archive->entries->len - archive->solved) / 3);
+    const uint64_t size = MIN(known / 64, (archive->entries->len - archive->solved) / 3);
     return search->population ? search->population
                               : (size_t)CLAMP(size, SMALLEST_BATCH, LARGEST_BATCH);
 }

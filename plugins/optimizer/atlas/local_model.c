@@ -5,7 +5,8 @@
 #include <float.h>
 #include <glib.h>
 
-#define LENGTH_SCALE 3.0 /* in radii */
+enum { LEARNING_STEPS = 2 };
+#define LENGTH_SCALE 1.5 /* in radii */
 #define SMALLEST_RADIUS 1e-4
 #define NUGGET 1e-5          /* keeps the kernel matrix regular when samples coincide */
 #define INFLUENCE_RATE 0.006 /* the weight of one prediction in `influence` */
@@ -15,7 +16,7 @@ void local_model_init(local_model *model, const mv_problem *problem) {
     const size_t controls = problem->control_count, channels = sample_width(problem) + 1;
     *model = (local_model){.problem = problem,
                            .channels = channels,
-                           .wanted = CLAMP(7 * controls + 4, 12, MAX_NEIGHBOURS),
+                           .wanted = CLAMP(10 * controls + 4, 12, MAX_NEIGHBOURS),
                            .influence = g_new(double, controls),
                            .stretch = g_new(double, controls),
                            .values = g_new(double, channels),
@@ -49,7 +50,7 @@ static void gather(local_model *model, const atlas_samples *samples, const mv_ke
         }
         const double *outputs = samples_outputs(samples, index);
         model->clipped = model->clipped || sample_is_clipped(model->problem, outputs);
-        const double scale = pow(outputs_spread(model->problem, outputs) + 4.0 * gap, -0.4);
+        const double scale = 1.0 / sqrt(outputs_spread(model->problem, outputs) + 4.0 * gap);
         for (size_t channel = 0; channel < model->channels; channel++) {
             model->gp.samples[channel * count + i] =
                 scale * (channel < samples->width ? outputs[channel] : gap);
@@ -71,6 +72,18 @@ static double signal_variance(const local_model *model) {
     return 2.0 * squares / (double)(model->gp.count * width) + DBL_MIN;
 }
 
+/* Which controls matter differs from place to place, so each model takes steps towards the scales
+ * that its own neighbours make likeliest. */
+static void learn_scales(local_model *model) {
+    mv_gp *gp = &model->gp;
+    double *slope = model->slopes; /* the next prediction's to fill */
+    mv_gp_likelihood_slope(gp, 0, outputs_width(model->problem), slope);
+    for (size_t control = 0; control < gp->dimensions; control++) {
+        const double step = 4.0 * slope[control] / (double)gp->count;
+        gp->scales[control] *= isfinite(step) ? exp(CLAMP(step, -0.7, 0.7)) : 1.0;
+    }
+}
+
 bool local_model_fit(local_model *model, atlas_samples *samples, const double *center, double gap,
                      double noise) {
     for (size_t control = 0; control < samples->controls; control++) {
@@ -88,12 +101,18 @@ bool local_model_fit(local_model *model, atlas_samples *samples, const double *c
     for (size_t control = 0; control < samples->controls; control++) {
         gp->scales[control] = model->stretch[control] / (LENGTH_SCALE * model->radius);
     }
-    gather(model, samples, nearest, gap);
-    const double noise_share = noise > 0.0 ? noise * noise / signal_variance(model) : 0.0;
-    for (size_t i = 0; i < count; i++) {
-        gp->noise[i] = NUGGET + noise_share * gp->noise[i];
+    for (size_t round = 0;; round++) {
+        gather(model, samples, nearest, gap);
+        const double noise_share = noise > 0.0 ? noise * noise / signal_variance(model) : 0.0;
+        for (size_t i = 0; i < count; i++) {
+            gp->noise[i] = NUGGET + noise_share * gp->noise[i];
+        }
+        const bool fitted = mv_gp_fit(gp);
+        if (!fitted || round == LEARNING_STEPS) {
+            return fitted;
+        }
+        learn_scales(model);
     }
-    return mv_gp_fit(gp);
 }
 
 void local_model_predict(local_model *model, const double *position) {

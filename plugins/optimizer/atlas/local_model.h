@@ -1,7 +1,7 @@
 /* A Gaussian process fitted to the samples nearest to one position.
  *
  * Its channels are those of a sample and, last, the gap aimed at. Each sample's channels are
- * divided by a power of its spread, which keeps a region of large currents from drowning its
+ * divided by the root of its spread, which keeps a region of large currents from drowning its
  * neighbours; the gap is a channel so that it is scaled alike. */
 #ifndef MV_ATLAS_LOCAL_MODEL_H
 #define MV_ATLAS_LOCAL_MODEL_H

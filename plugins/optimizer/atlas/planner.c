@@ -6,10 +6,10 @@
 #include <float.h>
 #include <glib.h>
 
-#define REGION_SIZE 0.36 /* in radii of the model */
-#define JITTER 0.05      /* in region sizes: the uncertainty has no slope at a sample itself */
+#define REGION_SIZE 0.5 /* in radii of the model */
+#define JITTER 0.05     /* in region sizes: the uncertainty has no slope at a sample itself */
 /* Deviations are divided by this. Taken at face value, they send too many genomes far afield. */
-#define CONFIDENCE 4.0
+#define CONFIDENCE 3.2
 #define ENOUGH_PROGRESS 0.98
 enum { MAX_STEPS = 8, MAX_DIRECTIONS = 6 };
 

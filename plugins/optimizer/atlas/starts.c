@@ -42,9 +42,9 @@ void start_for_target(const atlas_knowledge *knowledge, const atlas_entry *targe
         labelling_bit(problem, mv_random_below(knowledge->random, problem->points));
     const atlas_entry *neighbour = archive_find(knowledge->archive, target->key ^ flip);
     const double choice = mv_random_uniform(knowledge->random);
-    if (choice < 0.15) {
+    if (choice < 0.1) {
         start_from_sample(knowledge, target->key, position);
-    } else if (choice < 0.85 && neighbour && archive_is_solved(knowledge->archive, neighbour)) {
+    } else if (choice < 0.9 && neighbour && archive_is_solved(knowledge->archive, neighbour)) {
         memcpy(position, neighbour->best, bytes);
     } else {
         memcpy(position, target->closest, bytes);

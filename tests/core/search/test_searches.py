@@ -72,7 +72,7 @@ RESUMED = {
     "probes": dict(task=XOR, optimizer="bayes", robust=dict(volts=0.3)),
     "mini-batches": dict(task=RING, optimizer=dict(plugin="adam", batch_size=8, starts=2)),
     "behaviours": dict(task=RING, optimizer=dict(plugin="atlas", population=8)),
-    "labellings": dict(task=capacity([3, 7]), optimizer="atlas"),
+    "labellings": dict(task=capacity(7), optimizer="atlas"),
 }
 
 

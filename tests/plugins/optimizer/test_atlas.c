@@ -112,9 +112,9 @@ static double saturating_waves(driver *search, const double *controls, double *o
 static void plans_keep_within_known_clipping_limits(void **state) {
     driver search = seeker(6, 1);
     search.device = saturating_waves;
-    const size_t unaware = solve(search, "atlas", 400);
+    const size_t unaware = solve(search, "atlas", 200);
     search.problem.clipping = &(mv_range){-6, 6};
-    const size_t aware = solve(search, "atlas", 400);
+    const size_t aware = solve(search, "atlas", 200);
     assert_true(aware > unaware * 5 / 4);
 }
 
