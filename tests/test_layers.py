@@ -50,5 +50,12 @@ def test_the_outer_parts_do_not_reach_into_the_core():
 
 
 def test_each_folder_of_source_has_its_own_tests():
-    folders = [*LEVELS, *(path.relative_to(SOURCE) for path in [*SOURCE.glob("common/*/"), *SOURCE.glob("plugins/*/")] if path.is_dir())]
+    folders = [
+        *LEVELS,
+        *(
+            path.relative_to(SOURCE)
+            for path in [*SOURCE.glob("common/*/"), *SOURCE.glob("plugins/*/")]
+            if path.is_dir()
+        ),
+    ]
     assert [folder for folder in folders if not any((SOURCE / "tests" / folder).rglob("test_*"))] == []

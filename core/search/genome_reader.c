@@ -76,7 +76,7 @@ mv_status mv_genome_reader_shifted(mv_genome_reader *reader, const mv_points *po
 static mv_status read_astray(mv_reader *reader, const mv_points *points, double volts,
                              double *outputs, mv_error *error) {
     mv_genome_reader *self = (mv_genome_reader *)reader;
-    double offsets[MV_MAX_ELECTRODES];
+    double offsets[MV_MAX_ELECTRODES] = {0};
     for (size_t i = 0; i < self->experiment->info->electrodes; i++) {
         offsets[i] = volts * mv_random_normal(&reader->random);
     }

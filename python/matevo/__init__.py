@@ -19,9 +19,7 @@ else:
     # Names are imported at their first use, so that the command does not wait for NumPy.
     def __getattr__(name):
         for part in ("_serve", "_errors", "_session", "_results", "_functions", "_jobs", "_device"):
-            if name in __all__ and hasattr(
-                module := importlib.import_module(f"matevo.{part}"), name
-            ):
+            if name in __all__ and hasattr(module := importlib.import_module(f"matevo.{part}"), name):
                 return globals().setdefault(name, getattr(module, name))
         raise AttributeError(f"module 'matevo' has no attribute '{name}'")
 

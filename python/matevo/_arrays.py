@@ -42,8 +42,5 @@ def _essence(shape: tuple[int, ...]) -> list[int]:
 def rows_of(given: Any, width: int, what: str, each: str) -> Array:
     array = reals(given, what)
     if array.shape[-1:] != (width,):
-        raise BadInput(
-            f"{what} have the shape {array.shape}, but the last axis must hold {width}: "
-            f"one for each {each}"
-        )
+        raise BadInput(f"{what} have the shape {array.shape}, but the last axis must hold {width}: one for each {each}")
     return array

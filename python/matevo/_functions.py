@@ -35,9 +35,7 @@ class Signature:
         parameters = list(signature.parameters.values())
         self.arrays = 0
         for each, usual in zip(parameters, ARRAYS[kind]):
-            if each.kind > each.POSITIONAL_OR_KEYWORD or (
-                each.default is not each.empty and each.name != usual
-            ):
+            if each.kind > each.POSITIONAL_OR_KEYWORD or (each.default is not each.empty and each.name != usual):
                 break
             self.arrays += 1
         if self.arrays == 0:
@@ -181,8 +179,7 @@ def model(
     limits = reals(ranges, "ranges")
     if limits.shape[1:] != (2,) or not 1 <= len(limits) <= MOST_ELECTRODES:
         raise BadInput(
-            f"ranges must hold a (low, high) for each of 1 to {MOST_ELECTRODES} electrodes, "
-            "such as [(-1, 1)] * 7"
+            f"ranges must hold a (low, high) for each of 1 to {MOST_ELECTRODES} electrodes, such as [(-1, 1)] * 7"
         )
     if readouts not in range(1, MOST_READOUTS + 1):
         raise BadInput(f"readouts must be from 1 to {MOST_READOUTS}, not {readouts!r}")

@@ -37,30 +37,22 @@ def _start(job: str, config: Config, out: File | None, set: Overrides, quiet: bo
         return _perform(session, _core.start, job, _encoded(out))
 
 
-def run(
-    config: Config, out: File | None = None, *, set: Overrides = None, quiet: bool = False
-) -> Result:
+def run(config: Config, out: File | None = None, *, set: Overrides = None, quiet: bool = False) -> Result:
     """Searches for the voltages that compute the config's task, or trains its network."""
     return _start("run", config, out, set, quiet)
 
 
-def sweep(
-    config: Config, out: File | None = None, *, set: Overrides = None, quiet: bool = False
-) -> Result:
+def sweep(config: Config, out: File | None = None, *, set: Overrides = None, quiet: bool = False) -> Result:
     """Scores every genome of a grid."""
     return _start("sweep", config, out, set, quiet)
 
 
-def sample(
-    config: Config, out: File | None = None, *, set: Overrides = None, quiet: bool = False
-) -> Result:
+def sample(config: Config, out: File | None = None, *, set: Overrides = None, quiet: bool = False) -> Result:
     """Measures the device across its ranges, for `train`."""
     return _start("sample", config, out, set, quiet)
 
 
-def train(
-    config: Config, out: File | None = None, *, set: Overrides = None, quiet: bool = False
-) -> Result:
+def train(config: Config, out: File | None = None, *, set: Overrides = None, quiet: bool = False) -> Result:
     """Fits a surrogate to samples."""
     return _start("train", config, out, set, quiet)
 
@@ -72,9 +64,7 @@ def check(config: Config, *, set: Overrides = None) -> None:
         session.call(_core.check)
 
 
-def resume(
-    folder: File, *, set: Overrides = None, functions: Iterable[Function] = (), quiet: bool = False
-) -> Result:
+def resume(folder: File, *, set: Overrides = None, functions: Iterable[Function] = (), quiet: bool = False) -> Result:
     """Continues a job that was stopped, or extends a finished one.
 
     A function that it used is taken from `functions`, or else is the latest of that name."""

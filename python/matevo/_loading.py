@@ -60,10 +60,7 @@ def _execute(path: str, source: bytes) -> "Function":
     found = {each for each in found if each.__module__ == module.__name__} or found
     if len(found) != 1:
         names = ", ".join(sorted(each.name for each in found)) or "none"
-        raise BadInput(
-            f"it must have one function with @matevo.criterion(...) or @matevo.model(...), but "
-            f"has {names}"
-        )
+        raise BadInput(f"it must have one function with @matevo.criterion(...) or @matevo.model(...), but has {names}")
     return found.pop()
 
 

@@ -39,9 +39,7 @@ def from_json(value: Any) -> Any:
     if all(item is None or isinstance(item, (int, float)) for item in value):
         return numpy.array(value, dtype=float if None in value else None)
     items = [from_json(item) for item in value]
-    regular = all(
-        isinstance(item, numpy.ndarray) and item.shape == items[0].shape for item in items
-    )
+    regular = all(isinstance(item, numpy.ndarray) and item.shape == items[0].shape for item in items)
     return numpy.array(items) if regular else items
 
 

@@ -28,9 +28,7 @@ class Source:
             self.setter = given.set
             self.getter = getattr(given, "get", None) if getattr(given, "gettable", True) else None
         if not callable(self.setter) or not getattr(given, "settable", True):
-            raise BadInput(
-                f"source {electrode} cannot be set: give a parameter, a (getter, setter) or a setter"
-            )
+            raise BadInput(f"source {electrode} cannot be set: give a parameter, a (getter, setter) or a setter")
         if _unit(given) not in PER_VOLT:
             raise BadInput(f"source {electrode} is in {_unit(given)}, but must be in V, mV or uV")
         self.per_volt = PER_VOLT[_unit(given)]
@@ -55,9 +53,7 @@ def _meter(given: Any, readout: int) -> Callable[[], float]:
     return lambda: float(getter()) * scale
 
 
-def _answer(
-    verb: str, words: list[str], sources: list[Source], meters: list[Callable[[], float]]
-) -> list[float]:
+def _answer(verb: str, words: list[str], sources: list[Source], meters: list[Callable[[], float]]) -> list[float]:
     if verb == "get":
         return [source.get() for source in sources]
     if verb == "read":

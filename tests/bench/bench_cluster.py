@@ -32,8 +32,13 @@ def job_seconds(job, path, ranks):
 
 
 def scaling_rows():
-    search = dict(optimizer={"plugin": "genetic", "partition": [16, 240]}, loop={"plugin": "while", "max_iterations": 150})
-    for job, name, keys in (("run", "hopping run, pool 256", search), ("sweep", "hopping sweep", {"sweep": {"steps": 9}})):
+    search = dict(
+        optimizer={"plugin": "genetic", "partition": [16, 240]}, loop={"plugin": "while", "max_iterations": 150}
+    )
+    for job, name, keys in (
+        ("run", "hopping run, pool 256", search),
+        ("sweep", "hopping sweep", {"sweep": {"steps": 9}}),
+    ):
         path = config(task=XOR, backend=MPI, **keys)
         times = interleave({ranks: partial(job_seconds, job, path, ranks) for ranks in (1, 2)}, rounds=3)
         yield ratio_row(f"{name}: two ranks against one", times[1], times[2], at_least=1.8)
@@ -54,8 +59,13 @@ def memory_rows():
     for ranks in (2, 4):
         constant = peak_rank_bytes(ranks, 20)
         share = 8 * math.prod(TEN_MILLION) / ranks
-        yield Row(f"a rank's memory over its share, 10^7 cells, {ranks} ranks", (peak_rank_bytes(ranks, TEN_MILLION) - constant) / share,
-                  "x", at_most=1.3, note=f"beyond {constant / 2**20:.0f} MiB")
+        yield Row(
+            f"a rank's memory over its share, 10^7 cells, {ranks} ranks",
+            (peak_rank_bytes(ranks, TEN_MILLION) - constant) / share,
+            "x",
+            at_most=1.3,
+            note=f"beyond {constant / 2**20:.0f} MiB",
+        )
 
 
 def halo_times(axis, *cells, **options):
@@ -66,8 +76,13 @@ def halo_times(axis, *cells, **options):
 def halo_rows():
     for axis, edge in enumerate(("row", "column")):
         for cells, update, sendrecv in halo_times(axis, 8, 64, 1024, 16384):
-            yield Row(f"halo update against MPI_Sendrecv, {edge} of {cells:.0f} doubles", update / sendrecv,
-                      "x", at_most=1.5, note=f"{update:.3g} and {sendrecv:.3g} us")
+            yield Row(
+                f"halo update against MPI_Sendrecv, {edge} of {cells:.0f} doubles",
+                update / sendrecv,
+                "x",
+                at_most=1.5,
+                note=f"{update:.3g} and {sendrecv:.3g} us",
+            )
     for btl, name in (("vader", "shared memory"), ("tcp", "TCP on loopback")):
         (_, _, short), (cells, _, long) = halo_times(0, 1, 131072, btl=f"self,{btl}")
         yield Row(f"a short message, {name}", short, "us")

@@ -32,9 +32,7 @@ def measures(network, task, ask):
     for engine, modules in (("torch", []), ("onnxruntime", ["onnxruntime", "onnx"])):
         if peers.python("torch", *modules):
             settings = dict(file=network.path, task=task, threads=1, seconds=SECONDS)
-            found[engine] = partial(
-                ask, "forward", engine=engine, currents=f"{engine}.f64", **settings
-            )
+            found[engine] = partial(ask, "forward", engine=engine, currents=f"{engine}.f64", **settings)
     return found
 
 

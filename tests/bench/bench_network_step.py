@@ -76,9 +76,13 @@ def scaling_rows():
     yield ratio_row("64 nodes: two threads against one", times["one"], times["threads"], at_least=1.85)
     if HAVE_MPI:
         yield ratio_row("64 nodes: two ranks against one", times["one"], times["ranks"], at_least=1.7)
-    yield ratio_row("ten times the nodes: time / work", times["large"], [10 * time for time in times["one"]], at_most=1.15)
+    yield ratio_row(
+        "ten times the nodes: time / work", times["large"], [10 * time for time in times["one"]], at_most=1.15
+    )
     small, large = (peak_mib([PROGRAM, *arguments(nodes)]) for nodes in (64, 640))
-    yield Row("ten times the nodes: peak memory", large / small, "x", at_most=10, note=f"{small:.0f} and {large:.0f} MiB")
+    yield Row(
+        "ten times the nodes: peak memory", large / small, "x", at_most=10, note=f"{small:.0f} and {large:.0f} MiB"
+    )
 
 
 def rows():

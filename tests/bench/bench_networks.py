@@ -30,7 +30,11 @@ def linear_fit(model):
 def compared(name, accuracy, model, seeds=SEEDS, **target):
     """`accuracy` takes a model and a seed."""
     yield median_row(name, [100 * accuracy(model, seed) for seed in seeds], "%", **target)
-    yield median_row("  with the chip's best linear fit in its place", [100 * accuracy(linear_fit(model), seed) for seed in seeds], "%")
+    yield median_row(
+        "  with the chip's best linear fit in its place",
+        [100 * accuracy(linear_fit(model), seed) for seed in seeds],
+        "%",
+    )
 
 
 def trained(model, seed, **keys):
@@ -45,7 +49,9 @@ def rings(seeds=SEEDS):
         def accuracy(model, seed, keys=keys):
             return fresh_ring_accuracy(trained(model, seed, **keys)[0], 0.00625)
 
-        yield from compared(f"ring of gap 0.00625, 2-2-1 on {name}, fresh points", accuracy, chip(name), seeds, at_least=97)
+        yield from compared(
+            f"ring of gap 0.00625, 2-2-1 on {name}, fresh points", accuracy, chip(name), seeds, at_least=97
+        )
 
 
 def iris():

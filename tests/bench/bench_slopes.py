@@ -29,7 +29,9 @@ def growth_rows():
     work = {name: rows * (90 * electrodes + HIDDEN_WEIGHTS) for name, (electrodes, rows) in sizes.items()}
     times = interleave({name: with_slopes(size[0], ONE_THREAD, size[1]) for name, size in sizes.items()}, 3)
     empty = peak_mib(slopes_command(7, ONE_THREAD, 1, rounds=0))
-    memory = {name: peak_mib(slopes_command(size[0], ONE_THREAD, size[1], rounds=0)) - empty for name, size in sizes.items()}
+    memory = {
+        name: peak_mib(slopes_command(size[0], ONE_THREAD, size[1], rounds=0)) - empty for name, size in sizes.items()
+    }
     for name in ("rows", "electrodes"):
         expected = [time * work[name] / work["base"] for time in times["base"]]
         yield ratio_row(f"ten times the {name}: time / work", times[name], expected, at_most=1.15)

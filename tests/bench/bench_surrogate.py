@@ -3,7 +3,6 @@
 import io
 
 import numpy as np
-
 from harness import Row
 from runner import config, matevo, reference, run
 

@@ -40,7 +40,9 @@ def cell_nanoseconds(steps):
 
 
 def size_rows():
-    costs = interleave({"small": partial(cell_nanoseconds, MILLION), "large": partial(cell_nanoseconds, TEN_MILLION)}, rounds=2)
+    costs = interleave(
+        {"small": partial(cell_nanoseconds, MILLION), "large": partial(cell_nanoseconds, TEN_MILLION)}, rounds=2
+    )
     yield median_row("a cell of 10^7, with a trivial model", costs["large"], "ns")
     yield ratio_row("the cost of a cell, 10^7 against 10^6", costs["large"], costs["small"], at_most=1.15)
 

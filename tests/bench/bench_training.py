@@ -4,9 +4,8 @@ import itertools
 import subprocess
 from pathlib import Path
 
-import pytest
-
 import peers
+import pytest
 from harness import Row, interleave, median_row, peak_mib, ratio_row
 from runner import MATEVO, SOURCE, config, run
 

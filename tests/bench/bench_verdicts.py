@@ -71,7 +71,9 @@ def coverage():
         found = run(f"ring{seed}", **keys, task=task, seed=seed, loop=dict(max_iterations=8))
         best, ranges = found["best"], np.array(found["device"]["ranges"])
         outer = np.arange(20000) % 2
-        radius = np.sqrt(np.where(outer, random.uniform(0.75**2, 1, outer.size), random.uniform(0, 0.25**2, outer.size)))
+        radius = np.sqrt(
+            np.where(outer, random.uniform(0.75**2, 1, outer.size), random.uniform(0, 0.25**2, outer.size))
+        )
         angle = random.uniform(0, 2 * np.pi, outer.size)
         volts = np.empty((outer.size, 7))
         volts[:, found["device"]["controls"]] = best["controls"]

@@ -64,7 +64,5 @@ def seconds(function):
 
 def peak_mib(command):
     """The peak resident memory of a command. GNU time is the parent so that Python's is not counted."""
-    done = subprocess.run(
-        ["/usr/bin/time", "-f", "%M", *map(str, command)], check=True, capture_output=True, text=True
-    )
+    done = subprocess.run(["/usr/bin/time", "-f", "%M", *map(str, command)], check=True, capture_output=True, text=True)
     return int(done.stderr.split()[-1]) / 1024

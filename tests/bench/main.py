@@ -19,16 +19,13 @@ import peers
 import runner
 from harness import figure
 
-
 runner.PATIENCE = None
 
 
 def show(row):
     """Returns the verdict, which is empty for a figure with no target."""
     target = " ".join(
-        f"{sign} {limit:g}"
-        for sign, limit in ((">=", row.at_least), ("<=", row.at_most))
-        if limit is not None
+        f"{sign} {limit:g}" for sign, limit in ((">=", row.at_least), ("<=", row.at_most)) if limit is not None
     )
     verdict = ("met" if row.met else "MISSED") if target else ""
     line = f"  {row.name:<62} {figure(row.value):>11} {row.unit:<9} {target:<9} {verdict:<6}"

@@ -49,9 +49,7 @@ def onnx_forward(network, threads):
     model = helper.make_model_gen_version(graph, opset_imports=[helper.make_opsetid("", 17)])
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
-    session = onnxruntime.InferenceSession(
-        model.SerializeToString(), options, providers=["CPUExecutionProvider"]
-    )
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options, providers=["CPUExecutionProvider"])
     return lambda volts: session.run(None, {"volts": volts})[0]
 
 
@@ -87,9 +85,7 @@ def brainspy_device(network, inputs=tuple(INPUTS), nodes=1):
         "model_structure": dict(D_in=first, D_out=last, hidden_sizes=hidden, activation="relu"),
         "electrode_info": {
             "activation_electrodes": dict(electrode_no=first, voltage_ranges=network.ranges),
-            "output_electrodes": dict(
-                electrode_no=last, amplification=network.amplification, clipping_value=None
-            ),
+            "output_electrodes": dict(electrode_no=last, amplification=network.amplification, clipping_value=None),
         },
     }
     state = {f"raw_model.{key}": value for key, value in torch_model(network).state_dict().items()}

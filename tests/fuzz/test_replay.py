@@ -3,9 +3,8 @@
 import subprocess
 from pathlib import Path
 
-import pytest
-
 import fuzz_seeds
+import pytest
 from runner import BUILD
 
 ROUNDS = 600

@@ -21,10 +21,7 @@ STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror", f"-I{INCL
 def declarations(texts=tuple(path.read_text() for path in HEADERS)):
     """Structs and enums as lists of members; functions and constants as lists of one."""
     text = re.sub(r"/\*.*?\*/", "", "".join(texts), flags=re.S)
-    found = {
-        name: [value]
-        for name, value in re.findall(r'#define (MV_(?!VERSION)\w+) +([\d"(].*?) *$', text, re.M)
-    }
+    found = {name: [value] for name, value in re.findall(r'#define (MV_(?!VERSION)\w+) +([\d"(].*?) *$', text, re.M)}
     text = " ".join(re.sub(r"^#(.*\\\n)*.*", "", text, flags=re.M).split()).replace("( ", "(")
     for form, name, body in re.findall(r"(struct|enum) (\w*) ?\{([^}]*)\}", text):
         members = [member.strip() for member in body.split(";" if form == "struct" else ",")]
@@ -59,9 +56,7 @@ def test_the_released_declarations_are_those_of_the_released_commit():
 
 
 def test_the_library_exports_its_api_and_nothing_else():
-    listing = subprocess.check_output(
-        ["nm", "-D", "--defined-only", BUILD / "lib/libmatevo.so"], text=True
-    )
+    listing = subprocess.check_output(["nm", "-D", "--defined-only", BUILD / "lib/libmatevo.so"], text=True)
     exported = {line.split()[-1] + "()" for line in listing.splitlines()}
     assert exported == {name for name in declarations() if name.endswith("()")}
 

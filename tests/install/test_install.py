@@ -74,9 +74,7 @@ def test_the_manuals_program_builds_against_it_with_pkg_config(prefix, compiler)
     Path("embed.c").write_text(manual.split("## Embedding")[1].split("```")[1].removeprefix("c"))
     os.symlink(prefix / "share/matevo/configs", "configs")
     os.symlink(prefix, "plain")  # a shell would split the flags at the space
-    flags = call(
-        "pkg-config", "--cflags", "--libs", "matevo", PKG_CONFIG_PATH="plain/lib/pkgconfig"
-    )
+    flags = call("pkg-config", "--cflags", "--libs", "matevo", PKG_CONFIG_PATH="plain/lib/pkgconfig")
     call(compiler, "embed.c", *flags.split())
     assert "The files are in embedded" in call("./a.out", LD_LIBRARY_PATH="plain/lib")
 
@@ -90,9 +88,7 @@ def test_the_examples_build_against_it_and_run(prefix):
 
     call(runner, "plugin", "test", "built/gap_power.so")
     free, dear = (
-        run(prefix, "examples/criterion/gap_power.yaml", f"--set=criterion.price={price}", **path)[
-            "best"
-        ]
+        run(prefix, "examples/criterion/gap_power.yaml", f"--set=criterion.price={price}", **path)["best"]
         for price in [0, 2]
     )
     assert free["gap"] > dear["gap"]
@@ -110,9 +106,7 @@ def test_the_examples_build_against_it_and_run(prefix):
 
     volts = call("built/ask_tell").splitlines()[1]
     Path("volts.csv").write_text(volts + "\n")
-    table = call(
-        runner, "eval", prefix / "share/matevo/configs/xor.yaml", "--points=volts.csv", "--quiet"
-    )
+    table = call(runner, "eval", prefix / "share/matevo/configs/xor.yaml", "--points=volts.csv", "--quiet")
     assert float(table.split()[-1].split(",")[-1]) == pytest.approx(3, abs=0.02)
 
 
@@ -169,6 +163,4 @@ def test_a_clone_builds_installs_and_runs():
     assert_runs_the_main_job(prefix)
     for backend, package in [("mpi", "libopenmpi-dev"), ("opencl", "ocl-icd-opencl-dev")]:
         config = prefix / "share/matevo/configs/xor.yaml"
-        assert package in call(
-            prefix / "bin/matevo", "check", config, f"--set=backend={backend}", status=2
-        )
+        assert package in call(prefix / "bin/matevo", "check", config, f"--set=backend={backend}", status=2)

@@ -41,9 +41,7 @@ def test_arrays_of_any_type_order_or_stride_are_read_right(device):
     assert (device(many) == expected).all()
 
 
-@pytest.mark.parametrize(
-    "volts", [VOLTS.T, VOLTS.ravel(), 0.5, VOLTS * 1j, [["0"] * 7], [None] * 7]
-)
+@pytest.mark.parametrize("volts", [VOLTS.T, VOLTS.ravel(), 0.5, VOLTS * 1j, [["0"] * 7], [None] * 7])
 def test_what_is_no_table_of_volts_is_refused(device, volts):
     with pytest.raises(matevo.BadInput, match="the voltages"):
         device(volts)
@@ -119,9 +117,7 @@ def test_hardware_is_parked_when_python_ends_without_closing_it(serve, ending):
 
 @pytest.mark.parametrize("optimizer", ["genetic", "cmaes", "random"])
 def test_ask_and_tell_find_what_a_run_finds(device, optimizer):
-    keys = dict(
-        SURROGATE, task=XOR, criterion="mse", optimizer=optimizer, loop=dict(max_iterations=15)
-    )
+    keys = dict(SURROGATE, task=XOR, criterion="mse", optimizer=optimizer, loop=dict(max_iterations=15))
     ran = matevo.run(keys)
     with matevo.Search(keys) as by_outputs, matevo.Search(keys) as by_fitness:
         assert by_outputs.best is None
@@ -139,9 +135,7 @@ def test_ask_and_tell_find_what_a_run_finds(device, optimizer):
 
 def test_an_optimizer_that_wants_gradients_and_subsets_is_served(device):
     task = dict(kind="ring", samples=60, split=[1, 0, 0])
-    keys = dict(
-        SURROGATE, task=task, criterion="fisher", optimizer=dict(plugin="adam", batch_size=20)
-    )
+    keys = dict(SURROGATE, task=task, criterion="fisher", optimizer=dict(plugin="adam", batch_size=20))
     with matevo.Search(keys) as search:
         for _ in range(30):
             search.tell(device(search.volts(search.ask())))

@@ -130,9 +130,7 @@ def test_a_wrong_answer_is_named(answer, message):
 
 
 def test_an_exception_keeps_its_traceback_and_the_mended_function_resumes(capsys):
-    broken = define(
-        MARGIN.replace("    gap =", "    1 / next(left)\n    gap =") + "left = iter([1] * 5 + [0])"
-    )
+    broken = define(MARGIN.replace("    gap =", "    1 / next(left)\n    gap =") + "left = iter([1] * 5 + [0])")
     with pytest.raises(ZeroDivisionError) as caught:
         run(broken, "cut")
     assert traceback.extract_tb(caught.tb)[-1].name == "margin"
@@ -204,9 +202,7 @@ def test_gradients_drive_adam_with_several_readouts():
     def waves(volts, *, gain=1.0):
         return gain * numpy.sin(volts @ COUPLING.T)
 
-    @matevo.criterion(
-        direction="lower", gradient=lambda outputs, _, controls: (0 * outputs, 2 * (controls - 0.3))
-    )
+    @matevo.criterion(direction="lower", gradient=lambda outputs, _, controls: (0 * outputs, 2 * (controls - 0.3)))
     def near(outputs, _, controls):
         return ((controls - 0.3) ** 2).sum(axis=1)
 
@@ -216,9 +212,7 @@ def test_gradients_drive_adam_with_several_readouts():
 
     keys = dict(model=dict(plugin=waves, gain=3), optimizer="adam", loop=dict(max_iterations=300))
     assert run(near, **keys).best.controls == pytest.approx([0.3, 0.3], abs=0.01)
-    grid = matevo.sweep(
-        dict(model=keys["model"], task=XOR, criterion=first, sweep=dict(steps=[41, 41]))
-    )
+    grid = matevo.sweep(dict(model=keys["model"], task=XOR, criterion=first, sweep=dict(steps=[41, 41])))
     assert run(first, **keys).best.fitness == pytest.approx(grid.best.fitness, abs=0.01)
     volts = numpy.random.default_rng(1).uniform(-1, 1, (300, 4))
     with matevo.Device(dict(model=keys["model"])) as device:
@@ -257,10 +251,7 @@ def test_a_new_plugin_conforms_and_runs(kind):
     assert " 0 failed, 0 warned" in runner.matevo("plugin", "test", "my-first.py").stdout
     keys = {"task": XOR, "stop": dict(gap=0.1), kind: "my-first.py"}
     assert matevo.run(keys).stop_reason == "goal"
-    assert (
-        "exists already"
-        in runner.matevo("plugin", "new", kind, "my-first", "--python", status=2).stderr
-    )
+    assert "exists already" in runner.matevo("plugin", "new", kind, "my-first", "--python", status=2).stderr
 
 
 @pytest.mark.parametrize(

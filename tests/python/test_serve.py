@@ -42,9 +42,7 @@ matevo.serve([dac.dac3, dac.dac1, dac.dac2], [current, dmm.volt])
 
 def bench(source, python=sys.executable, readouts=1, **device):
     Path("bench.py").write_text(source)
-    backend = dict(
-        plugin="command", command=[python, "bench.py"], readouts=readouts, start_timeout=120
-    )
+    backend = dict(plugin="command", command=[python, "bench.py"], readouts=readouts, start_timeout=120)
     return matevo.Device(dict(backend=backend, device={**LIMITS, **device}))
 
 
@@ -72,9 +70,7 @@ def test_a_source_that_is_not_in_volts_is_refused():
 
 
 def test_qcodes_drivers_and_their_units(tools):
-    with bench(
-        QCODES, "python3", 2, ranges=[[0, 1], [-1, 1], [-0.3, 0.3]], amplification=[1, 3]
-    ) as chip:
+    with bench(QCODES, "python3", 2, ranges=[[0, 1], [-1, 1], [-0.3, 0.3]], amplification=[1, 3]) as chip:
         currents = chip([[0.5, 0.25, 0.125], [1, -1, 0]])
     assert currents == pytest.approx(numpy.array([[15.5, 30], [-9, 30]]))
 

@@ -52,9 +52,7 @@ def test_the_wheel_does_what_the_manual_shows_with_its_own_libraries(package, se
     loaded = {path for path in re.findall(r"calling init: (.*)", log) if re.search(CARRIED, path)}
     assert len(loaded) >= 9 and all(path.startswith(str(package)) for path in loaded), loaded
 
-    blocks = re.findall(
-        r"^```python\n(.*?)^```", (SOURCE / "docs/python.md").read_text(), re.M | re.S
-    )
+    blocks = re.findall(r"^```python\n(.*?)^```", (SOURCE / "docs/python.md").read_text(), re.M | re.S)
     call("python", "-W", "error", "-c", "\n".join(blocks))
     assert runner.result("first")["criterion"]["name"] == "margin"
 

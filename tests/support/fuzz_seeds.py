@@ -5,9 +5,8 @@ import pickle
 import sys
 from pathlib import Path
 
-import numpy as np
-
 import checkpoints
+import numpy as np
 
 RANGES = np.array([[-1, 0.5], [-0.5, 1]], "f4")
 

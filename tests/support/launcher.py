@@ -13,8 +13,12 @@ needs_mpi = pytest.mark.skipif(not HAVE_MPI, reason="built without MPI")
 
 def environment(btl="self,vader"):
     settings = dict(
-        btl=btl, pml="ob1", btl_tcp_if_include="lo", oob_tcp_if_include="lo",
-        rmaps_base_oversubscribe="1", odls_base_sigkill_timeout="0",
+        btl=btl,
+        pml="ob1",
+        btl_tcp_if_include="lo",
+        oob_tcp_if_include="lo",
+        rmaps_base_oversubscribe="1",
+        odls_base_sigkill_timeout="0",
     )
     return {
         **os.environ,
@@ -34,8 +38,12 @@ def command(ranks, *arguments):
 
 def launch(ranks, *arguments, status=0, btl="self,vader"):
     done = subprocess.run(
-        command(ranks, *arguments), env=environment(btl), stdin=subprocess.DEVNULL,
-        capture_output=True, text=True, timeout=240,
+        command(ranks, *arguments),
+        env=environment(btl),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=240,
     )
     assert done.returncode == status, (done.returncode, done.stderr)
     return done

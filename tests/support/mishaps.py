@@ -10,7 +10,14 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from rehearsal import (
-    LIMITS, OVERCURRENTS, WATCHFUL, XOR, Instrument, assert_no_overcurrent_is_repeated, children, journal,
+    LIMITS,
+    OVERCURRENTS,
+    WATCHFUL,
+    XOR,
+    Instrument,
+    assert_no_overcurrent_is_repeated,
+    children,
+    journal,
 )
 from runner import SOURCE, config, result, start, table, wait_until
 

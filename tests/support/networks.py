@@ -38,7 +38,13 @@ def fresh_ring_accuracy(folder, gap, *arguments, count=3000):
     random, outer, width = np.random.default_rng(12345), np.arange(count) % 2, (1 - gap) / 2
     radius = np.sqrt(np.where(outer, random.uniform((1 - width) ** 2, 1, count), random.uniform(0, width**2, count)))
     angle = random.uniform(0, 2 * np.pi, count)
-    np.savetxt("fresh.csv", radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)]), delimiter=",", header="x0,x1", comments="")
+    np.savetxt(
+        "fresh.csv",
+        radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)]),
+        delimiter=",",
+        header="x0,x1",
+        comments="",
+    )
     return np.mean([int(row["predicted"]) for row in predicted(folder, "fresh.csv", *arguments)] == outer)
 
 
@@ -54,6 +60,8 @@ def bars(folder, side=6, counts=(120, 40), ending=""):
     for share, count in zip(["train", "t10k"], counts):
         classes = np.arange(count) % 3
         bright = (np.arange(side) * 3 // side == classes[:, None])[:, :, None]
-        write_idx(f"{folder}/{share}-images-idx3-ubyte{ending}", random.integers(0, 100, (count, side, side)) + 150 * bright)
+        write_idx(
+            f"{folder}/{share}-images-idx3-ubyte{ending}", random.integers(0, 100, (count, side, side)) + 150 * bright
+        )
         write_idx(f"{folder}/{share}-labels-idx1-ubyte{ending}", 3 + 2 * classes)
     return dict(kind="images", folder=folder)

@@ -29,10 +29,7 @@ OPTIONS = {
 
 
 def verdicts(output):
-    return {
-        name: (verdict, text)
-        for verdict, name, text in re.findall(r"^(\w+) +(.+?)  +(.*)", output, re.M)
-    }
+    return {name: (verdict, text) for verdict, name, text in re.findall(r"^(\w+) +(.+?)  +(.*)", output, re.M)}
 
 
 def test_all_six_kinds_are_shipped():
@@ -43,9 +40,7 @@ def test_all_six_kinds_are_shipped():
 def test_a_shipped_plugin_conforms_and_touches_no_instrument(path):
     with socket.create_server(("127.0.0.1", 0)) as instrument:
         address = "%s:%d" % instrument.getsockname()
-        settings = [
-            "--set=" + text.replace("ADDRESS", address) for text in OPTIONS.get(path.stem, [])
-        ]
+        settings = ["--set=" + text.replace("ADDRESS", address) for text in OPTIONS.get(path.stem, [])]
         done = matevo("plugin", "test", path, "--timeout=200", *settings, status=None)
         assert not select.select([instrument], [], [], 0)[0] and not Path("started").exists()
     assert done.returncode == 0 and " 0 failed, 0 warned" in done.stdout, done.stdout + done.stderr

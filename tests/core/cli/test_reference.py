@@ -27,12 +27,8 @@ def test_a_command_has_help_with_an_example(command):
 
 def test_the_man_page_has_every_command_and_variable():
     page = (BUILD / "matevo.1").read_text()
-    sources = [
-        path for top in ["core", "plugins", "common"] for path in (SOURCE / top).rglob("*.c")
-    ]
-    variables = {
-        name for path in sources for name in re.findall(r'getenv\("(MATEVO_\w+)', path.read_text())
-    }
+    sources = [path for top in ["core", "plugins", "common"] for path in (SOURCE / top).rglob("*.c")]
+    variables = {name for path in sources for name in re.findall(r'getenv\("(MATEVO_\w+)', path.read_text())}
     for part in [f"matevo {command} " for command in COMMANDS] + sorted(variables):
         assert part in page
 

@@ -14,9 +14,7 @@ STRICT = "CFLAGS=-std=c11 -Wall -Wextra -Wconversion -Werror"
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_new_plugin_builds_conforms_and_runs(kind):
     matevo("plugin", "new", kind, "my-first")
-    made = subprocess.run(
-        ["make", "-C", "my-first", STRICT, "test"], capture_output=True, text=True
-    )
+    made = subprocess.run(["make", "-C", "my-first", STRICT, "test"], capture_output=True, text=True)
     assert made.returncode == 0 and " 0 failed, 0 warned" in made.stdout, made.stdout + made.stderr
     keys = {"loop": {"max_iterations": 30}, kind: {"plugin": "my-first/my-first.so"}}
     found = run("out", task={"kind": "boolean", "gate": "and"}, stop={"gap": 0.1}, **keys)
@@ -37,9 +35,7 @@ def test_a_criterion_is_short_and_builds_with_pkg_config():
         check=True,
     )
     criterion = {"plugin": "./mine.so", "worth": 100}
-    best = run("out", task={"kind": "boolean", "gate": "or"}, criterion=criterion, stop={"gap": 1})[
-        "best"
-    ]
+    best = run("out", task={"kind": "boolean", "gate": "or"}, criterion=criterion, stop={"gap": 1})["best"]
     assert best["fitness"] == pytest.approx(100 * best["gap"], abs=1)
 
 

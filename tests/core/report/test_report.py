@@ -165,7 +165,13 @@ def test_hardware_is_never_measured_for_a_report(monkeypatch):
     logged = ["sh", "-c", 'echo started >> log; exec python3 "$0"', SOURCE / "examples" / "instrument.py"]
     limits = dict(ranges=[[-1, 1]] * 7, max_step=1, max_slew=10000, max_current=400)
     Path("seeds.csv").write_text("x0,x1,target\n-1,-1,barley\n1,1,rye\n")
-    run("out", task=dict(kind="table", file="seeds.csv"), backend=dict(plugin="command", command=logged), device=limits, loop=brief(1))
+    run(
+        "out",
+        task=dict(kind="table", file="seeds.csv"),
+        backend=dict(plugin="command", command=logged),
+        device=limits,
+        loop=brief(1),
+    )
     matevo("report", "out")
     assert Path("log").read_text() == "started\n"
     assert "never measures hardware" in words("out") and "rye is read" in words("out")

@@ -45,16 +45,12 @@ def test_the_genetic_algorithm_finds_every_gate_on_a_measured_chip(gate):
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 def test_each_optimizer_finds_xor_on_the_hopping_chip(optimizer):
-    found = search(
-        "out", 300, "hopping", task=XOR, optimizer=optimizer, stop=dict(correlation=0.95, gap=1)
-    )
+    found = search("out", 300, "hopping", task=XOR, optimizer=optimizer, stop=dict(correlation=0.95, gap=1))
     assert found["stop_reason"] == "goal"
     assert_gate_holds(found, "hopping", "xor")
 
 
-@pytest.mark.parametrize(
-    "direction, criterion", [(key, name) for key, names in CRITERIA.items() for name in names]
-)
+@pytest.mark.parametrize("direction, criterion", [(key, name) for key, names in CRITERIA.items() for name in names])
 def test_every_optimizer_improves_every_criterion_in_its_direction(direction, criterion):
     sign = 1 if direction == "higher" else -1
     keys = dict(task=dict(RING, samples=10, split=[1, 0, 0]), device=dict(inputs=[1, 5]))
@@ -86,9 +82,7 @@ def test_a_resumed_run_equals_one_that_never_stopped(name, noise):
     parts = result("parts")
     assert (parts["best"], parts.get("capacity")) == (whole["best"], whole.get("capacity"))
     for path in Path("whole").glob("*.csv"):
-        assert sorted(path.read_text().splitlines()) == sorted(
-            Path("parts", path.name).read_text().splitlines()
-        )
+        assert sorted(path.read_text().splitlines()) == sorted(Path("parts", path.name).read_text().splitlines())
 
 
 @pytest.mark.parametrize("model, backend", [("hopping", ONE_THREAD), (MLP, "blas")])

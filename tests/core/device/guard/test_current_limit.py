@@ -5,8 +5,17 @@ import math
 import numpy as np
 import pytest
 from rehearsal import (
-    LIMITS, MODEL, OVERCURRENTS, POINTS, WATCHFUL, XOR, assert_no_overcurrent_is_repeated, journal, measure,
-    scpi_backend, search,
+    LIMITS,
+    MODEL,
+    OVERCURRENTS,
+    POINTS,
+    WATCHFUL,
+    XOR,
+    assert_no_overcurrent_is_repeated,
+    journal,
+    measure,
+    scpi_backend,
+    search,
 )
 from relay import Relay, forward_to
 from runner import config, matevo, result, run, table

@@ -145,9 +145,7 @@ def test_one_runner_at_a_time_holds_an_instrument(serve, running):
     runner = running(instrument, readings=0, settling=3600)
     instrument.wait_for("set", 1)
     alias = instrument.backend()
-    alias["source"]["address"] = alias["meter"]["address"] = instrument.address.replace(
-        "127.0.0.1", "localhost"
-    )
+    alias["source"]["address"] = alias["meter"]["address"] = instrument.address.replace("127.0.0.1", "localhost")
     assert f"in use by another run (process {runner.pid})" in measure(alias, status=1).stderr
     assert len(instrument.events("connect")) == 1
     runner.terminate()
@@ -227,9 +225,7 @@ def test_resume_repeats_no_completed_reading(serve, running, number, lost):
     assert controls[0] == controls[1] and len(table("run/history.csv")) == bound
 
 
-@pytest.mark.parametrize(
-    "job, keys", [("sample", dict(points=20)), ("sweep", dict(steps=[2, 2, 1, 1, 1]))]
-)
+@pytest.mark.parametrize("job, keys", [("sample", dict(points=20)), ("sweep", dict(steps=[2, 2, 1, 1, 1]))])
 def test_the_other_jobs_are_guarded_and_resume(serve, job, keys):
     instrument = serve(faults=dict(kind="surge", at=10))
     file = config(backend=instrument.backend(), device=LIMITS, task=XOR, **{job: keys})

@@ -32,12 +32,18 @@ def test_iris_is_learnt_and_its_parameters_give_its_outputs():
     tensors, _ = read_tensors(Path("out/parameters.safetensors"))
 
     def normalised(signals, k):
-        return (signals - tensors[f"{k}.mean"]) / np.sqrt(tensors[f"{k}.variance"] + 1e-5) * tensors[f"{k}.weight"] + tensors[f"{k}.bias"]
+        return (signals - tensors[f"{k}.mean"]) / np.sqrt(tensors[f"{k}.variance"] + 1e-5) * tensors[
+            f"{k}.weight"
+        ] + tensors[f"{k}.bias"]
 
     low, high = np.transpose(found["task"]["spans"])
-    inputs = np.clip(2 * (np.loadtxt(IRIS_FILE, delimiter=",", skiprows=1, usecols=range(4)) - low) / (high - low) - 1, -1, 1)
+    inputs = np.clip(
+        2 * (np.loadtxt(IRIS_FILE, delimiter=",", skiprows=1, usecols=range(4)) - low) / (high - low) - 1, -1, 1
+    )
     volts = np.empty((150, 4, 7))
-    volts[..., [2, 3, 4]] = np.clip(normalised(inputs @ tensors["0.weight"].T + tensors["0.bias"], 1), -1, 1).reshape(150, 4, 3)
+    volts[..., [2, 3, 4]] = np.clip(normalised(inputs @ tensors["0.weight"].T + tensors["0.bias"], 1), -1, 1).reshape(
+        150, 4, 3
+    )
     volts[..., [0, 1, 5, 6]] = tensors["2.controls"]
     np.savetxt("points.txt", volts.reshape(-1, 7))
     currents = np.array(matevo("eval", "out.yaml", "--points", "points.txt").stdout.split()[1:], float)
@@ -58,14 +64,25 @@ def test_digital_layers_that_threads_share_give_the_same_bytes():
 
 @pytest.mark.parametrize("noise", [0, 0.1])
 def test_threads_and_interruptions_change_nothing(noise):
-    keys = dict(model=dict(MODEL, noise_std=noise), task=RING, network=TWO_TWO_ONE, descent=dict(starts=3, batch_size=25, epochs=60))
+    keys = dict(
+        model=dict(MODEL, noise_std=noise),
+        task=RING,
+        network=TWO_TWO_ONE,
+        descent=dict(starts=3, batch_size=25, epochs=60),
+    )
     whole = run("whole", **keys, backend=dict(plugin="cpu", threads=1))
-    process = start("run", config(**keys, backend=dict(plugin="cpu", threads=3), checkpoint=dict(seconds=0)), "--out", "out")
+    process = start(
+        "run", config(**keys, backend=dict(plugin="cpu", threads=3), checkpoint=dict(seconds=0)), "--out", "out"
+    )
     wait_until(lambda: Path("out/history.csv").exists() and len(table("out/history.csv")) > 1)
     process.send_signal(signal.SIGKILL if noise else signal.SIGINT)
     process.communicate()
     matevo("resume", "out", "--set", "checkpoint.seconds=5")
-    assert (parameters("out"), history("out"), result("out")["best"]) == (parameters("whole"), history("whole"), whole["best"])
+    assert (parameters("out"), history("out"), result("out")["best"]) == (
+        parameters("whole"),
+        history("whole"),
+        whole["best"],
+    )
     assert "already finished" in matevo("resume", "out").stdout
     matevo("resume", "out", "--set", "stop.epochs=70")
     assert result("out")["epochs"] == 70
@@ -82,10 +99,18 @@ def test_values_are_fitted_in_their_own_units():
     columns = np.column_stack([x, 5000 + 300 * x[:, 0], 1e-9 * (2 + x[:, 1])])
     np.savetxt("data.csv", columns, delimiter=",", header="a,b,large,small", comments="")
     task = dict(kind="table", file="data.csv", inputs=["a", "b"], split=[0.8, 0.2])
-    file = config(model=MODEL, task=dict(task, target="large"), network=[dnpu(1), "scale"], descent=dict(starts=4, epochs=300))
+    file = config(
+        model=MODEL, task=dict(task, target="large"), network=[dnpu(1), "scale"], descent=dict(starts=4, epochs=300)
+    )
     assert "values to fit" in matevo("run", file, "--out", "one").stdout
     assert result("one")["best"]["validation_rmse"] < 0.7 * np.std(columns[:, 2])
-    run("two", model=MODEL, task=dict(task, target=["large", "small"]), network=[dnpu(6), "batch_norm", linear(2)], **BRIEF)
+    run(
+        "two",
+        model=MODEL,
+        task=dict(task, target=["large", "small"]),
+        network=[dnpu(6), "batch_norm", linear(2)],
+        **BRIEF,
+    )
     fitted = [[float(row[f"predicted_{i}"]) for i in range(2)] for row in predicted("two", "data.csv")]
     assert np.all(np.std(fitted - columns[:, 2:], axis=0) < 0.4 * np.std(columns[:, 2:], axis=0))
 
@@ -98,10 +123,21 @@ def test_another_criterion_with_a_gradient_trains_a_network():
 def test_images_gzipped_or_not():
     layers = [conv(2, 2, [2, 3], padding=1), "batch_norm", "relu", "pool", linear(3)]
     for name, ending in [("plain", ""), ("packed", ".gz")]:
-        found = run(f"{name}-out", model=MODEL, task=bars(name, ending=ending), network=layers, descent=dict(batch_size=20), stop=dict(epochs=4))
+        found = run(
+            f"{name}-out",
+            model=MODEL,
+            task=bars(name, ending=ending),
+            network=layers,
+            descent=dict(batch_size=20),
+            stop=dict(epochs=4),
+        )
         assert found["best"]["test_accuracy"] > 0.9 and np.sum(found["confusion"]["counts"]) == 40
     assert parameters("plain-out") == parameters("packed-out")
-    assert [row["predicted"] for row in predicted("plain-out", "packed/t10k-images-idx3-ubyte.gz")][:3] == ["3", "5", "7"]
+    assert [row["predicted"] for row in predicted("plain-out", "packed/t10k-images-idx3-ubyte.gz")][:3] == [
+        "3",
+        "5",
+        "7",
+    ]
     cut = Path("plain/train-images-idx3-ubyte")
     cut.write_bytes(cut.read_bytes()[:-1])
     assert "train-images-idx3-ubyte: truncated" in matevo("check", "plain-out.yaml", status=2).stderr
@@ -109,7 +145,21 @@ def test_images_gzipped_or_not():
 
 def test_the_lenet_of_brains_py_can_be_written():
     five = [0, 1, 2, 3, 4]
-    layers = [conv(6, 5, five), "batch_norm", "relu", "pool", conv(16, 5, five), "batch_norm", "relu", "pool", linear(120), "relu", linear(84), "relu", linear(3)]
+    layers = [
+        conv(6, 5, five),
+        "batch_norm",
+        "relu",
+        "pool",
+        conv(16, 5, five),
+        "batch_norm",
+        "relu",
+        "pool",
+        linear(120),
+        "relu",
+        linear(84),
+        "relu",
+        linear(3),
+    ]
     task = dict(bars("digits", side=28, counts=(3, 3)), validation=0)
     said = matevo("check", config(model=MODEL, task=task, network=layers)).stdout
     assert "layer 4, conv: 6 x 12 x 12 to 16 x 8 x 8" in said and "48000 device evaluations a row" in said
@@ -148,7 +198,12 @@ def test_one_chip_plays_every_node_through_the_guard(serve):
     inverted = config("inverted.yaml", backend=instrument.backend(), device=dict(device, inverted=True))
     matevo("validate", "out", "--on", inverted, "--out", "broken", "--set", "stop.measurements=800")
     assert result("broken")["holds"] is False and result("broken")["measurements"] <= 800
-    assert "takes 600 readings" in matevo("check", config(task=IRIS, network=classifier(4, 3), backend=instrument.backend(), device=device)).stdout
+    assert (
+        "takes 600 readings"
+        in matevo(
+            "check", config(task=IRIS, network=classifier(4, 3), backend=instrument.backend(), device=device)
+        ).stdout
+    )
 
 
 def test_predict_applies_one_device_s_solution_without_its_data():

@@ -4,7 +4,6 @@ import signal
 
 import numpy as np
 import pytest
-
 from rehearsal import LIMITS, Instrument, journal, search
 from runner import config, matevo, result, run, start, table
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 from checkpoints import forward, random_layers, safetensors_bytes
 from runner import config, matevo, result, run, start, table, wait_until
 
@@ -48,9 +47,7 @@ def test_sobol_points_fill_every_cell_once_and_depend_on_the_seed():
     assert not np.allclose(volts, shares("other", seed=2, pattern="sobol", points=256))
 
 
-@pytest.mark.parametrize(
-    "pattern, wave", [("sine", np.sin), ("triangle", lambda x: np.arcsin(np.sin(x)) * 2 / np.pi)]
-)
+@pytest.mark.parametrize("pattern, wave", [("sine", np.sin), ("triangle", lambda x: np.arcsin(np.sin(x)) * 2 / np.pi)])
 def test_waves_follow_square_roots_of_primes_until_their_phases_shift(pattern, wave):
     phases = [0.2, -0.3, 4]
     volts = shares(pattern=pattern, points=900, wave={"phases": phases, "shift_every": 600})

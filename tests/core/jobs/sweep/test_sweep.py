@@ -182,7 +182,9 @@ def test_hardware_is_measured_once_a_point_across_a_stop(tmp_path, monkeypatch):
     path = config(
         backend={"plugin": "command", "command": program, "timeout": 60},
         device={"ranges": [[-1, 1]] * 4, "max_step": 2, "max_slew": 1e5, "max_current": 100, "check": False},
-        task=XOR, criterion="mse", sweep={"steps": [3, 2]},
+        task=XOR,
+        criterion="mse",
+        sweep={"steps": [3, 2]},
     )
     process = start("sweep", path, "--out", "out")
     wait_until(Path("waiting").exists)

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-
 from checkpoints import electrode_info, read_safetensors
 from runner import config, matevo, reference, run
 

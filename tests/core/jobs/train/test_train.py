@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 from checkpoints import forward, read_safetensors
 from runner import BUILD, SOURCE, config, matevo, result, run, start, table, wait_until
 

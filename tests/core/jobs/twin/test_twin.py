@@ -56,7 +56,10 @@ def test_a_surrogate_of_another_device_is_refused():
         (dict(task=XOR, twin="New", optimizer="atlas"), "leave the optimizer out"),
         (dict(task=XOR, twin="new", stop=dict(measurements=50)), "must be at least"),
         (dict(task=XOR, twin="."), "is a folder"),
-        (dict(task=dict(kind="ring"), device=dict(inputs="best"), twin="new", stop=dict(measurements=5000)), "teach the twin"),
+        (
+            dict(task=dict(kind="ring"), device=dict(inputs="best"), twin="new", stop=dict(measurements=5000)),
+            "teach the twin",
+        ),
         (dict(NETWORK, twin="new", stop=dict(measurements=50)), "at least 1000"),
     ],
 )
@@ -86,7 +89,14 @@ def test_labellings_are_solved_on_the_chip():
 @pytest.mark.parametrize("twin", ["new", OLD])
 def test_a_pinned_electrode_stays_pinned(twin):
     device = dict(ranges=[[0.2, 0.2]] + [[-1, 1]] * 6)
-    found = run("out", model=MODEL, device=device, twin=twin, task=dict(kind="boolean", gate="and"), stop=dict(gap=0.3, measurements=1000))
+    found = run(
+        "out",
+        model=MODEL,
+        device=device,
+        twin=twin,
+        task=dict(kind="boolean", gate="and"),
+        stop=dict(gap=0.3, measurements=1000),
+    )
     assert found["stop_reason"] == "goal" and found["best"]["controls"][0] == 0.2
 
 

@@ -26,15 +26,34 @@ CASES = {
     "cmaes": ("run", dict(task=RING, optimizer="cmaes")),
     "random": ("run", dict(task=RING, optimizer="random", repeats=2, loop={**SHORT, "plugin": "scan"})),
     "atlas": ("run", dict(task={"kind": "capacity", "points": 5, "gap": 0.1}, optimizer="atlas")),
-    "adam": ("run", dict(task=RING, optimizer="adam", criterion="fisher",
-                         model={"plugin": "mlp", "file": SOURCE / "configs/hopping.safetensors"})),
-    "network": ("run", dict(task={**RING, "samples": 200}, stop={"epochs": 2}, descent={"starts": 1}, loop=None,
-                            network=[{"layer": "dnpu", "nodes": 2}, "batch_norm", {"layer": "dnpu", "nodes": 1}],
-                            model={"plugin": "mlp", "file": SOURCE / "configs/hopping.safetensors"})),
+    "adam": (
+        "run",
+        dict(
+            task=RING,
+            optimizer="adam",
+            criterion="fisher",
+            model={"plugin": "mlp", "file": SOURCE / "configs/hopping.safetensors"},
+        ),
+    ),
+    "network": (
+        "run",
+        dict(
+            task={**RING, "samples": 200},
+            stop={"epochs": 2},
+            descent={"starts": 1},
+            loop=None,
+            network=[{"layer": "dnpu", "nodes": 2}, "batch_norm", {"layer": "dnpu", "nodes": 1}],
+            model={"plugin": "mlp", "file": SOURCE / "configs/hopping.safetensors"},
+        ),
+    ),
     "table": ("run", dict(task={"kind": "table", "file": "rows.csv", "inputs": ["a", "b"], "target": "t"})),
     "grid": ("sweep", dict(task=XOR, sweep={"steps": [7, 6, 9, 5]}, device={"clipping": [-1.9, 1.9]})),
-    "level_grid": ("sweep", dict(task=XOR, sweep={"steps": [2, 3, 40, 8], "peaks": 500},
-                                 criterion="mse", model={**RIPPLES, "terrace": 0.5})),
+    "level_grid": (
+        "sweep",
+        dict(
+            task=XOR, sweep={"steps": [2, 3, 40, 8], "peaks": 500}, criterion="mse", model={**RIPPLES, "terrace": 0.5}
+        ),
+    ),
     "noisy_grid": ("sweep", dict(task=XOR, sweep={"steps": 4}, model={**RIPPLES, "noise_std": 0.1})),
     "two_cells": ("sweep", dict(task=XOR, sweep={"steps": [1, 2, 1, 1]})),
 }

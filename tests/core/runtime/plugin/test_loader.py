@@ -66,9 +66,7 @@ def test_a_faulty_descriptor(old, new, cause):
     assert cause in refusal(build("criterion", edits=[(old, new)]))
 
 
-@pytest.mark.parametrize(
-    "name, advice", [("mine", ""), ("mpi", "install openmpi-bin"), ("opencl", "install ocl-icd")]
-)
+@pytest.mark.parametrize("name, advice", [("mine", ""), ("mpi", "install openmpi-bin"), ("opencl", "install ocl-icd")])
 def test_a_missing_library_is_named(name, advice):
     library = compile_shared("libgone", "int answer = 42;")
     build("backend", name, flags=["-Wl,--no-as-needed", "-L.", "-lgone"])
@@ -131,9 +129,7 @@ def test_a_plugin_from_before_a_slot_was_added_still_runs():
             "MV_PLUGIN(.size = offsetof(mv_plugin, extensions), .extensions = (void *)8,",
         ),
     ]
-    assert history("backend", build("backend", edits=older), "old") == history(
-        "backend", "cpu", "cpu"
-    )
+    assert history("backend", build("backend", edits=older), "old") == history("backend", "cpu", "cpu")
     cut = [(".size = sizeof ops,", ".size = offsetof(mv_optimizer_ops, tell),")]
     assert "lacks `tell`" in refusal(build("optimizer", "cut", cut), "optimizer")
 

@@ -71,7 +71,9 @@ def test_a_claim_that_the_budget_cuts_short_is_unconfirmed_until_resumed():
 
 
 def test_accuracy_is_that_of_one_reading_on_each_share():
-    best = run("out", model=dict(MODEL, noise_std=3), task=RING, optimizer="genetic", loop=dict(max_iterations=5))["best"]
+    best = run("out", model=dict(MODEL, noise_std=3), task=RING, optimizer="genetic", loop=dict(max_iterations=5))[
+        "best"
+    ]
     rows = table("out/predictions.csv")
     assert [int(row["row"]) for row in rows] == list(range(200))
     assert list(rows[0]) == ["row", "share", "x0", "x1", "target", "output", "predicted"]
@@ -83,7 +85,14 @@ def test_accuracy_is_that_of_one_reading_on_each_share():
 
 @pytest.mark.parametrize("noise", [0, 0.05])
 def test_a_goal_of_accuracy_is_of_the_validation_points(noise):
-    found = run("out", model=dict(MODEL, noise_std=noise), task=RING, criterion="fisher_fit", optimizer="cmaes", stop=dict(accuracy=0.8))
+    found = run(
+        "out",
+        model=dict(MODEL, noise_std=noise),
+        task=RING,
+        criterion="fisher_fit",
+        optimizer="cmaes",
+        stop=dict(accuracy=0.8),
+    )
     assert found["stop_reason"] == "goal" and found["best"]["validation_accuracy"] >= 0.8
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-
 from checkpoints import random_layers, state_dict, torch_bytes
 from runner import BUILD, SOURCE, matevo, reference, result
 

@@ -108,9 +108,7 @@ def test_rates_that_are_coerced_apart_are_refused():
 
 
 @pytest.mark.parametrize("setup", SETUPS)
-@pytest.mark.parametrize(
-    "fault, code", [("read", "-200284"), ("stall", "-200560"), ("reserved", "-50103")]
-)
+@pytest.mark.parametrize("fault, code", [("read", "-200284"), ("stall", "-200560"), ("reserved", "-50103")])
 def test_a_failed_burst_is_played_again_from_where_it_ended(monkeypatch, setup, fault, code):
     monkeypatch.setenv("NI_FAULT", f"{fault} 2 2")
     done = measure(modules(setup), max_slew=SLEW, slope_length=70)

@@ -19,8 +19,14 @@ class Scripted:
         self.level, self.on, self.applied, self.errors = level, on, [level * on], []
         self.replies = {"*LANG?": "SCPI", "FUNC?": "VOLT", "FUNC:MODE?": "VOLT", "*IDN?": "A,1,2,3", **replies}
         self.settings = {
-            "VOLT:MODE": "LIST", "CLE:AUTO": "ON", "OUTP:ON:AUTO": "1", "VOLT:RANG": "AUTO", "LIMIT": "1E-4",
-            "SENS:CURR:RANG:AUTO": "0", "SENS:CURR:RANG": "1E-8", "LIMIT:TRIP": "0",
+            "VOLT:MODE": "LIST",
+            "CLE:AUTO": "ON",
+            "OUTP:ON:AUTO": "1",
+            "VOLT:RANG": "AUTO",
+            "LIMIT": "1E-4",
+            "SENS:CURR:RANG:AUTO": "0",
+            "SENS:CURR:RANG": "1E-8",
+            "LIMIT:TRIP": "0",
         }
 
     def __call__(self, line):
