@@ -57,7 +57,7 @@ INLINE void dot_tile(size_t rows, size_t columns, size_t depth, const float *lef
 
 FOR_EACH_PROCESSOR
 static void multiply_by_transposed(size_t rows, size_t columns, size_t depth, const float *left,
-                               const float *right, float *product) {
+                                   const float *right, float *product) {
     for (size_t column = 0; column < columns; column += TILE_COLUMNS) {
         for (size_t row = 0; row < rows; row += TILE_ROWS) {
             dot_tile(least(TILE_ROWS, rows - row), least(TILE_COLUMNS, columns - column), depth,
@@ -96,8 +96,8 @@ INLINE void sum_tile(size_t rows, size_t vectors, size_t depth, const float *lef
 }
 
 FOR_EACH_PROCESSOR
-static void multiply(size_t rows, size_t columns, size_t depth, const float *left, size_t row_stride,
-                 size_t depth_stride, const float *right, float *product) {
+static void multiply(size_t rows, size_t columns, size_t depth, const float *left,
+                     size_t row_stride, size_t depth_stride, const float *right, float *product) {
     size_t column = 0;
     for (; column + TILE_COLUMNS * LANES <= columns; column += TILE_COLUMNS * LANES) {
         for (size_t row = 0; row < rows; row += TILE_ROWS) {
@@ -142,8 +142,8 @@ void mv_scale_bytes(const uint8_t *restrict bytes, size_t count, float *restrict
 /* The floors keep a dead parameter's moments from decaying into slow subnormal numbers. */
 FOR_EACH_PROCESSOR
 static void adam_step(size_t count, uint64_t step, double rate, const float *restrict units,
-                  const float *restrict gradient, float *restrict means, float *restrict squares,
-                  float *restrict values) {
+                      const float *restrict gradient, float *restrict means,
+                      float *restrict squares, float *restrict values) {
     const float size =
         (float)(rate * sqrt(1 - pow(MEMORY, (double)step)) / (1 - pow(MOMENTUM, (double)step)));
     for (size_t i = 0; i < count; i++) {

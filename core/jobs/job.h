@@ -14,7 +14,8 @@
 
 /* Every job: JOB(x) stands for `const mv_job mv_x_job`. */
 #define MV_JOBS(JOB)                                                                               \
-    JOB(twinned_network) JOB(network) JOB(run) JOB(sweep) JOB(sample) JOB(train) JOB(validate_network) JOB(validate)
+    JOB(twinned_network)                                                                           \
+    JOB(network) JOB(run) JOB(sweep) JOB(sample) JOB(train) JOB(validate_network) JOB(validate)
 
 /* A job in hand. It is the first member of the job's own state, which starts zeroed. */
 typedef struct mv_work {

@@ -9,7 +9,9 @@ enum { RECHECK_EVERY = 10, STANDARD_ERRORS = 3 };
 
 static size_t usual_remeasures(const mv_search *search) {
     const mv_value *device = mv_get(mv_config_root(search->experiment->config), "device");
-    return search->problem.noisy && search->points.targets && !search->once ? mv_get_size(device, "remeasure") : 0;
+    return search->problem.noisy && search->points.targets && !search->once
+               ? mv_get_size(device, "remeasure")
+               : 0;
 }
 
 size_t mv_search_remeasures(const mv_search *search) {

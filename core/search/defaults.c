@@ -51,7 +51,8 @@ static choice optimizer_for(const mv_experiment *experiment) {
     }
     const mv_value *stop = mv_config_get(experiment->given, "stop");
     const size_t points = experiment->task->train.count;
-    if (points <= MV_FEW_POINTS && (has(experiment, "stop.correlation") || has(experiment, "stop.gap") || has(experiment, "robust"))) {
+    if (points <= MV_FEW_POINTS && (has(experiment, "stop.correlation") ||
+                                    has(experiment, "stop.gap") || has(experiment, "robust"))) {
         return (choice){"bayes", "the default for a goal on a few points"};
     }
     if ((mv_get(stop, "evaluations") && mv_get_size(stop, "evaluations") <= FEW_EVALUATIONS) ||
@@ -94,7 +95,10 @@ mv_status mv_default_search(const mv_experiment *experiment, mv_config *copy, mv
     if (budget_bounds_search(experiment, optimizer)) {
         mv_config_set(copy, "loop.max_iterations", NULL);
     } else if (has(experiment, "twin")) {
-        mv_config_set(copy, "loop.max_iterations", mv_tree_int(mv_config_tree(copy), experiment->task->labelling_gap > 0 ? TWIN_ROUNDS_A_LABELLING : TWIN_ROUNDS));
+        mv_config_set(copy, "loop.max_iterations",
+                      mv_tree_int(mv_config_tree(copy), experiment->task->labelling_gap > 0
+                                                            ? TWIN_ROUNDS_A_LABELLING
+                                                            : TWIN_ROUNDS));
     } else if (bound) {
         mv_config_set(
             copy, "loop.max_iterations",

@@ -13,7 +13,7 @@ typedef struct mv_aim {
     const double *targets; /* in place of the task's, unless NULL; the widest gap is then best */
     mv_requirements required;
     uint64_t seed;
-    const double *start; /* NULL, or controls to begin from; they are moved into their ranges */
+    const double *start;    /* NULL, or controls to begin from; they are moved into their ranges */
     const mv_range *ranges; /* NULL, or narrower ones than the device's */
 } mv_aim;
 
@@ -36,8 +36,8 @@ typedef struct mv_search {
     double *start;
     mv_instance *optimizer;
     void *guided; /* the state of the experiment's guide, which then has the optimizer's say */
-    uint64_t last_iteration; /* the bound, for a guide to plan by */
-    bool once; /* under noise, no best is measured again */
+    uint64_t last_iteration;           /* the bound, for a guide to plan by */
+    bool once;                         /* under noise, no best is measured again */
     const mv_claim_extension *claimer; /* the optimizer's, if there is a goal */
 
     uint64_t iterations, evaluations;

@@ -126,7 +126,8 @@ static const mv_option experiment_options[] = {
     {.name = "twin",
      .type = MV_OPTION_FILE,
      .choices = "new",
-     .help = "A surrogate of the device, or `new`. The search runs on it, and it is refitted to the device's readings."},
+     .help = "A surrogate of the device, or `new`. The search runs on it, and it is refitted to "
+             "the device's readings."},
     {.name = "criterion",
      .type = MV_OPTION_PLUGIN,
      .kind = MV_CRITERION,

@@ -18,7 +18,8 @@ static mv_status complete(mv_runtime *runtime, mv_config *config, const mv_value
     }
     if (mv_config_get(config, "twin") && !mv_config_get(config, "stop.measurements")) {
         MV_TRY(mv_config_add_section(config, "stop", error));
-        mv_config_set(config, "stop.measurements", mv_tree_int(mv_config_tree(config), TWIN_MEASUREMENTS));
+        mv_config_set(config, "stop.measurements",
+                      mv_tree_int(mv_config_tree(config), TWIN_MEASUREMENTS));
     }
     if (!mv_config_is_hardware(runtime, config)) {
         mv_drop_hardware_defaults(config);

@@ -167,10 +167,12 @@ static mv_status write_predictions(const mv_run *run, const mv_stage *stage, mv_
     return mv_folder_write(run->work.folder, "predictions.csv", text, error);
 }
 
-static mv_status describe_twin(mv_run *run, const mv_stage *reported, json_t *result, mv_error *error) {
+static mv_status describe_twin(mv_run *run, const mv_stage *reported, json_t *result,
+                               mv_error *error) {
     json_t *predicted = NULL;
     if (run->twin.device && reported && mv_stage_best(reported)->found) {
-        MV_TRY(mv_twin_predict(&run->twin, reported->search, mv_stage_best(reported)->controls, &predicted, error));
+        MV_TRY(mv_twin_predict(&run->twin, reported->search, mv_stage_best(reported)->controls,
+                               &predicted, error));
     }
     mv_twin_describe(&run->twin, predicted, result);
     return MV_OK;

@@ -24,7 +24,8 @@ static mv_status find_plugin(mv_fit *fit, mv_error *error) {
                : mv_fail_at(error, name, "the model '%s' cannot be trained; mlp can", plugin->name);
 }
 
-static mv_status prepare(mv_runtime *runtime, const mv_config *config, mv_fit *fit, mv_error *error) {
+static mv_status prepare(mv_runtime *runtime, const mv_config *config, mv_fit *fit,
+                         mv_error *error) {
     fit->runtime = runtime;
     fit->seed = (uint64_t)mv_config_get(config, "seed")->integer;
     fit->options = mv_config_get(config, "train");
@@ -34,9 +35,10 @@ static mv_status prepare(mv_runtime *runtime, const mv_config *config, mv_fit *f
 static mv_status open_trainer(mv_fit *fit, mv_error *error) {
     const mv_host *host = mv_runtime_host(fit->runtime);
     const mv_readings *readings = &fit->readings;
-    const mv_value *start = mv_get(fit->options, "start"), *rate = mv_get(fit->options, "learning_rate");
+    const mv_value *start = mv_get(fit->options, "start"),
+                   *rate = mv_get(fit->options, "learning_rate");
     fit->rate = start && mv_tree_marked(rate, MV_MARK_DEFAULT) ? REFIT_RATE : rate->real;
-MV_TRY(mv_data_split_make(readings, fit->options,
+    MV_TRY(mv_data_split_make(readings, fit->options,
                               mv_random_stream(host, fit->seed, "train split"), &fit->split,
                               error));
     fit->schedule_epochs = mv_get_size(
@@ -51,7 +53,8 @@ MV_TRY(mv_data_split_make(readings, fit->options,
                                   .offsets = readings->offsets,
                                   .scales = readings->scales,
                                   .ranges = readings->ranges,
-                                  .clipping = readings->clipping, .start = start ? start->text : NULL};
+                                  .clipping = readings->clipping,
+                                  .start = start ? start->text : NULL};
     return fit->plugin->open(&training, &fit->trainer, error);
 }
 
@@ -69,7 +72,8 @@ mv_status mv_fit_open(mv_runtime *runtime, const mv_config *config, mv_fit *fit,
     return make_order(fit, error);
 }
 
-mv_status mv_fit_open_on(mv_runtime *runtime, const mv_config *config, mv_readings readings, mv_fit *fit, mv_error *error) {
+mv_status mv_fit_open_on(mv_runtime *runtime, const mv_config *config, mv_readings readings,
+                         mv_fit *fit, mv_error *error) {
     *fit = (mv_fit){.readings = readings};
     MV_TRY(prepare(runtime, config, fit, error));
     MV_TRY(open_trainer(fit, error));

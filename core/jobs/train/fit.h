@@ -42,7 +42,8 @@ typedef struct mv_epoch {
 /* Close `fit` even after a failure. */
 mv_status mv_fit_open(mv_runtime *runtime, const mv_config *config, mv_fit *fit, mv_error *error);
 /* The same on standardised readings, which it takes over, and without rehearsal. */
-mv_status mv_fit_open_on(mv_runtime *runtime, const mv_config *config, mv_readings readings, mv_fit *fit, mv_error *error);
+mv_status mv_fit_open_on(mv_runtime *runtime, const mv_config *config, mv_readings readings,
+                         mv_fit *fit, mv_error *error);
 void mv_fit_close(mv_fit *fit);
 
 /* Learns from the next batch. False if that was the last of the epoch. */

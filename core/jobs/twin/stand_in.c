@@ -10,22 +10,28 @@ void mv_points_draw(const mv_search *search, size_t count, mv_random *random, si
         order[i] = i;
     }
     mv_random_shuffle(random, order, count < points->count ? points->count : 0);
-    for (size_t i = count; i < points->count && points->targets[order[1]] == points->targets[order[0]]; i++) {
+    for (size_t i = count;
+         i < points->count && points->targets[order[1]] == points->targets[order[0]]; i++) {
         order[1] = order[i];
     }
     memcpy(picks, order, count * sizeof *picks);
 }
 
-void mv_stand_in_init(mv_stand_in *self, mv_twin *twin, const mv_search *search, size_t points, mv_random *random) {
+void mv_stand_in_init(mv_stand_in *self, mv_twin *twin, const mv_search *search, size_t points,
+                      mv_random *random) {
     const size_t count = MIN(points, search->points.count), width = search->task->input_count;
-    *self = (mv_stand_in){.twin = twin, .search = search, .task = *search->task, .picks = g_new(size_t, count)};
+    *self = (mv_stand_in){
+        .twin = twin, .search = search, .task = *search->task, .picks = g_new(size_t, count)};
     mv_points_draw(search, count, random, self->picks);
     self->task.validation.count = self->task.test.count = 0;
     mv_points *train = &self->task.train;
-    *train = (mv_points){.count = count, .layout = search->points.layout,
-                         .volts = g_new(double, count * width), .targets = g_new(double, count)};
+    *train = (mv_points){.count = count,
+                         .layout = search->points.layout,
+                         .volts = g_new(double, count *width),
+                         .targets = g_new(double, count)};
     for (size_t i = 0; i < count; i++) {
-        memcpy(train->volts + i * width, search->points.volts + self->picks[i] * width, width * sizeof(double));
+        memcpy(train->volts + i * width, search->points.volts + self->picks[i] * width,
+               width * sizeof(double));
         train->targets[i] = search->points.targets[self->picks[i]];
     }
     self->experiment = *search->experiment;
@@ -47,18 +53,21 @@ void mv_stand_in_clear(mv_stand_in *self) {
 }
 
 /* Fills the trial with so many readings of one genome, always under the same noise. */
-static mv_status simulate(mv_stand_in *self, const double *controls, size_t times, double noise, mv_error *error) {
+static mv_status simulate(mv_stand_in *self, const double *controls, size_t times, double noise,
+                          mv_error *error) {
     const size_t count = self->search->problem.control_count;
-    g_autofree double *copies = g_new(double, times * count);
+    g_autofree double *copies = g_new(double, times *count);
     for (size_t i = 0; i < times * count; i++) {
         copies[i] = controls[i % count];
     }
     mv_device_set_noise(self->twin->device, noise);
-    MV_TRY(mv_trial_prepare(&self->trial, &self->experiment, &self->task.train, times, copies, 0, error));
+    MV_TRY(mv_trial_prepare(&self->trial, &self->experiment, &self->task.train, times, copies, 0,
+                            error));
     return mv_trial_run(&self->trial, &self->experiment, error);
 }
 
-mv_status mv_stand_in_judge(mv_stand_in *self, const mv_candidate *candidate, mv_prospect *prospect, mv_error *error) {
+mv_status mv_stand_in_judge(mv_stand_in *self, const mv_candidate *candidate, mv_prospect *prospect,
+                            mv_error *error) {
     const mv_points *points = &self->task.train;
     const size_t times = (JUDGED_OUTPUTS + points->count - 1) / points->count,
                  outputs = points->count * self->experiment.info->readouts;
@@ -71,28 +80,35 @@ mv_status mv_stand_in_judge(mv_stand_in *self, const mv_candidate *candidate, mv
     double score = 0, accuracy = 0;
     for (size_t i = 0; i < times; i++) {
         score += self->experiment.direction * self->trial.fitness[i] / (double)times;
-        accuracy += mv_experiment_assess(&self->experiment, points->count, points->targets, self->trial.outputs + i * outputs).threshold.accuracy;
+        accuracy += mv_experiment_assess(&self->experiment, points->count, points->targets,
+                                         self->trial.outputs + i * outputs)
+                        .threshold.accuracy;
     }
     MV_TRY(simulate(self, candidate->controls, 1, 0, error));
     if (isnan(score) || !self->trial.usable[0]) {
         return MV_OK;
     }
-    const mv_quality quality = mv_experiment_assess(&self->experiment, points->count, points->targets, self->trial.outputs);
+    const mv_quality quality = mv_experiment_assess(&self->experiment, points->count,
+                                                    points->targets, self->trial.outputs);
     const mv_requirements *required = &self->search->required;
-    const mv_requirements reached = {quality.correlation, quality.gap, self->experiment.direction * self->trial.fitness[0],
+    const mv_requirements reached = {quality.correlation, quality.gap,
+                                     self->experiment.direction * self->trial.fitness[0],
                                      pow(accuracy / (double)times, 2), INFINITY};
     prospect->score = self->search->by_gap ? quality.gap - prospect->doubt : score;
-    prospect->promising = mv_requirements_any(required) ? mv_requirements_met(required, &reached) : reached.accuracy == 1;
+    prospect->promising = mv_requirements_any(required) ? mv_requirements_met(required, &reached)
+                                                        : reached.accuracy == 1;
     return MV_OK;
 }
 
-mv_status mv_stand_in_search(mv_stand_in *self, mv_aim aim, uint64_t iterations, double doubt, double *controls, mv_error *error) {
+mv_status mv_stand_in_search(mv_stand_in *self, mv_aim aim, uint64_t iterations, double doubt,
+                             double *controls, mv_error *error) {
     mv_allowance allowance = {.most = UINT64_MAX};
     g_autoptr(mv_search) search = NULL;
     aim.targets = self->search->by_gap ? self->task.train.targets : NULL;
     aim.required = MV_NO_REQUIREMENTS;
     mv_device_set_noise(self->twin->device, doubt);
-    MV_TRY(mv_search_new(&self->experiment, &self->task, &aim, &allowance, self->search->problem.hasher, &search, error));
+    MV_TRY(mv_search_new(&self->experiment, &self->task, &aim, &allowance,
+                         self->search->problem.hasher, &search, error));
     search->once = true;
     while (search->iterations < iterations) {
         MV_TRY(mv_runtime_check_stop(self->experiment.runtime, error));
@@ -103,17 +119,22 @@ mv_status mv_stand_in_search(mv_stand_in *self, mv_aim aim, uint64_t iterations,
         MV_TRY(mv_device_evaluate(self->twin->device, &search->trial.request, 1, error));
         MV_TRY(mv_search_tell(search, error));
     }
-    memcpy(controls, search->best.controls, search->best.found ? search->problem.control_count * sizeof(double) : 0);
+    memcpy(controls, search->best.controls,
+           search->best.found ? search->problem.control_count * sizeof(double) : 0);
     return MV_OK;
 }
 
-mv_status mv_twin_predict(mv_twin *twin, const mv_search *search, const double *controls, json_t **predicted, mv_error *error) {
+mv_status mv_twin_predict(mv_twin *twin, const mv_search *search, const double *controls,
+                          json_t **predicted, mv_error *error) {
     g_auto(mv_stand_in) self;
     mv_stand_in_init(&self, twin, search, SIZE_MAX, NULL);
     MV_TRY(simulate(&self, controls, 1, 0, error));
     const mv_points *points = &self.task.train;
-    const mv_quality quality = mv_experiment_assess(&self.experiment, points->count, points->targets, self.trial.outputs);
-    *predicted = json_pack("{so so so so}", "fitness", mv_json_real(self.trial.fitness[0]), "correlation", mv_json_real(quality.correlation),
-                           "gap", mv_json_real(quality.gap), "accuracy", mv_json_real(quality.threshold.accuracy));
+    const mv_quality quality =
+        mv_experiment_assess(&self.experiment, points->count, points->targets, self.trial.outputs);
+    *predicted =
+        json_pack("{so so so so}", "fitness", mv_json_real(self.trial.fitness[0]), "correlation",
+                  mv_json_real(quality.correlation), "gap", mv_json_real(quality.gap), "accuracy",
+                  mv_json_real(quality.threshold.accuracy));
     return MV_OK;
 }

@@ -13,7 +13,10 @@ static mv_status take_row(void *context, const mv_table *row, G_GNUC_UNUSED mv_e
 }
 
 static void compare(const json_t *result, mv_page *page) {
-    static const char *const figures[][2] = {{"fitness", "Fitness"}, {"accuracy", "Training accuracy"}, {"correlation", "Correlation"}, {"gap", "Gap (nA)"}};
+    static const char *const figures[][2] = {{"fitness", "Fitness"},
+                                             {"accuracy", "Training accuracy"},
+                                             {"correlation", "Correlation"},
+                                             {"gap", "Gap (nA)"}};
     mv_page_column(page, "Figure");
     mv_page_column(page, "Measured on the chip");
     mv_page_column(page, "Predicted by the twin");
@@ -32,13 +35,18 @@ MV_FIGURE(twin) {
     if (mv_size_at(saved->result, "twin.rounds") == 0) {
         return;
     }
-    g_autoptr(mv_chart) error = mv_chart_new("Readings", "RMS error (nA)"), accuracy = mv_chart_new("Readings", "Accuracy (%)");
+    g_autoptr(mv_chart) error = mv_chart_new("Readings", "RMS error (nA)"),
+                        accuracy = mv_chart_new("Readings", "Accuracy (%)");
     curves self = {mv_chart_add_line(error, 0, NULL), mv_chart_add_line(accuracy, 0, NULL)};
     error->x.whole = accuracy->x.whole = true;
     mv_page_section(page, "The twin");
-    mv_saved_job_scan(saved, page, "twin.csv", (const char *const[]){"measurements", "twin_rmse", "chip_accuracy", NULL}, take_row, &self);
-    mv_page_figure(page, error, "twin-error", "The twin's error", "On each round's readings, before it was fitted to them.");
-    mv_page_figure(page, accuracy, "twin-accuracy", "Accuracy on the chip", "Of each round's candidate, on the training points that it was tried on.");
+    mv_saved_job_scan(saved, page, "twin.csv",
+                      (const char *const[]){"measurements", "twin_rmse", "chip_accuracy", NULL},
+                      take_row, &self);
+    mv_page_figure(page, error, "twin-error", "The twin's error",
+                   "On each round's readings, before it was fitted to them.");
+    mv_page_figure(page, accuracy, "twin-accuracy", "Accuracy on the chip",
+                   "Of each round's candidate, on the training points that it was tried on.");
     if (mv_json_at(saved->result, "twin.predicted")) {
         compare(saved->result, page);
     }

@@ -26,7 +26,10 @@ mv_status mv_network_calibrate(mv_network_experiment *experiment, size_t rows, b
                                           : solution->quality.threshold;
     }
     reader.threshold = solution->quality.threshold;
-    solution->shares[MV_TRAINING] = solution->found ? mv_figures_of(&reader.base.decoder, count, outputs, targets, task->target_count) : MV_NO_FIGURES;
+    solution->shares[MV_TRAINING] =
+        solution->found
+            ? mv_figures_of(&reader.base.decoder, count, outputs, targets, task->target_count)
+            : MV_NO_FIGURES;
     return MV_OK;
 }
 

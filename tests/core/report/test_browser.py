@@ -26,7 +26,7 @@ FIGURES = {
     "train": {"loss", "predictions-0", "residuals-0"},
     "validate": {"outputs-0", "agreement-0"},
     "validate-capacity": {"gaps"},
-    "comparison": {"comparison-1", "comparison-2", "comparison-3"},
+    "comparison": {"comparison-1", "comparison-2", "comparison-3", "comparison-4"},
 }
 
 

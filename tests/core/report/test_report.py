@@ -209,9 +209,9 @@ def test_bad_folders_are_named():
     assert "not a folder" in matevo("report", "out", "--out", "out.yaml", status=2).stderr
     assert "can go in" not in matevo("report", "out/result.json", status=2).stderr
     assert not Path("comparison").exists()
-    Path("out/history.csv").write_text("iteration,fitness,gap,correlation\n1,1,1,1\n2,x,1,1\n")
+    Path("out/history.csv").write_text("iteration,fitness,gap,correlation\n1,1,1,1\n2,1\n")
     matevo("report", "out")
-    assert "history.csv:3: row 3, column 2 (fitness): 'x' is not a number" in words("out")
+    assert "history.csv:3: row 3, column 3: the row ends early" in words("out")
     Path("out/result.json").write_text("{")
     assert "result.json" in matevo("report", "out", status=2).stderr
     Path("out/result.json").unlink()

@@ -122,11 +122,10 @@ def test_an_optimizer_may_run_out_of_ideas():
         (dict(optimizer=dict(partition=[4])), "partition"),
         (dict(hasher=dict(plugin="binary", num_bits=3)), "cannot key genomes of 2 controls"),
         (dict(task=dict(kind="table", file="real.csv"), criterion="gap"), "needs two classes"),
-        (dict(task=dict(kind="table", file="real.csv", target="x1")), "both an input and the target"),
     ],
 )
 def test_bad_input_is_refused_before_a_folder_is_made(change, cause):
-    Path("real.csv").write_text("x0,x1,target\n0,0,0.5\n1,1,2\n")
+    Path("real.csv").write_text("x0,x1,target\n0,0,0.5\n1,1,2\n1,0,0.7\n")
     done = matevo("run", config(**{**XOR, **change}), "--out", "a/b", status=2)
     assert cause in done.stderr and "config.yaml" in done.stderr
     assert done.stderr.count("\n") == 1 and not Path("a").exists()

@@ -159,9 +159,10 @@ def test_a_fault_ends_the_job_with_one_message_and_a_checkpoint(case, fault, ran
     done = launch_matevo(2, CASES[case][0], path, "--out", "job", "--quiet", status=status)
     said = [line for line in done.stderr.splitlines() if line.startswith("matevo:")]
     assert said == [message] if message else len(said) <= 1
-    # Had it to start afresh, it would meet the fault at its last row.
-    rows = result(launches[0] / f"{case}-0")["measurements"]
-    matevo("resume", "job", "--set", "model.rank=0", "--set", f"model.after={rows - 1 + 40 * (case == 'grid')}")
+    # With no row allowed, all that it counts came from the checkpoint.
+    matevo("resume", "job", "--set", "model.fault=fail", "--set", "model.rank=0", "--set", "model.after=0", status=1)
+    assert result("job")["measurements"] > 0
+    matevo("resume", "job", "--set", "model.rank=9")
     assert_same("job", case, launches)
 
 
