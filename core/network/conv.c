@@ -17,13 +17,14 @@ static uint32_t signal_at(const mv_layer *layer, window slide, size_t channel, s
 
 static mv_status open_conv(mv_layer *layer, const mv_value *options, const mv_config *config,
                            mv_error *error) {
-    const window slide = {mv_get_size(options, "kernel"), MAX(mv_get_size(options, "stride"), 1),
+    const window slide = {mv_get_size(options, "kernel"), mv_get_size(options, "stride"),
                           mv_get_size(options, "padding")};
     MV_TRY(mv_layer_expect_image(layer, slide.kernel, slide.padding, error));
     MV_TRY(mv_nodes_open(layer, options, config, error));
     const mv_nodes *nodes = layer->state;
-    const size_t each = MAX(nodes->input_count, 1), cells = slide.kernel * slide.kernel,
-                 channels = MAX(mv_get_size(options, "channels"), 1);
+    const size_t each = nodes->input_count, cells = slide.kernel * slide.kernel,
+                 channels = mv_get_size(options, "channels");
+    g_assert(slide.kernel > 0 && slide.stride > 0 && each > 0 && channels > 0);
     if (cells % each != 0) {
         return mv_fail(error, MV_BAD_INPUT,
                        "its window has %zu values, which do not divide among nodes of %zu inputs",
@@ -33,7 +34,8 @@ static mv_status open_conv(mv_layer *layer, const mv_value *options, const mv_co
     layer->out = (mv_row_shape){channels * mv_device_describe(layer->network->device)->readouts,
                                 (in.height + 2 * slide.padding - slide.kernel) / slide.stride + 1,
                                 (in.width + 2 * slide.padding - slide.kernel) / slide.stride + 1};
-    const size_t places = layer->out.height * layer->out.width, in_window = MAX(cells / each, 1);
+    const size_t places = layer->out.height * layer->out.width, in_window = cells / each;
+    g_assert(in_window > 0);
     MV_TRY(mv_nodes_plan(layer, (double)(in.channels * channels * in_window) * (double)places,
                          (size_t[3]){in.channels, channels, in_window}, error));
     uint32_t *next = nodes->uses;

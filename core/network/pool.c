@@ -2,7 +2,7 @@
 
 static mv_status open_pool(mv_layer *layer, const mv_value *options,
                            G_GNUC_UNUSED const mv_config *config, mv_error *error) {
-    const size_t size = MAX(mv_get_size(options, "size"), 1);
+    const size_t size = mv_get_size(options, "size");
     MV_TRY(mv_layer_expect_image(layer, size, 0, error));
     layer->state = g_memdup2(&size, sizeof size);
     layer->out =

@@ -86,8 +86,7 @@ static void flat_layers(void **state) {
         "scale",
         "relu",
         "{layer: linear, outputs: 29}, {layer: linear, outputs: 3}",
-        "{layer: linear, outputs: 2}, {layer: dnpu, nodes: 2}, batch_norm, {layer: dnpu, nodes: "
-        "2}"};
+        "{layer: linear, outputs: 2}, {layer: dnpu, nodes: 2}, scale, {layer: dnpu, nodes: 2}"};
     for (size_t i = 0; i < G_N_ELEMENTS(layers); i++) {
         check_gradient(layers[i], (mv_row_shape){.channels = 6}, ROWS, 1);
     }
