@@ -5,6 +5,7 @@
 #include "core/runtime/config/config.h"
 #include "core/runtime/folder/json.h"
 #include <matevo/device.h>
+#include <matevo/layers.h>
 #include <matevo/state.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mv_device, mv_device_free)
@@ -71,6 +72,14 @@ typedef struct mv_request {
 typedef void mv_span_work(void *context, size_t first, size_t count);
 void mv_device_share(const mv_device *device, size_t total, size_t grain, mv_span_work *work,
                      void *context);
+
+/* Whether the backend takes a whole pass of a network. Adds the device's noise and clipping to it.
+ */
+bool mv_device_accepts_layers(const mv_device *device, mv_layers_pass *pass);
+mv_status mv_device_forward_layers(mv_device *device, const mv_layers_pass *pass,
+                                   const float *inputs, float *outputs, mv_error *error);
+mv_status mv_device_backward_layers(mv_device *device, const mv_layers_pass *pass,
+                                    const float *by_outputs, float *gradient, mv_error *error);
 
 /* Whether it simulates a model with a gradient, of either kind. */
 bool mv_device_has_slopes(const mv_device *device);

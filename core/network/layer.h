@@ -27,9 +27,10 @@ typedef struct mv_layer_kind {
     /* Writes its own part of the gradient, and `by_inputs` unless that is NULL. */
     mv_status (*backward)(mv_layer *layer, const mv_pass *pass, const float *inputs,
                           const float *by_outputs, float *by_inputs, mv_error *error);
-    double (*confine)(mv_layer *layer);                      /* optional */
-    void (*describe)(const mv_layer *layer, json_t *object); /* optional */
-    void (*close)(void *state);                              /* optional */
+    double (*confine)(mv_layer *layer);                          /* optional */
+    void (*describe)(const mv_layer *layer, json_t *object);     /* optional */
+    void (*close)(void *state);                                  /* optional */
+    void (*draw_up)(const mv_layer *layer, mv_layer_plan *plan); /* optional: what only it knows */
 } mv_layer_kind;
 
 #define MV_DECLARE_LAYER(name) extern const mv_layer_kind mv_##name##_layer;

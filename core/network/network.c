@@ -1,6 +1,7 @@
 #include "core/network/layer.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 enum {
     MOST_LAYERS = 256,
@@ -56,6 +57,11 @@ static mv_status open_layer(mv_layer *layer, const mv_value *options, const mv_c
             strcmp(kinds[i]->name, mv_get_text(options, "layer")) == 0 ? kinds[i] : layer->kind;
     }
     MV_TRY(layer->kind->open(layer, options, config, error));
+    mv_layer_plan *plan = &network->plans[layer->index];
+    *plan = (mv_layer_plan){layer->kind->name, layer->in, layer->out, .offset = layer->offset};
+    if (layer->kind->draw_up) {
+        layer->kind->draw_up(layer, plan);
+    }
     network->evaluations += layer->evaluations;
     if (mv_row_size(layer->out) > MOST_SIGNALS || network->count > MOST_VALUES) {
         return mv_fail(
@@ -73,9 +79,12 @@ mv_status mv_network_new(const mv_config *config, mv_device *device, mv_row_shap
         return mv_fail_at(error, list, "network must list 1 to %d layers", MOST_LAYERS);
     }
     const mv_device_info *info = mv_device_describe(device);
+    static atomic_uint_fast64_t networks_made;
     g_autoptr(mv_network) made = g_new(mv_network, 1);
     *made = (mv_network){.device = device,
                          .layers = g_new0(mv_layer, list->count),
+                         .plans = g_new(mv_layer_plan, list->count),
+                         .serial = ++networks_made,
                          .ranges = g_memdup2(info->ranges, info->electrodes * sizeof(mv_range)),
                          .parameters = g_array_new(FALSE, FALSE, sizeof(mv_parameter))};
     for (size_t i = 0; i < list->count; i++) {
@@ -116,6 +125,7 @@ void mv_network_free(mv_network *network) {
     mv_buffer_clear(&network->slopes[1]);
     g_array_unref(network->parameters);
     g_free(network->layers);
+    g_free(network->plans);
     g_free(network->ranges);
     g_free(network->storage);
     g_free(network);
@@ -130,8 +140,32 @@ static mv_status pass_through(mv_layer *layer, const mv_pass *pass, const float 
     return MV_OK;
 }
 
+/* Whether the backend takes the whole pass, which is then in `whole`. */
+static bool is_handed_over(const mv_network *network, const mv_pass *pass, mv_layers_pass *whole) {
+    *whole = (mv_layers_pass){.size = sizeof *whole,
+                              .network = network->serial,
+                              .depth = network->depth,
+                              .value_count = network->count,
+                              .rows = pass->rows,
+                              .layers = network->plans,
+                              .values = network->values,
+                              .ranges = network->ranges,
+                              .noise_key = pass->noise,
+                              .learning = pass->learning,
+                              .backward_follows = pass->learning > 0 && !pass->forward_only};
+    return !(pass->kind & MV_REQUEST_ASIDE) && mv_device_accepts_layers(network->device, whole);
+}
+
 mv_status mv_network_forward(mv_network *network, const mv_pass *pass, const float *inputs,
                              const float **outputs, mv_error *error) {
+    mv_layers_pass whole;
+    if (is_handed_over(network, pass, &whole)) {
+        mv_buffer *last = &network->layers[network->depth - 1].outputs;
+        MV_TRY(
+            mv_buffer_reserve(last, pass->rows, mv_network_width(network) * sizeof(float), error));
+        *outputs = last->data;
+        return mv_device_forward_layers(network->device, &whole, inputs, last->data, error);
+    }
     *outputs = inputs;
     for (size_t i = 0; i < network->depth; i++) {
         MV_TRY(pass_through(&network->layers[i], pass, outputs, error));
@@ -141,6 +175,11 @@ mv_status mv_network_forward(mv_network *network, const mv_pass *pass, const flo
 
 mv_status mv_network_backward(mv_network *network, const mv_pass *pass, const float *inputs,
                               const float *by_outputs, mv_error *error) {
+    mv_layers_pass whole;
+    if (is_handed_over(network, pass, &whole)) {
+        return mv_device_backward_layers(network->device, &whole, by_outputs, network->gradient,
+                                         error);
+    }
     for (size_t i = network->depth; i-- > 0;) {
         mv_layer *layer = &network->layers[i];
         mv_buffer *slopes = &network->slopes[i % 2];

@@ -5,15 +5,6 @@
 #include "common/system/buffer.h"
 #include "core/device/device.h"
 
-/* A row's signals. Only an image has a height and a width. */
-typedef struct mv_row_shape {
-    size_t channels, height, width;
-} mv_row_shape;
-
-static inline size_t mv_row_size(mv_row_shape shape) {
-    return shape.channels * MAX(shape.height * shape.width, 1);
-}
-
 /* "12", or "4 x 13 x 13". */
 char *mv_row_shape_text(mv_row_shape shape);
 
@@ -52,6 +43,9 @@ typedef struct mv_network {
     float *units;    /* the natural size of a step of each; 0 for a statistic */
     float *gradient; /* from mv_network_backward */
     mv_buffer slopes[2];
+    /* For a backend that takes whole passes: each layer's plan, and a number that no other has. */
+    mv_layer_plan *plans;
+    uint64_t serial;
 } mv_network;
 
 extern const mv_option mv_layer_options[];

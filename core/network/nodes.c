@@ -62,6 +62,16 @@ void mv_nodes_close(void *state) {
     g_free(nodes);
 }
 
+void mv_nodes_draw_up(const mv_layer *layer, mv_layer_plan *plan) {
+    const mv_nodes *nodes = layer->state;
+    plan->kind = "nodes";
+    plan->nodes = nodes->count;
+    plan->use_count = layer->evaluations;
+    plan->input_count = nodes->input_count;
+    plan->electrodes = nodes->electrodes;
+    plan->uses = nodes->uses;
+}
+
 static mv_range range_of(const mv_layer *layer, size_t value) {
     const mv_nodes *nodes = layer->state;
     return layer->network

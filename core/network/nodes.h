@@ -5,15 +5,11 @@
 
 #include "core/network/layer.h"
 
-#define MV_NO_SIGNAL UINT32_MAX /* padding, which is 0 */
-
 typedef struct mv_nodes {
     size_t input_count, control_count;
     size_t electrodes[MV_MAX_ELECTRODES]; /* the inputs, then the controls */
     size_t count;
-    /* For each use: its node, its output for the first read-out, and a signal for each input. The
-     * uses of a node lie together. */
-    uint32_t *uses;
+    uint32_t *uses; /* as in mv_layer_plan */
     mv_buffer volts, currents, slopes, order;
 } mv_nodes;
 
@@ -28,6 +24,7 @@ void mv_nodes_initialise(mv_layer *layer, const mv_layer_start *start);
 double mv_nodes_confine(mv_layer *layer);
 void mv_nodes_describe(const mv_layer *layer, json_t *object);
 void mv_nodes_close(void *state);
+void mv_nodes_draw_up(const mv_layer *layer, mv_layer_plan *plan);
 
 /* nodes_pass.c */
 mv_status mv_nodes_forward(mv_layer *layer, const mv_pass *pass, const float *inputs,
@@ -37,6 +34,6 @@ mv_status mv_nodes_backward(mv_layer *layer, const mv_pass *pass, const float *i
 
 #define MV_NODES_SLOTS                                                                             \
     mv_nodes_initialise, mv_nodes_forward, mv_nodes_backward, mv_nodes_confine, mv_nodes_describe, \
-        mv_nodes_close
+        mv_nodes_close, mv_nodes_draw_up
 
 #endif

@@ -3,6 +3,7 @@
 static mv_status open_pool(mv_layer *layer, const mv_value *options,
                            G_GNUC_UNUSED const mv_config *config, mv_error *error) {
     const size_t size = mv_get_size(options, "size");
+    g_assert(size > 0);
     MV_TRY(mv_layer_expect_image(layer, size, 0, error));
     layer->state = g_memdup2(&size, sizeof size);
     layer->out =
@@ -45,4 +46,9 @@ static mv_status backward(mv_layer *layer, const mv_pass *pass, const float *inp
     return MV_OK;
 }
 
-const mv_layer_kind mv_pool_layer = {"pool", open_pool, NULL, forward, backward, .close = g_free};
+static void draw_up(const mv_layer *layer, mv_layer_plan *plan) {
+    plan->block = *(const size_t *)layer->state;
+}
+
+const mv_layer_kind mv_pool_layer = {"pool",          open_pool,         NULL, forward, backward,
+                                     .close = g_free, .draw_up = draw_up};

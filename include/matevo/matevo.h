@@ -19,6 +19,7 @@
 #include <matevo/host.h>
 #include <matevo/import.h>
 #include <matevo/job.h>
+#include <matevo/layers.h>
 #include <matevo/loop.h>
 #include <matevo/model.h>
 #include <matevo/optimizer.h>

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from bench_network_step import step_seconds, write_images
 from forward_timing import forward_seconds, slopes_seconds
 from harness import Row, interleave, median_row, ratio_row
 from runner import BUILD
@@ -26,3 +27,6 @@ def rows():
     (_, on_cpu), (alone, both) = (slopes_seconds(network.path, name, 8192, 15) for name in ("cpu", "opencl"))
     yield ratio_row(f"{network.path.stem}, with slopes: opencl / cpu", on_cpu, both)
     yield ratio_row(f"{network.path.stem}, opencl: with slopes / forward alone", both, alone)
+    write_images()
+    times = interleave({name: partial(step_seconds, 64, name) for name in ("cpu", "opencl")})
+    yield ratio_row("a training step of 64 nodes: opencl / cpu", times["cpu"], times["opencl"])

@@ -1,5 +1,7 @@
 #include "driver.h"
 
+#include <stdlib.h>
+
 enum { MAX_PLATFORMS = 16 };
 
 mv_status opencl_check(const opencl_device *device, cl_int code, const char *action,
@@ -12,6 +14,29 @@ mv_status opencl_check(const opencl_device *device, cl_int code, const char *act
     return mv_fail(error, MV_FAILED, "the OpenCL device '%s' could not %s (error %d)%s",
                    device->name, action, code,
                    exhausted ? ": too little memory is free; lower max_batch_size" : "");
+}
+
+static mv_status explain_build_failure(cl_program program, const opencl_device *device, cl_int code,
+                                       mv_error *error) {
+    const mv_status status = opencl_check(device, code, "compile the kernel", error);
+    size_t size = 0;
+    clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = calloc(size + 1, 1);
+    if (log) {
+        clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+        mv_error_set(error, "%s\n%s", error->message, log);
+    }
+    free(log);
+    return status;
+}
+
+mv_status opencl_compile(cl_context context, const opencl_device *device, const char *source,
+                         const char *flags, cl_program *program, mv_error *error) {
+    cl_int code;
+    *program = clCreateProgramWithSource(context, 1, &source, NULL, &code);
+    MV_TRY(opencl_check(device, code, "take the kernel's source", error));
+    code = clBuildProgram(*program, 1, &device->id, flags, NULL, NULL);
+    return code == CL_SUCCESS ? MV_OK : explain_build_failure(*program, device, code, error);
 }
 
 /* False for a device that does not answer. */

@@ -6,6 +6,8 @@
 #include <CL/cl.h>
 #include <matevo/value.h>
 
+#define OPENCL_C(...) #__VA_ARGS__
+
 enum { OPENCL_MAX_DEVICES = 64 };
 
 typedef struct opencl_device {
@@ -28,5 +30,9 @@ mv_status opencl_choose_devices(const mv_value *numbers, opencl_devices *chosen,
 /* MV_OK for CL_SUCCESS. `action` completes the sentence "The device could not ...". */
 mv_status opencl_check(const opencl_device *device, cl_int code, const char *action,
                        mv_error *error);
+
+/* `*program` needs releasing if it is set, even after a failure. */
+mv_status opencl_compile(cl_context context, const opencl_device *device, const char *source,
+                         const char *flags, cl_program *program, mv_error *error);
 
 #endif

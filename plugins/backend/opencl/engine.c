@@ -201,6 +201,22 @@ mv_status opencl_engine_finish(opencl_engine *engine, mv_error *error) {
     return MV_OK;
 }
 
+opencl_site opencl_engine_site(const opencl_engine *engine) {
+    return (opencl_site){engine->device, engine->network, engine->context, engine->streams->queue};
+}
+
+mv_status opencl_engine_launch(const opencl_engine *engine, cl_mem volts, size_t rows,
+                               cl_mem results, mv_error *error) {
+    opencl_arguments memory = engine->streams->memory;
+    memory.upload = volts;
+    memory.outputs = results;
+    const opencl_rows table = {(cl_uint)rows, 1, 1, 0, (cl_uint)engine->network->electrodes};
+    return opencl_check(engine->device,
+                        opencl_program_launch(&engine->program, engine->network, &memory, table,
+                                              engine->streams->queue),
+                        "start the kernel", error);
+}
+
 void opencl_engine_abandon(opencl_engine *engine) {
     for (size_t i = 0; i < STREAMS; i++) {
         clFinish(engine->streams[i].queue);

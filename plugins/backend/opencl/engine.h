@@ -19,6 +19,21 @@ mv_status opencl_engine_submit(opencl_engine *engine, const mv_batch *batch, mv_
                                opencl_results results, mv_error *error);
 mv_status opencl_engine_finish(opencl_engine *engine, mv_error *error);
 
+/* For work whose voltages and results stay on the device, while no batch is in hand. */
+typedef struct opencl_site {
+    const opencl_device *device;
+    const opencl_network *network;
+    cl_context context;
+    cl_command_queue queue;
+} opencl_site;
+
+opencl_site opencl_engine_site(const opencl_engine *engine);
+
+/* Queues the model on the site's queue. `volts` holds the numbers of the electrodes, in any order,
+ * and then `rows` rows of their voltages. */
+mv_status opencl_engine_launch(const opencl_engine *engine, cl_mem volts, size_t rows,
+                               cl_mem results, mv_error *error);
+
 /* Waits for the work in hand and throws it away. */
 void opencl_engine_abandon(opencl_engine *engine);
 

@@ -8,7 +8,7 @@
 #ifndef MV_OPENCL_KERNEL_SOURCE_H
 #define MV_OPENCL_KERNEL_SOURCE_H
 
-#define OPENCL_C(...) #__VA_ARGS__
+#include "driver.h"
 
 // clang-format off
 static const char opencl_kernel_source[] = OPENCL_C(

@@ -1,5 +1,5 @@
 /* Runs a model's dense layers on OpenCL devices, which share each batch by the batch plan. */
-#include "engine.h"
+#include "passes.h"
 
 #include <matevo/backend.h>
 #include <stdlib.h>
@@ -35,6 +35,7 @@ typedef struct pipeline {
     opencl_network network;
     size_t max_batch_size;
     opencl_engine *engines[OPENCL_MAX_DEVICES];
+    opencl_passes *passes; /* of a network of devices; opened when first needed */
 } pipeline;
 
 typedef struct backend {
@@ -63,6 +64,7 @@ static mv_status find_network(const mv_instance *model, const mv_dense_network *
 }
 
 static void close_pipeline(pipeline *used) {
+    opencl_passes_free(used->passes);
     for (size_t i = 0; i < OPENCL_MAX_DEVICES; i++) {
         opencl_engine_free(used->engines[i]);
     }
@@ -156,17 +158,46 @@ static mv_status evaluate(void *instance, const mv_batch *batch, double *current
     return run(self, &self->evaluating, batch, (opencl_results){currents, NULL}, error);
 }
 
+static mv_status need_slopes(backend *self, mv_error *error) {
+    return self->differentiating.engines[0]
+               ? MV_OK
+               : open_pipeline(self, true, &self->differentiating, error);
+}
+
 static mv_status differentiate(void *instance, const mv_batch *batch, double *currents,
                                float *slopes, mv_error *error) {
     backend *self = instance;
-    if (!self->differentiating.engines[0]) {
-        MV_TRY(open_pipeline(self, true, &self->differentiating, error));
-    }
+    MV_TRY(need_slopes(self, error));
     return run(self, &self->differentiating, batch, (opencl_results){currents, slopes}, error);
 }
 
+/* Several devices share a layer's nodes instead, as batch_norm needs all the rows in one place. */
+static bool accepts(void *instance, const mv_layers_pass *pass) {
+    const backend *self = instance;
+    return self->devices.count == 1 && opencl_passes_accept(pass);
+}
+
+static mv_status forward(void *instance, const mv_layers_pass *pass, const float *inputs,
+                         float *outputs, mv_error *error) {
+    backend *self = instance;
+    MV_TRY(pass->backward_follows ? need_slopes(self, error) : MV_OK);
+    pipeline *used = pass->backward_follows ? &self->differentiating : &self->evaluating;
+    MV_TRY(used->passes
+               ? MV_OK
+               : opencl_passes_new(used->engines[0], used->max_batch_size, &used->passes, error));
+    return opencl_passes_forward(used->passes, pass, inputs, outputs, error);
+}
+
+static mv_status backward(void *instance, const mv_layers_pass *pass, const float *by_outputs,
+                          float *gradient, mv_error *error) {
+    const backend *self = instance;
+    return opencl_passes_backward(self->differentiating.passes, pass, by_outputs, gradient, error);
+}
+
 static const mv_backend_jacobian_extension jacobian = {.differentiate = differentiate};
-static const mv_extension extensions[] = {{MV_BACKEND_JACOBIAN_EXTENSION, &jacobian}, {0}};
+static const mv_backend_layers_extension layers = {accepts, forward, backward};
+static const mv_extension extensions[] = {
+    {MV_BACKEND_JACOBIAN_EXTENSION, &jacobian}, {MV_BACKEND_LAYERS_EXTENSION, &layers}, {0}};
 static const mv_backend_ops ops = {.size = sizeof ops, .evaluate = evaluate};
 
 MV_PLUGIN(.kind = MV_BACKEND, .name = "opencl",

@@ -1,7 +1,6 @@
 #include "program.h"
 
 #include "kernel_source.h"
-#include <stdlib.h>
 
 enum {
     NARROW_LANES = 4,
@@ -16,20 +15,6 @@ static size_t choose_lanes(const opencl_device *device, bool for_cpu) {
     return for_cpu && wide ? device->vector_width : NARROW_LANES;
 }
 
-static mv_status explain_build_failure(const opencl_program *program, const opencl_device *device,
-                                       cl_int code, mv_error *error) {
-    const mv_status status = opencl_check(device, code, "compile the kernel", error);
-    size_t size = 0;
-    clGetProgramBuildInfo(program->program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = calloc(size + 1, 1);
-    if (log) {
-        clGetProgramBuildInfo(program->program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-        mv_error_set(error, "%s\n%s", error->message, log);
-    }
-    free(log);
-    return status;
-}
-
 static mv_status compile(cl_context context, const opencl_device *device, size_t lanes, bool slopes,
                          opencl_program *program, mv_error *error) {
     const bool local = program->in_local_memory;
@@ -40,14 +25,8 @@ static mv_status compile(cl_context context, const opencl_device *device, size_t
         "-DFENCE=CLK_%s_MEM_FENCE -DRELU=%d -DELU=%d -DTANH=%d -DSIGMOID=%d",
         slopes, lanes, lanes, OPENCL_BLOCK, local, local ? "local" : "global",
         local ? "LOCAL" : "GLOBAL", MV_RELU, MV_ELU, MV_TANH, MV_SIGMOID);
-    const char *source = opencl_kernel_source;
+    MV_TRY(opencl_compile(context, device, opencl_kernel_source, flags, &program->program, error));
     cl_int code;
-    program->program = clCreateProgramWithSource(context, 1, &source, NULL, &code);
-    MV_TRY(opencl_check(device, code, "take the kernel's source", error));
-    code = clBuildProgram(program->program, 1, &device->id, flags, NULL, NULL);
-    if (code != CL_SUCCESS) {
-        return explain_build_failure(program, device, code, error);
-    }
     program->kernel = clCreateKernel(program->program, "network", &code);
     return opencl_check(device, code, "make the kernel", error);
 }

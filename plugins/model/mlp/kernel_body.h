@@ -168,6 +168,7 @@ INLINE void sum_panels(mlp_product part, const tiling *tiles, ending end) {
     static const vector zeros[MOST_SUMS];
     /* All are found before any sum, so that the processor knows each loop's end well ahead. */
     live_inputs live[MLP_BLOCK_ROWS];
+    live[0] = (live_inputs){0};
     for (size_t row = 0; part.sparse && row < part.rows; row += tiles->rows) {
         live[row / tiles->rows] =
             find_live(part.in + row * part.in_stride, part.in_stride, tiles->rows, part.inputs);

@@ -121,14 +121,14 @@ def test_an_optimizer_may_run_out_of_ideas():
         (dict(device=dict(ranges=[[-1, 1]] * 3)), "3 ranges"),
         (dict(optimizer=dict(partition=[4])), "partition"),
         (dict(hasher=dict(plugin="binary", num_bits=3)), "cannot key genomes of 2 controls"),
-        (dict(task=dict(kind="table", file="real.csv"), criterion="gap"), "one node separates two"),
+        (dict(task=dict(kind="table", file="real.csv"), criterion="gap"), "a third class"),
     ],
 )
 def test_bad_input_is_refused_before_a_folder_is_made(change, cause):
     Path("real.csv").write_text("x0,x1,target\n0,0,0.5\n1,1,2\n1,0,0.7\n")
     done = matevo("run", config(**{**XOR, **change}), "--out", "a/b", status=2)
     assert cause in done.stderr and ("real.csv:" if "criterion" in change else "config.yaml") in done.stderr
-    assert done.stderr.count("\n") == 1 and not Path("a").exists()
+    assert done.stderr.count("error:") == 1 and not Path("a").exists()
 
 
 def test_a_folder_in_use_is_never_overwritten():

@@ -1,10 +1,23 @@
 #include "spy.h"
 
 #include <dlfcn.h>
+#include <glib.h>
 
 #define REAL(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
 
 driver_spy spy;
+
+void spy_on_two_pocl_devices(void) {
+    g_setenv("OCL_ICD_VENDORS", "pocl.icd", true);
+    g_setenv("POCL_DEVICES", "pthread pthread", true);
+    g_setenv("POCL_MEMORY_LIMIT", "1", true); /* GiB */
+    g_setenv("POCL_CACHE_DIR", BUILD_DIR "/test/pocl", true);
+}
+
+int spy_reset(void **state) {
+    spy = (driver_spy){0};
+    return 0;
+}
 
 MV_API cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name,
                               size_t param_value_size, void *param_value,

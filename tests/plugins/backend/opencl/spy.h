@@ -18,4 +18,8 @@ typedef struct driver_spy {
 
 extern driver_spy spy;
 
+void spy_on_two_pocl_devices(void);
+int spy_reset(void **state);
+#define SPIED(test) cmocka_unit_test_setup(test, spy_reset)
+
 #endif

@@ -232,18 +232,8 @@ static void refuses_what_it_cannot_run(void **state) {
                    "'hopping' is not one");
 }
 
-static int reset_spy(void **state) {
-    spy = (driver_spy){0};
-    return 0;
-}
-
-#define SPIED(test) cmocka_unit_test_setup(test, reset_spy)
-
 int main(void) {
-    g_setenv("OCL_ICD_VENDORS", "pocl.icd", true);
-    g_setenv("POCL_DEVICES", "pthread pthread", true);
-    g_setenv("POCL_MEMORY_LIMIT", "1", true); /* GiB */
-    g_setenv("POCL_CACHE_DIR", BUILD_DIR "/test/pocl", true);
+    spy_on_two_pocl_devices();
     const struct CMUnitTest tests[] = {
         SPIED(matches_cpu),
         SPIED(matches_cpu_with_work_groups_shaped_for_a_gpu),

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from runner import BUILD, SOURCE, config, matevo, run
+from networks import classifier
+from runner import BUILD, SOURCE, config, matevo, result, run
 
 pytestmark = pytest.mark.skipif(
     not (BUILD / "lib" / "matevo" / "backend" / "opencl.so").exists(), reason="opencl is not built"
@@ -35,6 +36,18 @@ def test_a_search_on_two_devices_finds_voltages_that_work_on_cpu():
     first, *rest = found["best"]["controls"]
     volts = [[first, x, y, *rest] for x in (-1, 1) for y in (-1, 1)]
     assert currents("cpu", volts) == pytest.approx(found["best"]["outputs"], abs=0.001)
+
+
+def test_a_network_trains_on_the_device_resumes_exactly_and_holds_on_cpu():
+    task = dict(kind="table", file=SOURCE / "configs" / "iris.csv", target="species")
+    keys = dict(model=dict(MODEL, noise_std=0.2), task=task, network=classifier(4, 3), backend="opencl")
+    keys.update(descent=dict(starts=1, epochs=60))
+    assert run("whole", **keys)["best"]["accuracy"] > 0.9
+    run("parts", **keys, stop=dict(epochs=7))
+    matevo("resume", "parts", "--set", "stop.epochs=60")
+    assert Path("parts/parameters.safetensors").read_bytes() == Path("whole/parameters.safetensors").read_bytes()
+    matevo("validate", "whole", "--on", config(model=MODEL), "--out", "checked")
+    assert result("checked")["holds"] is True
 
 
 def test_it_builds_from_the_public_headers_alone():
