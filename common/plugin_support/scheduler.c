@@ -4,6 +4,7 @@
 #include "common/system/pool.h"
 #include <glib.h>
 #include <matevo/batch_plan.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -49,7 +50,7 @@ struct mv_scheduler {
     size_t electrodes, readouts, threads, max_batch_size;
     mv_pool *pool;
     pass evaluating, differentiating;
-    GMutex failure_lock;
+    pthread_mutex_t failure_lock; /* ThreadSanitizer cannot see a GMutex */
     int64_t last_finish;
 };
 
@@ -112,14 +113,14 @@ mv_status mv_scheduler_new(const mv_value *options, const mv_instance *model,
                            .max_batch_size = mv_get_size(options, "max_batch_size"),
                            .pool = mv_pool_new(threads),
                            .evaluating = evaluating};
-    g_mutex_init(&self->failure_lock);
+    pthread_mutex_init(&self->failure_lock, NULL);
     return MV_OK;
 }
 
 void mv_scheduler_free(mv_scheduler *scheduler) {
     if (scheduler) {
         mv_pool_free(scheduler->pool);
-        g_mutex_clear(&scheduler->failure_lock);
+        pthread_mutex_destroy(&scheduler->failure_lock);
         free(scheduler->evaluating.workspaces);
         free(scheduler->differentiating.workspaces);
         g_free(scheduler);
@@ -127,13 +128,13 @@ void mv_scheduler_free(mv_scheduler *scheduler) {
 }
 
 static void record_failure(job *work, size_t task, mv_status status, const mv_error *error) {
-    g_mutex_lock(&work->scheduler->failure_lock);
+    pthread_mutex_lock(&work->scheduler->failure_lock);
     if (task < work->failed_task) {
         work->failed_task = task;
         work->status = status;
         *work->error = *error;
     }
-    g_mutex_unlock(&work->scheduler->failure_lock);
+    pthread_mutex_unlock(&work->scheduler->failure_lock);
 }
 
 static void evaluate_span(void *context, size_t task, size_t thread) {
