@@ -190,10 +190,13 @@ mv_status mv_device_layouts(mv_device *device, size_t inputs, size_t most,
         choices = choices * ((double)open_count - (double)i) / (double)(i + 1);
     }
     if (inputs >= open_count || choices > (double)most) {
-        return mv_fail_at(error, mv_config_get(device->config, "device.inputs"),
-                          "device.inputs cannot choose %zu of %zu electrodes that are not pinned: "
-                          "it takes one more for a control, and compares at most %zu choices",
-                          inputs, open_count, most);
+        g_autofree char *cause = inputs >= open_count
+                                     ? g_strdup("it takes one more for a control")
+                                     : g_strdup_printf("it compares at most %zu choices", most);
+        return mv_fail_at(
+            error, mv_config_get(device->config, "device.inputs"),
+            "device.inputs cannot choose %zu of %zu electrodes that are not pinned: %s", inputs,
+            open_count, cause);
     }
     *count = (size_t)choices;
     *layouts = device->layouts =

@@ -27,7 +27,7 @@ typedef struct mv_layer_kind {
     /* Writes its own part of the gradient, and `by_inputs` unless that is NULL. */
     mv_status (*backward)(mv_layer *layer, const mv_pass *pass, const float *inputs,
                           const float *by_outputs, float *by_inputs, mv_error *error);
-    double (*confine)(mv_layer *layer);                          /* optional */
+    double (*confine)(mv_layer *layer, double step);             /* optional */
     void (*describe)(const mv_layer *layer, json_t *object);     /* optional */
     void (*close)(void *state);                                  /* optional */
     void (*draw_up)(const mv_layer *layer, mv_layer_plan *plan); /* optional: what only it knows */

@@ -85,6 +85,7 @@ mv_status mv_network_new(const mv_config *config, mv_device *device, mv_row_shap
                          .layers = g_new0(mv_layer, list->count),
                          .plans = g_new(mv_layer_plan, list->count),
                          .serial = ++networks_made,
+                         .resolution = mv_device_resolution(device),
                          .ranges = g_memdup2(info->ranges, info->electrodes * sizeof(mv_range)),
                          .parameters = g_array_new(FALSE, FALSE, sizeof(mv_parameter))};
     for (size_t i = 0; i < list->count; i++) {
@@ -153,7 +154,8 @@ static bool is_handed_over(const mv_network *network, const mv_pass *pass, mv_la
                               .noise_key = pass->noise,
                               .learning = pass->learning,
                               .backward_follows = pass->learning > 0 && !pass->forward_only};
-    return !(pass->kind & MV_REQUEST_ASIDE) && mv_device_accepts_layers(network->device, whole);
+    return !(pass->kind & MV_REQUEST_ASIDE) && network->resolution == 0 &&
+           mv_device_accepts_layers(network->device, whole);
 }
 
 mv_status mv_network_forward(mv_network *network, const mv_pass *pass, const float *inputs,
@@ -207,10 +209,10 @@ mv_status mv_network_initialise(mv_network *network, const mv_pass *pass, const 
     return MV_OK;
 }
 
-double mv_network_confine(mv_network *network) {
+double mv_network_confine(mv_network *network, double step) {
     double furthest = 0;
     for (mv_layer *layer = network->layers; layer < network->layers + network->depth; layer++) {
-        furthest = fmax(furthest, layer->kind->confine ? layer->kind->confine(layer) : 0);
+        furthest = fmax(furthest, layer->kind->confine ? layer->kind->confine(layer, step) : 0);
     }
     return furthest;
 }

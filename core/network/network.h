@@ -32,6 +32,8 @@ typedef struct mv_layer {
 typedef struct mv_network {
     mv_device *device; /* may be replaced by one with the same electrodes, read-outs and ranges */
     mv_range *ranges;  /* that signals map onto and controls stay in: the device's at first */
+    double
+        resolution; /* of its first device: a pass applies the nearest multiple of each control */
     size_t depth;
     mv_layer *layers;
     GArray *parameters; /* of mv_parameter */
@@ -90,8 +92,9 @@ typedef struct mv_spread {
 mv_status mv_network_initialise(mv_network *network, const mv_pass *pass, const float *inputs,
                                 const mv_spread *wanted, mv_random *random, mv_error *error);
 
-/* Puts every control back within its range. Returns the furthest that one had to move, in volts. */
-double mv_network_confine(mv_network *network);
+/* Puts every control back within its range, and on a multiple of `step` unless that is 0. Returns
+ * the furthest that one had to move, in volts. */
+double mv_network_confine(mv_network *network, double step);
 
 /* The most rows that a pass should take at once, to keep its memory small. */
 size_t mv_network_piece(const mv_network *network);

@@ -1,5 +1,6 @@
 #include "core/network/nodes.h"
 
+#include "common/numeric/resolution.h"
 #include <math.h>
 
 enum { MOST_USES = 1 << 22, MOST_NODES_DESCRIBED = 256 };
@@ -17,6 +18,11 @@ mv_status mv_nodes_open(mv_layer *layer, const mv_value *options, const mv_confi
             return mv_fail(error, MV_BAD_INPUT,
                            "its inputs must be different electrodes from 0 to %zu, and '%s' is not",
                            electrodes - 1, inputs->items[i]->text);
+        }
+        const mv_range range = layer->network->ranges[electrode];
+        if (range.low == range.high) {
+            return mv_fail(error, MV_BAD_INPUT,
+                           "its inputs name electrode %zu, which device.ranges pins", electrode);
         }
         is_input[electrode] = true;
         nodes->electrodes[nodes->input_count++] = electrode;
@@ -85,11 +91,11 @@ void mv_nodes_initialise(mv_layer *layer, const mv_layer_start *start) {
         mv_layer_values(layer)[i] = (float)mv_random_between(start->random, range.low, range.high);
         mv_layer_units(layer)[i] = (float)((range.high - range.low) / 2);
     }
-    mv_nodes_confine(layer);
+    mv_nodes_confine(layer, 0);
 }
 
 /* The ends are rounded inwards, so that the file holds no voltage outside its range. */
-double mv_nodes_confine(mv_layer *layer) {
+double mv_nodes_confine(mv_layer *layer, double step) {
     const mv_nodes *nodes = layer->state;
     float *controls = mv_layer_values(layer), furthest = 0;
     for (size_t control = 0; control < nodes->control_count; control++) {
@@ -100,7 +106,8 @@ double mv_nodes_confine(mv_layer *layer) {
                                                           : (float)range.high;
         for (size_t i = control; i < nodes->count * nodes->control_count;
              i += nodes->control_count) {
-            const float inside = CLAMP(controls[i], low, high);
+            const float nearest = (float)mv_nearest_step(controls[i], step, range);
+            const float inside = CLAMP(nearest, low, high);
             furthest = MAX(furthest, fabsf(inside - controls[i]));
             controls[i] = inside;
         }
@@ -114,7 +121,8 @@ void mv_nodes_describe(const mv_layer *layer, json_t *object) {
     for (size_t node = 0; node < MIN(nodes->count, MOST_NODES_DESCRIBED); node++) {
         double own[MV_MAX_ELECTRODES];
         for (size_t i = 0; i < nodes->control_count; i++) {
-            own[i] = mv_layer_values(layer)[node * nodes->control_count + i];
+            own[i] = mv_nearest_step(mv_layer_values(layer)[node * nodes->control_count + i],
+                                     layer->network->resolution, range_of(layer, i));
         }
         json_array_append_new(volts, mv_json_reals(own, nodes->control_count));
     }

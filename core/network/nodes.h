@@ -21,7 +21,7 @@ mv_status mv_nodes_open(mv_layer *layer, const mv_value *options, const mv_confi
 mv_status mv_nodes_plan(mv_layer *layer, double uses, const size_t shape[3], mv_error *error);
 
 void mv_nodes_initialise(mv_layer *layer, const mv_layer_start *start);
-double mv_nodes_confine(mv_layer *layer);
+double mv_nodes_confine(mv_layer *layer, double step);
 void mv_nodes_describe(const mv_layer *layer, json_t *object);
 void mv_nodes_close(void *state);
 void mv_nodes_draw_up(const mv_layer *layer, mv_layer_plan *plan);

@@ -1,5 +1,6 @@
 /* Takes a layer's uses through the device, node after node and in pieces. The slopes come with the
  * currents; if there are too many to keep, the backward pass asks for them again. */
+#include "common/numeric/resolution.h"
 #include "common/numeric/sort.h"
 #include "core/network/nodes.h"
 
@@ -54,7 +55,10 @@ static void fill_volts(const walk *self, const uint32_t *use, double *volts) {
         const mv_range range = self->layer->network->ranges[electrode];
         const double middle = range.low / 2 + range.high / 2, half = range.high / 2 - range.low / 2;
         const bool fixed = i >= nodes->input_count || use[2 + i] == MV_NO_SIGNAL;
-        const double held = i < nodes->input_count ? middle : controls[i - nodes->input_count];
+        const double held = i < nodes->input_count
+                                ? middle
+                                : mv_nearest_step(controls[i - nodes->input_count],
+                                                  self->layer->network->resolution, range);
         for (size_t row = 0; row < rows; row++) {
             const double wanted =
                 fixed ? held : middle + half * self->inputs[row * self->in_size + use[2 + i]];

@@ -184,8 +184,8 @@ static size_t affordable_genomes(const mv_search *search) {
 }
 
 bool mv_search_tries_start(const mv_search *search) {
-    return search->start && !search->guided && search->iterations == 0 && search->points.targets &&
-           !mv_plugin_extension(search->optimizer->plugin, MV_CLAIM_EXTENSION);
+    return search->start && search->iterations == 0 && search->points.targets &&
+           (search->guided || !mv_plugin_extension(search->optimizer->plugin, MV_CLAIM_EXTENSION));
 }
 
 mv_status mv_search_ask(mv_search *search, uint64_t budget, mv_error *error) {
@@ -285,9 +285,10 @@ mv_status mv_search_tell(mv_search *search, mv_error *error) {
         MV_TRY(mv_search_probe(search, error));
         MV_TRY(mv_search_choose(search, error));
     }
-    if (search->guided) {
+    const bool was_asked = !mv_search_tries_start(search);
+    if (was_asked && search->guided) {
         MV_TRY(search->experiment->guide->tell(search->guided, search, error));
-    } else if (!mv_search_tries_start(search)) {
+    } else if (was_asked) {
         mv_tell tell;
         MV_TRY(fill_tell(search, &tell, error));
         MV_TRY_SLOT(

@@ -109,7 +109,13 @@ mv_status mv_surroundings_publish(mv_experiment *experiment, const mv_task *task
     const size_t side = (size_t)fmin(sqrt(rows), MV_DECISION_MAP_SIDE);
     const size_t draws =
         CLAMP(USUAL_ROWS / task->train.count, FEWEST_DRAWS, MOST_DRAWS) / CURVE_STEPS * CURVE_STEPS;
-    const bool wanted = task->two_classes && rows >= (double)(FEWEST_DRAWS * task->train.count) &&
+    /* A gate with one wrong row has nothing to lose. */
+    const bool works =
+        task->two_classes &&
+        (task->train.count > MV_FEW_POINTS ||
+         mv_experiment_assess(experiment, task->train.count, task->train.targets, solution->outputs)
+                 .threshold.accuracy == 1);
+    const bool wanted = works && rows >= (double)(FEWEST_DRAWS * task->train.count) &&
                         !mv_stop_reason_is_early(mv_text_at(result, "stop_reason"));
     /* A model that fails away from the solution has not spoilt it. */
     if ((task->input_count == 2 && side >= COARSEST_SIDE &&

@@ -17,6 +17,8 @@ backend: cpu
 
 device:
   inputs: [1, 2]  # the electrodes that carry data, from 0; the rest hold the control voltages
+  # inputs: best  # or let matevo choose them
+  # resolution: 0.001  # the step of your voltage sources
 
 # What it should compute. The gates are and, or, nand, nor, xor and xnor.
 task: {kind: boolean, gate: xor}
@@ -29,10 +31,12 @@ task: {kind: boolean, gate: xor}
 # criterion: {plugin: ./mine/mine.so}
 
 # How the voltages are searched, and for how long; by default, as suits the task and the device.
-# optimizer: {plugin: genetic, partition: [4, 22]}
+# optimizer: bayes
+# start: runs/yesterday  # begins from that solution
 # loop: {plugin: while, max_iterations: 100}
 
 # The run ends early once all the goals hold, or a budget (evaluations, seconds) is spent.
 stop:
   correlation: 0.99
   gap: 1.0  # the lowest output of class 1 minus the highest of class 0
+# robust: {volts: 0.01}  # the goal must also survive errors of this size on every electrode

@@ -1,5 +1,6 @@
 #include "core/jobs/network/network_run.h"
 
+#include "core/search/defaults.h"
 #include "core/search/surroundings.h"
 
 static mv_status check_goals(const mv_network_run *self, mv_error *error) {
@@ -15,6 +16,10 @@ static mv_status check_goals(const mv_network_run *self, mv_error *error) {
                 {"stop.accuracy", task->classes > 0, "needs classes"},
                 {"robust", false, "is for one device; model.noise_std hardens a network"},
                 {"start", false, "is for one device"},
+                {"optimizer", mv_is_left_out(config, "optimizer"),
+                 "is for one device; a network has descent"},
+                {"device.inputs", !mv_device_chooses_inputs(self->work.device),
+                 "may be 'best' only for one device"},
                 {"stop.evaluations", false, "counts genomes; a network has stop.epochs"}};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         if (!keys[i].possible && mv_config_get(config, keys[i].key)) {

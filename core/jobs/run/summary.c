@@ -15,9 +15,11 @@ static void append_ending(GString *text, const mv_run *run, const json_t *result
                            mv_text_at(result, "name"),
                            ending_of(run, mv_text_at(result, "stop_reason")), iterations,
                            iterations == 1 ? "" : "s", mv_real_at(result, "seconds"));
-    g_string_append_printf(text, "  %.0f evaluations, %.0f measurements, %.0f cache hits\n",
-                           mv_real_at(result, "evaluations"), mv_real_at(result, "measurements"),
-                           mv_real_at(result, "cache_hits"));
+    const size_t evaluations = mv_size_at(result, "evaluations"),
+                 hits = mv_size_at(result, "cache_hits");
+    g_string_append_printf(text, "  %zu evaluation%s, %zu measurements, %zu cache hit%s\n",
+                           evaluations, evaluations == 1 ? "" : "s",
+                           mv_size_at(result, "measurements"), hits, hits == 1 ? "" : "s");
     const char *reason = mv_default_reason(run->experiment);
     g_string_append_printf(text, "  optimizer: %s%s%s\n",
                            run->studies->stages->search->optimizer->plugin->name,

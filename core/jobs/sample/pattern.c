@@ -1,6 +1,7 @@
 #include "core/jobs/sample/pattern.h"
 
 #include "common/numeric/microvolt.h"
+#include "common/numeric/resolution.h"
 #include "common/system/text.h"
 #include "core/jobs/sample/sobol.h"
 #include "core/runtime/folder/json.h"
@@ -18,6 +19,7 @@ typedef double voltage_function(const mv_pattern *pattern, uint64_t index, size_
 struct mv_pattern {
     const mv_value *options;
     voltage_function *voltage;
+    double resolution;
     uint64_t length;
     mv_random draws, reference_draws;
     uint64_t shift_every;
@@ -30,7 +32,8 @@ struct mv_pattern {
 static double volts_at(const mv_pattern *pattern, size_t electrode, double share) {
     const mv_range range = pattern->axes[electrode].range;
     const double volts = mv_nearest_microvolt(range.low + share * (range.high - range.low));
-    return CLAMP(volts, range.low, range.high) + 0.0; /* never -0 */
+    return mv_nearest_step(CLAMP(volts, range.low, range.high), pattern->resolution, range) +
+           0.0; /* never -0 */
 }
 
 static double draw(const mv_pattern *pattern, mv_random stream, uint64_t index, size_t electrode) {
@@ -71,7 +74,8 @@ static double triangle_voltage(const mv_pattern *pattern, uint64_t index, size_t
 
 static double iv_voltage(const mv_pattern *pattern, uint64_t index, size_t electrode) {
     if (electrode != g_array_index(pattern->swept, size_t, index / pattern->curve_length)) {
-        return pattern->axes[electrode].hold;
+        const axis *own = &pattern->axes[electrode];
+        return mv_nearest_step(own->hold, pattern->resolution, own->range);
     }
     const uint64_t along = index % pattern->curve_length;
     const uint64_t step = along < pattern->steps ? along : pattern->curve_length - 1 - along;
@@ -183,7 +187,8 @@ static const struct kind {
              {"iv", iv_voltage, prepare_iv}};
 
 mv_status mv_pattern_new(const mv_host *host, const mv_value *options, uint64_t seed,
-                         const mv_device_info *info, mv_pattern **pattern, mv_error *error) {
+                         const mv_device_info *info, double resolution, mv_pattern **pattern,
+                         mv_error *error) {
     const struct kind *kind = KINDS; /* the option table allows no other name */
     while (strcmp(kind->name, mv_get_text(options, "pattern")) != 0) {
         kind++;
@@ -191,6 +196,7 @@ mv_status mv_pattern_new(const mv_host *host, const mv_value *options, uint64_t 
     mv_pattern *made = *pattern = g_malloc0(sizeof *made + info->electrodes * sizeof(axis));
     *made = (mv_pattern){.options = options,
                          .voltage = kind->voltage,
+                         .resolution = resolution,
                          .length = mv_get_size(options, "points"),
                          .draws = mv_random_stream(host, seed, "sample"),
                          .reference_draws = mv_random_stream(host, seed, "sample reference"),

@@ -10,7 +10,8 @@ typedef struct mv_pattern mv_pattern;
 
 /* `options` is the config's `sample` section. It and `info` must outlive the pattern. */
 mv_status mv_pattern_new(const mv_host *host, const mv_value *options, uint64_t seed,
-                         const mv_device_info *info, mv_pattern **pattern, mv_error *error);
+                         const mv_device_info *info, double resolution, mv_pattern **pattern,
+                         mv_error *error);
 void mv_pattern_free(mv_pattern *pattern); /* accepts NULL */
 
 uint64_t mv_pattern_length(const mv_pattern *pattern);

@@ -32,7 +32,7 @@ static mv_status open_sampling(mv_work *work, mv_error *error) {
     self->info = mv_device_describe(work->device);
     return mv_pattern_new(mv_runtime_host(work->runtime), self->options,
                           (uint64_t)mv_config_get(work->config, "seed")->integer, self->info,
-                          &self->pattern, error);
+                          mv_device_resolution(work->device), &self->pattern, error);
 }
 
 static void close_sampling(mv_work *work) {

@@ -1,5 +1,6 @@
 #include "core/jobs/twin/twin.h"
 
+#include "common/numeric/resolution.h"
 #include "common/system/file.h"
 #include "common/system/launch.h"
 #include "common/system/state.h"
@@ -129,8 +130,10 @@ mv_status mv_twin_survey(mv_twin *twin, size_t points, mv_error *error) {
         for (size_t row = 0; row < points; row++) {
             const uint32_t place =
                 mv_sobol_coordinate(&axis, (uint32_t)(twin->at.surveyed + row)) ^ shift;
-            volts[row * electrodes + i] = fmin(
-                range.low + (range.high - range.low) * ldexp(place, -MV_SOBOL_BITS), range.high);
+            const double wanted =
+                range.low + (range.high - range.low) * ldexp(place, -MV_SOBOL_BITS);
+            volts[row * electrodes + i] = mv_nearest_step(
+                fmin(wanted, range.high), mv_device_resolution(twin->work->device), range);
         }
     }
     twin->at.surveyed += points;

@@ -56,10 +56,8 @@ static mv_status open_one_device(prediction *self, mv_error *error) {
                        "%s: its result has no controls that fit its config.yaml",
                        self->source.folder);
     }
-    for (size_t i = 0; i < layout.control_count; i++) {
-        MV_TRY(mv_source_run_fit(&self->source, info, layout.controls[i],
-                                 &self->solution.controls[i], error));
-    }
+    MV_TRY(mv_source_run_fit_controls(&self->source, self->device, &layout, self->solution.controls,
+                                      error));
     const mv_wanted_targets wanted =
         isnan(self->solution.quality.threshold.level) ? MV_TARGETS_VALUES : MV_TARGETS_CLASSES;
     return described ? mv_task_from_description(described, &layout, ranges, &self->task, error)
@@ -69,6 +67,7 @@ static mv_status open_one_device(prediction *self, mv_error *error) {
 
 static mv_status open_prediction(prediction *self, const char *data, const mv_config *on,
                                  mv_error *error) {
+    self->source.runtime = self->runtime;
     MV_TRY(mv_config_of_run_on(self->runtime, self->source.folder, on, &self->config, error));
     MV_TRY(mv_folder_read_result(self->source.folder, &self->source.result, error));
     mv_solution_read(json_object_get(self->source.result, "best"), &self->solution);

@@ -1,8 +1,10 @@
 #include "core/jobs/validate/source.h"
 
+#include "common/numeric/resolution.h"
 #include "common/system/file.h"
 #include "core/jobs/config/load.h"
 #include "core/runtime/config/yaml.h"
+#include "core/runtime/plugin/runtime.h"
 
 #include <matevo/bench.h>
 
@@ -24,6 +26,7 @@ mv_status mv_source_run_open(const mv_work *work, mv_source_run *source, mv_erro
         return mv_fail(error, MV_BAD_INPUT,
                        "a validation needs a run: start it with mv_job_validate");
     }
+    source->runtime = work->runtime;
     g_autoptr(json_t) own = NULL;
     MV_TRY(work->source ? MV_OK : mv_folder_read_result(mv_folder_path(work->folder), &own, error));
     const char *path = work->source ? work->source : mv_text_at(own, "source.folder");
@@ -74,8 +77,28 @@ mv_status mv_source_run_fit(const mv_source_run *source, const mv_device_info *i
     return MV_OK;
 }
 
-mv_status mv_source_run_load_network(const mv_source_run *source, mv_network *network,
-                                     mv_error *error) {
+static void note_rounding(mv_source_run *source, double moved) {
+    if (moved > RANGE_SLACK && !source->rounded) {
+        source->rounded = true;
+        mv_note(source->runtime, "the controls of %s are rounded to device.resolution",
+                source->folder);
+    }
+}
+
+mv_status mv_source_run_fit_controls(mv_source_run *source, const mv_device *device,
+                                     const mv_layout *layout, double *controls, mv_error *error) {
+    const mv_device_info *info = mv_device_describe(device);
+    for (size_t i = 0; i < layout->control_count; i++) {
+        MV_TRY(mv_source_run_fit(source, info, layout->controls[i], &controls[i], error));
+        const double given = controls[i];
+        controls[i] =
+            mv_nearest_step(given, mv_device_resolution(device), info->ranges[layout->controls[i]]);
+        note_rounding(source, fabs(controls[i] - given));
+    }
+    return MV_OK;
+}
+
+mv_status mv_source_run_load_network(mv_source_run *source, mv_network *network, mv_error *error) {
     const mv_device_info *info = mv_device_describe(network->device);
     g_autofree char *path = g_build_filename(source->folder, MV_PARAMETERS_FILE, NULL);
     if (!mv_json_at(source->result, "best")) {
@@ -88,7 +111,8 @@ mv_status mv_source_run_load_network(const mv_source_run *source, mv_network *ne
         MV_TRY(mv_source_run_fit(source, info, i, &network->ranges[i].high, error));
     }
     MV_TRY(mv_network_load(network, path, error));
-    const double moved = mv_network_confine(network);
+    const double moved = mv_network_confine(network, 0);
+    note_rounding(source, mv_network_confine(network, network->resolution));
     return moved <= 2 * RANGE_SLACK
                ? MV_OK
                : mv_fail(error, MV_BAD_INPUT, "%s: a control lies %.3g V outside its range", path,

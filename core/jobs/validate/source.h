@@ -7,9 +7,11 @@
 #include "core/search/task/task.h"
 
 typedef struct mv_source_run {
+    mv_runtime *runtime;
     char *folder; /* as the user gave it */
     char *backend;
     json_t *result;
+    bool rounded; /* the user has been told */
 } mv_source_run;
 
 /* The folder is the work's source, or else the one that the resumed job began with. */
@@ -24,10 +26,13 @@ mv_status mv_source_run_ranges(const mv_source_run *source, const mv_device_info
 mv_status mv_source_run_fit(const mv_source_run *source, const mv_device_info *info,
                             size_t electrode, double *volts, mv_error *error);
 
+/* The same for a genome, whose controls also move to the device's resolution. */
+mv_status mv_source_run_fit_controls(mv_source_run *source, const mv_device *device,
+                                     const mv_layout *layout, double *controls, mv_error *error);
+
 /* Gives a network the run's parameters, and the ranges that its signals were mapped onto, which
  * must lie within those of its device. */
-mv_status mv_source_run_load_network(const mv_source_run *source, mv_network *network,
-                                     mv_error *error);
+mv_status mv_source_run_load_network(mv_source_run *source, mv_network *network, mv_error *error);
 
 /* Sets `source`, `backend` and `measurements`. */
 void mv_source_run_describe(const mv_source_run *source, const mv_work *work, json_t *result);

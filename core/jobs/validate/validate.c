@@ -36,11 +36,10 @@ static mv_status read_findings(mv_validation *self, mv_error *error) {
         mv_solution *solution = &self->measured[i].solution;
         mv_solution_init(solution, task->layout.control_count,
                          task->train.count * experiment->info->readouts);
-        for (size_t k = 0; k < solution->control_count; k++) {
-            solution->controls[k] = finding->solution.controls[k];
-            MV_TRY(mv_source_run_fit(&self->source, experiment->info, task->layout.controls[k],
-                                     &solution->controls[k], error));
-        }
+        memcpy(solution->controls, finding->solution.controls,
+               solution->control_count * sizeof(double));
+        MV_TRY(mv_source_run_fit_controls(&self->source, experiment->device, &task->layout,
+                                          solution->controls, error));
     }
     return MV_OK;
 }
@@ -81,13 +80,13 @@ static void transfer(void *owner, mv_state *state) {
     self->source_changed = count != self->findings->len;
     for (size_t i = 0; !self->source_changed && i < MIN(self->done, count); i++) {
         mv_remeasured *measured = &self->measured[i];
+        g_autofree double *found_now = g_memdup2(measured->solution.controls,
+                                                 measured->solution.control_count * sizeof(double));
         mv_solution_transfer(&measured->solution, MV_SEARCH_STATE, state);
         MV_STATE_FIELD(state, measured->at_expected);
         MV_STATE_FIELD(state, measured->claims);
         for (size_t k = 0; k < measured->solution.control_count; k++) {
-            self->source_changed |=
-                fabs(measured->solution.controls[k] -
-                     mv_validation_finding(self, i)->solution.controls[k]) > 1e-4;
+            self->source_changed |= fabs(measured->solution.controls[k] - found_now[k]) > 1e-4;
         }
     }
 }

@@ -207,9 +207,16 @@ static mv_status check_plugin(mv_checker *checker, const mv_option *option, cons
     if (g_ascii_strcasecmp(name->text, plugin->name) == 0) {
         name = mv_tree_text(checker->tree, plugin->name);
     }
-    return check_selected(checker, "plugin", name,
-                          (const mv_option *[2]){mv_kind_options(option->kind), plugin->options},
-                          path, given, checked);
+    const mv_status status =
+        check_selected(checker, "plugin", name,
+                       (const mv_option *[2]){mv_kind_options(option->kind), plugin->options}, path,
+                       given, checked);
+    const bool is_chosen_by_task = option->kind == MV_OPTIMIZER || option->kind == MV_CRITERION;
+    if (status != MV_OK && is_chosen_by_task && is_absent(mv_entry_any_case(given, "plugin"))) {
+        mv_error_set(checker->error, "%s; without a 'plugin', these are options of '%s'",
+                     checker->error->message, plugin->name);
+    }
+    return status;
 }
 
 static mv_status check_single(mv_checker *checker, const mv_option *option, const char *path,

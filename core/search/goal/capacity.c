@@ -105,7 +105,11 @@ static void append_capacity(GString *text, const json_t *entry) {
     }
 }
 
-static void summarise(G_GNUC_UNUSED const mv_rules *rules, const json_t *result, GString *text) {
+static void summarise(const mv_rules *rules, const json_t *result, GString *text) {
+    if (!isnan(rules->required.volts)) {
+        g_string_append_printf(text, "\nA labelling counts only if it is robust to %.3g mV.\n",
+                               1e3 * rules->required.volts);
+    }
     const json_t *capacity = json_object_get(result, "capacity");
     for (size_t i = 0; i < json_array_size(capacity); i++) {
         append_capacity(text, json_array_get(capacity, i));

@@ -1,6 +1,8 @@
 #include "core/search/goal/shared.h"
 
+#include "common/numeric/resolution.h"
 #include "core/runtime/folder/folder.h"
+#include "core/runtime/plugin/runtime.h"
 
 #define ADDRESS(name) &mv_##name##_goal,
 static const mv_goal *const goals[] = {MV_GOALS(ADDRESS)};
@@ -22,7 +24,27 @@ static mv_status check_requirements(const mv_experiment *experiment, mv_error *e
                               "%s needs two classes, but the targets hold other values", keys[i]);
         }
     }
-    return MV_OK;
+    const mv_value *volts = mv_config_get(experiment->config, "robust.volts");
+    return volts && mv_device_is_hardware(experiment->device) &&
+                   volts->real < mv_device_resolution(experiment->device)
+               ? mv_fail_at(error, volts,
+                            "robust.volts is below device.resolution, so the sources cannot apply "
+                            "such errors to try them")
+               : MV_OK;
+}
+
+static void warn_of_one_genome(const mv_experiment *experiment) {
+    const mv_layout *layout = &experiment->task->layout;
+    const double step = mv_device_resolution(experiment->device);
+    for (size_t i = 0; i < layout->control_count; i++) {
+        const mv_range range = experiment->info->ranges[layout->controls[i]];
+        if (mv_nearest_step(range.low, step, range) != mv_nearest_step(range.high, step, range)) {
+            return;
+        }
+    }
+    mv_warn(experiment->runtime,
+            "there is nothing to search: device.ranges%s one voltage for each control",
+            step > 0 ? " and device.resolution, which is in volts, leave" : " leaves");
 }
 
 static bool has_inputs(const mv_layout *layout, const json_t *inputs) {
@@ -37,7 +59,8 @@ static mv_status read_start(const mv_value *given, mv_rules *rules, mv_error *er
     const mv_experiment *experiment = rules->experiment;
     g_autoptr(json_t) result = NULL;
     if (mv_folder_read_result(given->text, &result, error) != MV_OK) {
-        return mv_fail_at(error, given, "start must name the folder of a run: %s", error->message);
+        return mv_fail_at(error, given, "start must name the folder of a run, or be null: %s",
+                          error->message);
     }
     const json_t *controls = mv_json_at(result, "best.controls"),
                  *inputs = mv_json_at(result, "device.inputs");
@@ -58,9 +81,9 @@ static mv_status read_start(const mv_value *given, mv_rules *rules, mv_error *er
     g_autofree char *list = json_dumps(inputs, JSON_ENCODE_ANY);
     return fits ? MV_OK
                 : mv_fail_at(error, given,
-                             "start: the solution in %s has %zu controls and the inputs %.100s, "
-                             "which this device does not",
-                             given->text, json_array_size(controls), list);
+                             "start: the solution in %s is for the inputs %.100s and %zu controls; "
+                             "device.inputs and the electrodes must be the same here",
+                             given->text, list, json_array_size(controls));
 }
 
 mv_status mv_rules_read(mv_experiment *experiment, const mv_instance *hasher, mv_rules *rules,
@@ -70,6 +93,7 @@ mv_status mv_rules_read(mv_experiment *experiment, const mv_instance *hasher, mv
                    *start = mv_get(root, "start");
     const mv_plugin *optimizer;
     MV_TRY(check_requirements(experiment, error));
+    warn_of_one_genome(experiment);
     MV_TRY(mv_plugin_load(experiment->runtime, MV_OPTIMIZER,
                           mv_get_text(mv_get(root, "optimizer"), "plugin"), &optimizer, error));
     *rules = (mv_rules){.experiment = experiment,

@@ -104,6 +104,9 @@ static void summarise(const mv_rules *rules, const json_t *result, GString *text
                            "evaluations");
     for (size_t i = 0; i < MIN(json_array_size(ranking), MOST_LISTED); i++) {
         const json_t *entry = json_array_get(ranking, i);
+        if (isnan(mv_real_at(entry, "fitness"))) {
+            break; /* the rest were not tried, or gave nothing usable */
+        }
         g_autofree char *inputs = json_dumps(mv_json_at(entry, "inputs"), JSON_ENCODE_ANY);
         g_string_append_printf(text, "  %-12s %11.4g %12.4f %9.4g %12zu%s\n", inputs,
                                mv_real_at(entry, "fitness"), mv_real_at(entry, "correlation"),

@@ -70,10 +70,18 @@ void mv_target_summarise(const mv_rules *rules, const json_t *result, GString *t
             experiment->tasks[MIN(mv_size_at(result, "stage"), experiment->stages - 1)], text);
         if (mv_json_at(result, "tolerance")) {
             g_string_append_printf(
-                text, "It tolerates errors of %.3g mV on every electrode, in 95%% of draws\n",
+                text, "%s errors of %.3g mV on every electrode, in 95%% of draws\n",
+                best.shares[MV_TRAINING].accuracy < 1 ? "The points that it gets right tolerate"
+                                                      : "It tolerates",
                 1e3 * mv_real_at(result, "tolerance.volts"));
         }
         mv_confirmation_summarise(json_object_get(result, "confirmed"), &best.verdict, text);
+        if (!isnan(rules->required.volts) && json_is_false(json_object_get(result, "confirmed"))) {
+            g_string_append_printf(text,
+                                   "It is not shown to be robust to %.3g mV; that takes the rest "
+                                   "of the goal, and a yield of about 97%%.\n",
+                                   1e3 * rules->required.volts);
+        }
     }
 }
 

@@ -217,7 +217,6 @@ static void move_values(void *context, size_t first, size_t count) {
                  network->values + first);
 }
 
-/* A batch whose score or gradient is not finite, such as one of a single class, teaches nothing. */
 /* Gives every value to fit the same pull, in its own deviations. Otherwise the one with the largest
  * numbers would be learnt alone, and tiny numbers not at all. */
 static void balance(const mv_descent *self, size_t rows, double *by_outputs) {
@@ -234,6 +233,7 @@ static void balance(const mv_descent *self, size_t rows, double *by_outputs) {
     }
 }
 
+/* A batch whose score or gradient is not finite, such as one of a single class, teaches nothing. */
 static mv_status learn(mv_descent *self, mv_descent_start *start, size_t rows, mv_error *error) {
     mv_network_experiment *experiment = self->experiment;
     mv_network *network = experiment->network;
@@ -289,7 +289,7 @@ static mv_status learn(mv_descent *self, mv_descent_start *start, size_t rows, m
     }
     start->steps++;
     mv_device_share(network->device, network->count, VALUES_SHARED, move_values, self);
-    mv_network_confine(network);
+    mv_network_confine(network, 0); /* steps smaller than the resolution must add up */
     return MV_OK;
 }
 
@@ -318,6 +318,7 @@ void mv_descent_take_best(const mv_descent *self) {
     point_at(network, network->storage);
     memcpy(network->values, self->at.best_epoch > 0 ? self->best : self->starts->values,
            network->count * sizeof(float));
+    mv_network_confine(network, network->resolution);
 }
 
 void mv_descent_transfer(mv_descent *self, mv_state *state) {

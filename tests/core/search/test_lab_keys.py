@@ -4,14 +4,17 @@ import json
 import random
 from pathlib import Path
 
+import numpy as np
 import pytest
+from networks import classifier
 from rehearsal import LIMITS, MODEL, journal
-from runner import config, history, matevo, result, run, table, unruly
+from runner import SOURCE, config, history, matevo, result, run, table, unruly
 from solutions import GATE_POINTS, OPTIMIZERS, controls, currents, gap, solved_gaps
 
 XOR, GOAL = dict(kind="boolean", gate="xor"), dict(correlation=0.95, gap=1)
 USUAL = dict(model=MODEL, backend=dict(plugin="cpu", threads=1), task=XOR)
 PINNED = [[-0.93, 0.97], [-1, 1], [-1, 1], [0.3, 0.3], [-1, 1], [-1, 1], [-1, 1]]
+NETWORK = dict(task=dict(kind="table", file=SOURCE / "configs/iris.csv"), network=classifier(2, 3))
 
 
 def search(out, **keys):
@@ -92,6 +95,53 @@ def test_on_hardware_the_chip_gets_the_steps_that_are_reported(serve):
     assert gap(outputs_of(found), "0110") >= 1
 
 
+def test_every_job_keeps_the_controls_on_the_steps_of_a_bench(serve):
+    instrument = serve()
+    bench = dict(
+        backend=instrument.backend(), device=dict(LIMITS, max_step=2, max_slew=1e5, resolution=0.25, check=False)
+    )
+    search("gate", stop=GOAL)
+    search("net", **NETWORK, stop=dict(epochs=1), descent=dict(starts=1))
+    run("sampled", "sample", **bench, sample=dict(points=20))
+    search("twinned", **bench, twin=MODEL["file"], stop=dict(measurements=450), loop=dict(max_iterations=1))
+    for folder in ("gate", "net"):
+        done = matevo(
+            "validate", folder, "--on", config(**bench), "--set", "stop.measurements=1500", "--out", f"{folder}-again"
+        )
+        assert done.stderr.count("rounded to device.resolution") == 1
+        matevo("resume", f"{folder}-again")
+    for folder in ("sampled", "twinned", "gate-again", "net-again"):
+        assert are_steps([row[f"volts_{electrode}"] for row in journal(folder) for electrode in (0, 5, 6)], 0.25)
+    assert (
+        "cannot apply such errors"
+        in matevo("check", config(**bench, task=XOR, robust=dict(volts=0.01)), status=2).stderr
+    )
+
+
+def test_a_network_is_trained_for_the_steps_and_holds_without_them():
+    found = search("out", **NETWORK, device=dict(resolution=0.5), descent=dict(starts=1, epochs=100))
+    assert are_steps(np.ravel(found["network"]["layers"][2]["volts"]), 0.5) and found["best"]["accuracy"] > 0.8
+    matevo("validate", "out", "--on", config(model=MODEL), "--out", "again")
+    assert result("again")["measured"]["fitness"] == pytest.approx(found["best"]["fitness"])
+
+
+def test_a_step_in_millivolts_is_noticed():
+    assert "nothing to search" in matevo("check", config(**USUAL, device=dict(resolution=5))).stderr
+
+
+def test_a_gate_that_fails_is_not_said_to_tolerate_anything():
+    found = search("out", optimizer="random", criterion="mse", stop=dict(evaluations=1))
+    assert found["best"]["accuracy"] < 1 and "tolerance" not in found
+
+
+def test_a_twin_tries_its_start_first():
+    earlier = search("earlier", stop=dict(correlation=0.99, gap=3))["best"]
+    same = search("same", twin="new", start="earlier", stop=GOAL)
+    assert (same["measurements"], same["best"]["controls"]) == (4, pytest.approx(earlier["controls"]))
+    wider = search("wider", twin=MODEL["file"], start="earlier", stop=dict(gap=99, measurements=500))
+    assert wider["twin"]["rounds"] > 0 and wider["best"]["fitness"] >= earlier["fitness"]
+
+
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 def test_a_search_begins_at_its_start_and_mends_a_gate_near_it(optimizer):
     earlier = search("earlier", stop=dict(correlation=0.99, gap=3))["best"]
@@ -147,6 +197,10 @@ def test_a_table_gets_as_many_inputs_as_it_has_columns():
         (dict(device=dict(ranges=PINNED, resolution=0.25)), "range of electrode 3"),
         (dict(start="nowhere"), "start must name the folder of a run"),
         (dict(start="other"), "the inputs [0, 1]"),
+        (dict(optimizer=dict(memory=50)), "options of 'genetic'"),
+        (dict(NETWORK, optimizer="bayes"), "a network has descent"),
+        (dict(NETWORK, device=dict(inputs="best")), "'best' only for one device"),
+        (dict(NETWORK, device=dict(ranges=PINNED)), "electrode 3, which device.ranges pins"),
     ],
 )
 def test_bad_keys_are_refused(keys, cause):
