@@ -170,6 +170,10 @@ bool mv_bench_check_is_due(const mv_device *device) {
            mv_config_get(device->config, "device.check")->integer;
 }
 
+void mv_bench_check_skip(mv_device *device) {
+    device->check.done = true;
+}
+
 const mv_bench_check *mv_bench_check_of(const mv_device *device) {
     return &device->check;
 }

@@ -20,6 +20,7 @@ typedef struct mv_bench_check {
 
 /* Whether this is hardware whose check is still to come. */
 bool mv_bench_check_is_due(const mv_device *device);
+void mv_bench_check_skip(mv_device *device);
 
 /* `probes` is MV_BENCH_PROBES x electrodes: voltages that the job itself might apply. Sets the
  * settling time unless the config does. It is cut short, or left out, to stay within `most`

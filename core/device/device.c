@@ -165,7 +165,6 @@ void mv_device_transfer(mv_device *device, mv_state *state) {
     MV_STATE_FIELD(state, device->rows_measured);
     if (device->rig) {
         mv_rig_transfer(device->rig, state);
-        device->check.done |= version == 1; /* a job that began without a check goes on without */
     }
     if (device->rig && version > 1) {
         MV_STATE_FIELD(state, device->check);

@@ -32,7 +32,8 @@ typedef struct mv_work {
     uint64_t measurements; /* the budget, of which the bench check may take half */
     bool outdated; /* `transfer` met a state from before verdicts, which cannot tell if work remains
                     */
-    bool stateless; /* `transfer` cannot be called, so resuming replays the job */
+    bool concludes_again; /* resuming it when it is finished remakes its files */
+    bool stateless;       /* `transfer` cannot be called, so resuming replays the job */
 
     /* The runner's own (steps.c). */
     bool torn;     /* a step failed halfway, so the state is not fit to save */

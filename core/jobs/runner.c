@@ -70,6 +70,11 @@ mv_status mv_job_explain(const mv_job *job, mv_runtime *runtime, const mv_config
 
 static mv_status take_folder(mv_work *work, const mv_config *record, bool *restored,
                              mv_error *error) {
+    /* A folder of format 1 began without a check, which would shift its journal's positions. */
+    if (work->device && mv_folder_resuming(work->folder) &&
+        mv_folder_format(mv_folder_path(work->folder)) == 1) {
+        mv_bench_check_skip(work->device);
+    }
     MV_TRY(mv_folder_claim(work->folder, record, error));
     if (work->device) {
         MV_TRY(mv_device_keep_journal(work->device, mv_folder_path(work->folder), error));
@@ -86,7 +91,7 @@ static mv_status take_folder(mv_work *work, const mv_config *record, bool *resto
 
 /* Without a checkpoint, only a change to the config can mean that there is more to do. */
 static bool was_finished(mv_work *work, bool restored) {
-    return work->job->recap && mv_folder_ended(work->folder) &&
+    return work->job->recap && !work->concludes_again && mv_folder_ended(work->folder) &&
            (restored && !work->outdated ? !mv_work_remains(work)
                                         : !mv_folder_amended(work->folder));
 }

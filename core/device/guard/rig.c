@@ -147,6 +147,21 @@ static mv_status start_helper(mv_rig *rig, mv_guard_role role, mv_error *error) 
     return mv_helper_start(&setup, role, &rig->helper, error);
 }
 
+/* Looks for the reading at a place of the order, whose voltages are `volts`. A job of format 1 took
+ * its rows unshuffled, so the reading may be at the row's own place, unless that is a like row's.
+ */
+static mv_status recall(mv_rig *rig, size_t place, const double *volts, double *time,
+                        mv_error *error) {
+    const size_t row = rig->order[place];
+    MV_TRY(mv_journal_find(rig->journal, rig->position + place, volts, rig->plateau, time, error));
+    double other[MV_MAX_ELECTRODES];
+    mv_batch_row(rig->batch, rig->order[row], other);
+    return isnan(*time) && memcmp(other, volts, rig->limits.electrodes * sizeof *volts) != 0
+               ? mv_journal_find(rig->journal, rig->position + row, volts, rig->plateau, time,
+                                 error)
+               : MV_OK;
+}
+
 /* Completes one row from the journal, or else some from the instruments. */
 static mv_status advance(mv_rig *rig, mv_error *error) {
     const size_t most = MIN(points_at_once(rig), mv_batch_rows(rig->batch) - rig->row);
@@ -155,10 +170,7 @@ static mv_status advance(mv_rig *rig, mv_error *error) {
     for (; count < most; count++) {
         double *volts = rig->request->volts + count * rig->limits.electrodes;
         mv_batch_row(rig->batch, rig->order[rig->row + count], volts);
-        if (rig->journal) {
-            MV_TRY(mv_journal_find(rig->journal, rig->position + rig->row + count, volts,
-                                   rig->plateau, &time, error));
-        }
+        MV_TRY(rig->journal ? recall(rig, rig->row + count, volts, &time, error) : MV_OK);
         if (!isnan(time)) {
             break;
         }

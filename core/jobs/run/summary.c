@@ -118,6 +118,10 @@ void mv_run_recap(mv_work *work, const json_t *result, GString *text) {
                                                            : "raise its limit",
                                folder, setting);
     }
+    if (work->outdated) {
+        g_string_append(text, "\nIt is from before fresh readings confirmed a result; matevo "
+                              "validate tells whether it holds.");
+    }
     g_string_append(text, "\n\n");
     if (!mv_folder_amended(work->folder)) {
         mv_run_summarise(work, result, text);

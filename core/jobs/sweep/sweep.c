@@ -72,6 +72,7 @@ static mv_status open_sweep(mv_work *work, mv_error *error) {
     MV_TRY(mv_experiment_open(work->runtime, work->config, MV_DEVICE_ON_EVERY_RANK,
                               &sweep->experiment, error));
     work->device = sweep->experiment->device;
+    work->concludes_again = !mv_device_is_hardware(work->device);
     MV_TRY(mv_team_of_backend(mv_device_backend(work->device)->plugin, &work->team, error));
     MV_TRY(mv_team_agree(work->team, read_grid(sweep, mv_config_get(work->config, "sweep"), error),
                          error));
@@ -157,6 +158,10 @@ static mv_status prepare_draft(mv_sweep *sweep, mv_error *error) {
         MV_TRY(mv_array_file_create(sweep->draft_path, MV_DTYPE_FLOAT32, &sweep->partition, error));
     }
     return MV_OK;
+}
+
+static void recap(G_GNUC_UNUSED mv_work *work, G_GNUC_UNUSED const json_t *result, GString *text) {
+    g_string_append(text, "This sweep is complete.\n");
 }
 
 static mv_status begin(mv_work *work, mv_error *error) {
@@ -247,6 +252,7 @@ const mv_job mv_sweep_job = {
     .record = record,
     .explain = explain,
     .transfer = transfer,
+    .recap = recap,
     .begin = begin,
     .probe = probe,
     .stop_reason = stop_reason,

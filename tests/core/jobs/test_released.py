@@ -50,10 +50,27 @@ def test_each_run_validates(name):
     assert result("out")["measurements"] > 0 and "holds" in result("out")
 
 
+def resume_on(instrument, *arguments):
+    backend = yaml.safe_dump(instrument.backend(), default_flow_style=True, width=np.inf)
+    matevo("resume", "bench", "--set", f"backend={backend.strip()}", *arguments)
+
+
 def test_a_hardware_run_keeps_its_journal(serve):
     before = journal("bench")
-    backend = yaml.safe_dump(serve(model="hopping").backend(), default_flow_style=True, width=np.inf)
-    matevo("resume", "bench", "--set", f"backend={backend.strip()}", "--set", "loop.max_iterations=3")
+    resume_on(serve(model="hopping"), "--set", "loop.max_iterations=3")
     after = journal("bench")
     assert result("bench")["iterations"] == 3 and len(after) > len(before)
     assert [{key: row[key] for key in before[0]} for row in after[: len(before)]] == before
+
+
+def test_a_hardware_run_that_was_killed_takes_its_readings_from_the_journal(serve):
+    before, best = journal("bench"), result("bench")["best"]
+    for name in ("checkpoint", "result.json", "history.csv"):
+        Path("bench", name).unlink()
+    resume_on(serve(model="hopping"))
+    assert result("bench")["best"]["outputs"] == best["outputs"] and journal("bench")[: len(before)] == before
+    assert len({row["position"] for row in journal("bench")}) == len(journal("bench"))
+
+
+def test_a_finished_noisy_run_is_said_to_be_unconfirmed():
+    assert "matevo validate tells whether it holds" in matevo("resume", "bench").stdout

@@ -122,7 +122,7 @@ def test_a_network_is_trained_for_the_steps_and_holds_without_them():
     found = search("out", **NETWORK, device=dict(resolution=0.5), descent=dict(starts=1, epochs=100))
     assert are_steps(np.ravel(found["network"]["layers"][2]["volts"]), 0.5) and found["best"]["accuracy"] > 0.8
     matevo("validate", "out", "--on", config(model=MODEL), "--out", "again")
-    assert result("again")["measured"]["fitness"] == pytest.approx(found["best"]["fitness"])
+    assert Path("again/predictions.csv").read_text() == Path("out/predictions.csv").read_text()
 
 
 def test_a_step_in_millivolts_is_noticed():

@@ -198,6 +198,8 @@ def test_hardware_is_measured_once_a_point_across_a_stop(tmp_path, monkeypatch):
     np.testing.assert_allclose(np.load("out/fitness.npy"), expected, rtol=1e-6)
     query = "SELECT count(*), count(DISTINCT position) FROM measurements"
     assert sqlite3.connect("out/measurements.sqlite").execute(query).fetchone() == (result("out")["measurements"],) * 2
+    finished = result("out")
+    assert "is complete" in matevo("resume", "out").stdout and result("out") == finished
     refusal = matevo("sweep", path, "--set", "sweep.steps=2000", status=2).stderr
     assert "4000000 cells" in refusal and "on hardware" in refusal
 
