@@ -4,6 +4,7 @@
  */
 enum {
     USUAL_BATCH = 128,
+    SMALLEST_BATCH = 32,
     WHOLE_ROWS = 1000,
     WHOLE_EVALUATIONS = 8000,
     USUAL_STEPS = 1000,
@@ -22,7 +23,9 @@ const mv_option mv_descent_options[] = {
      "The passes over which the rate falls; by default stop.epochs, or enough for 1,000 steps and "
      "at least 5",
      .min = 1, .max = 1e9},
-    {"batch_size", MV_OPTION_INT, "The rows of one step; by default 128, or all of a small task",
+    {"batch_size", MV_OPTION_INT,
+     "The rows of one step; by default all of a small task, or else 128, or down to 32 if few "
+     "epochs would give less than 1,000 steps",
      .min = 2, .max = 1e6},
     {"learning_rate", MV_OPTION_REAL, "Adam's highest rate, in halves of a control's range",
      .above_min = true, .max = 10},
@@ -40,12 +43,16 @@ mv_descent_plan mv_descent_plan_read(const mv_network_experiment *experiment) {
     const mv_network *network = experiment->network;
     const size_t rows = experiment->task->train.count;
     const bool whole = rows <= WHOLE_ROWS && rows * network->evaluations <= WHOLE_EVALUATIONS;
+    const mv_value *epochs = mv_get(given, "epochs") ? mv_get(given, "epochs") : budget;
+    const double batch =
+        epochs ? CLAMP(epochs->real * (double)rows / USUAL_STEPS, SMALLEST_BATCH, USUAL_BATCH)
+               : USUAL_BATCH;
     mv_descent_plan plan = {
-        .batch_size = given_or(given, "batch_size", whole ? (double)rows : USUAL_BATCH),
+        .batch_size = given_or(given, "batch_size", whole ? (double)rows : batch),
         .rate = mv_get(given, "learning_rate") ? mv_get_real(given, "learning_rate") : USUAL_RATE};
     const double steps = ceil((double)rows / (double)plan.batch_size);
-    plan.epochs = given_or(given, "epochs",
-                           budget ? budget->real : fmax(ceil(USUAL_STEPS / steps), FEWEST_EPOCHS));
+    plan.epochs =
+        (uint64_t)(epochs ? epochs->real : fmax(ceil(USUAL_STEPS / steps), FEWEST_EPOCHS));
     const double cost = (double)plan.epochs * (double)rows *
                         ((double)network->evaluations + PARAMETER_COST * (double)network->count);
     plan.starts = given_or(

@@ -15,10 +15,12 @@
     EACH(scale_backward, false)                                                                    \
     EACH(relu_forward, false)                                                                      \
     EACH(relu_backward, false)                                                                     \
-    EACH(pool_forward, false) EACH(pool_backward, false) EACH(norm_statistics, true)               \
-        EACH(norm_forward, false) EACH(norm_gradient, true) EACH(norm_backward, false)             \
-            EACH(nodes_volts, false) EACH(nodes_forward, false) EACH(nodes_gradient, true)         \
-                EACH(nodes_backward, false)
+    EACH(pool_forward, false)                                                                      \
+    EACH(pool_backward, false)                                                                     \
+    EACH(norm_statistics, true)                                                                    \
+    EACH(norm_forward, false) EACH(norm_gradient, true) EACH(norm_backward, false)                 \
+        EACH(nodes_volts, false) EACH(nodes_forward, false) EACH(nodes_gradient, true)             \
+            EACH(nodes_backward, false)
 
 #define OPENCL_KERNEL_NUMBER(name, grouped) OPENCL_##name,
 typedef enum opencl_kernel {

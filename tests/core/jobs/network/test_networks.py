@@ -216,3 +216,9 @@ def test_predict_applies_one_device_s_solution_without_its_data():
     assert float(rows[0]["output"]) == pytest.approx(found["best"]["outputs"][1])
     Path("new.csv").write_text("width;length\n9;44\n75;410\n")
     assert "first in row 1, where 'length' is 410" in matevo("predict", "out", "--data", "new.csv").stderr
+
+
+@pytest.mark.parametrize("epochs, batch", [(None, 128), (1, 32), (20, 60), (100, 128)])
+def test_a_short_budget_gets_smaller_batches(epochs, batch):
+    keys = dict(model=MODEL, task=dict(kind="ring", samples=5000), network=TWO_TWO_ONE, stop=dict(epochs=epochs))
+    assert f"batch_size: {batch}\n" in matevo("check", config(**keys)).stdout
