@@ -6,21 +6,17 @@
 #include "layer_source.h"
 
 /* The kernels of layer_source.h, and whether one has a work-group for each of its numbers. */
+// clang-format off
 #define OPENCL_KERNELS(EACH)                                                                       \
-    EACH(linear_forward, false)                                                                    \
-    EACH(linear_gradient, false)                                                                   \
-    EACH(linear_backward, false)                                                                   \
-    EACH(scale_forward, false)                                                                     \
-    EACH(scale_gradient, false)                                                                    \
-    EACH(scale_backward, false)                                                                    \
-    EACH(relu_forward, false)                                                                      \
-    EACH(relu_backward, false)                                                                     \
-    EACH(pool_forward, false)                                                                      \
-    EACH(pool_backward, false)                                                                     \
-    EACH(norm_statistics, true)                                                                    \
-    EACH(norm_forward, false) EACH(norm_gradient, true) EACH(norm_backward, false)                 \
-        EACH(nodes_volts, false) EACH(nodes_forward, false) EACH(nodes_gradient, true)             \
-            EACH(nodes_backward, false)
+    EACH(linear_forward, false) EACH(linear_gradient, false) EACH(linear_backward, false)          \
+    EACH(scale_forward, false) EACH(scale_gradient, false) EACH(scale_backward, false)             \
+    EACH(relu_forward, false) EACH(relu_backward, false)                                           \
+    EACH(pool_forward, false) EACH(pool_backward, false)                                           \
+    EACH(norm_statistics, true) EACH(norm_forward, false) EACH(norm_gradient, true)                \
+    EACH(norm_backward, false)                                                                     \
+    EACH(nodes_volts, false) EACH(nodes_forward, false) EACH(nodes_gradient, true)                 \
+    EACH(nodes_backward, false)
+// clang-format on
 
 #define OPENCL_KERNEL_NUMBER(name, grouped) OPENCL_##name,
 typedef enum opencl_kernel {

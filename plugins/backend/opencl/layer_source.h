@@ -30,11 +30,11 @@
 
 #define ITEM(i)                                                                                    \
     const uint i = get_global_id(0);                                                               \
-    if (i >= of.count) {                                                                           \
+    if ((i) >= of.count) {                                                                         \
         return;                                                                                    \
     }
 
-#define IN_GROUP(i, total) for (uint i = get_local_id(0); i < (total); i += get_local_size(0))
+#define IN_GROUP(i, total) for (uint i = get_local_id(0); (i) < (total); (i) += get_local_size(0))
 
 // clang-format off
 static const char opencl_layer_source[] = OPENCL_EXPANDED(
