@@ -81,6 +81,11 @@ mv_status mv_device_forward_layers(mv_device *device, const mv_layers_pass *pass
 mv_status mv_device_backward_layers(mv_device *device, const mv_layers_pass *pass,
                                     const float *by_outputs, float *gradient, mv_error *error);
 
+/* The range that currents are clipped to, which is endless if they are not. */
+static inline mv_range mv_current_range(const mv_device_info *info) {
+    return info->clipping ? *info->clipping : (mv_range){-INFINITY, INFINITY};
+}
+
 /* Whether it simulates a model with a gradient, of either kind. */
 bool mv_device_has_slopes(const mv_device *device);
 

@@ -9,7 +9,7 @@ static const mv_backend_layers_extension *layers_of(const mv_device *device) {
 /* A listener must see every reading. */
 bool mv_device_accepts_layers(const mv_device *device, mv_layers_pass *pass) {
     pass->noise_std = device->info.noise_std;
-    pass->clipping = device->info.clipping ? device->clipping : (mv_range){-INFINITY, INFINITY};
+    pass->clipping = mv_current_range(&device->info);
     return !device->rig && !device->listener && layers_of(device) &&
            layers_of(device)->accepts(device->backend->self, pass);
 }

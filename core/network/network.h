@@ -32,8 +32,7 @@ typedef struct mv_layer {
 typedef struct mv_network {
     mv_device *device; /* may be replaced by one with the same electrodes, read-outs and ranges */
     mv_range *ranges;  /* that signals map onto and controls stay in: the device's at first */
-    double
-        resolution; /* of its first device: a pass applies the nearest multiple of each control */
+    double resolution; /* the first device's; a pass rounds each control to it */
     size_t depth;
     mv_layer *layers;
     GArray *parameters; /* of mv_parameter */

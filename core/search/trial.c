@@ -107,8 +107,7 @@ static void score_span(void *context, size_t first, size_t count) {
         all->status = status;
         *all->error = error;
     }
-    const mv_range *clipping = all->experiment->info->clipping;
-    const mv_range limits = clipping ? *clipping : (mv_range){-INFINITY, INFINITY};
+    const mv_range limits = mv_current_range(all->experiment->info);
     for (size_t i = 0; i < count; i++) {
         const bool usable = is_usable(part.outputs + i * part.points, part.points, limits);
         all->trial->fitness[first + i] += usable ? all->scores[first + i] : NAN;

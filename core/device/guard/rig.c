@@ -154,12 +154,15 @@ static mv_status recall(mv_rig *rig, size_t place, const double *volts, double *
                         mv_error *error) {
     const size_t row = rig->order[place];
     MV_TRY(mv_journal_find(rig->journal, rig->position + place, volts, rig->plateau, time, error));
+    if (!isnan(*time)) {
+        return MV_OK;
+    }
     double other[MV_MAX_ELECTRODES];
     mv_batch_row(rig->batch, rig->order[row], other);
-    return isnan(*time) && memcmp(other, volts, rig->limits.electrodes * sizeof *volts) != 0
-               ? mv_journal_find(rig->journal, rig->position + row, volts, rig->plateau, time,
-                                 error)
-               : MV_OK;
+    return memcmp(other, volts, rig->limits.electrodes * sizeof *volts) == 0
+               ? MV_OK
+               : mv_journal_find(rig->journal, rig->position + row, volts, rig->plateau, time,
+                                 error);
 }
 
 /* Completes one row from the journal, or else some from the instruments. */

@@ -74,8 +74,7 @@ static double triangle_voltage(const mv_pattern *pattern, uint64_t index, size_t
 
 static double iv_voltage(const mv_pattern *pattern, uint64_t index, size_t electrode) {
     if (electrode != g_array_index(pattern->swept, size_t, index / pattern->curve_length)) {
-        const axis *own = &pattern->axes[electrode];
-        return mv_nearest_step(own->hold, pattern->resolution, own->range);
+        return pattern->axes[electrode].hold;
     }
     const uint64_t along = index % pattern->curve_length;
     const uint64_t step = along < pattern->steps ? along : pattern->curve_length - 1 - along;
@@ -152,6 +151,7 @@ static mv_status choose_holds(mv_pattern *pattern, const mv_value *hold, mv_erro
                               given->text, i, mv_format_real(own->range.low).text,
                               mv_format_real(own->range.high).text);
         }
+        own->hold = mv_nearest_step(own->hold, pattern->resolution, own->range);
     }
     return MV_OK;
 }

@@ -5,7 +5,7 @@
 
 #include <float.h>
 
-enum { MOST_MEASURED = 10, PASSES = 40, MOST_GATE_POINTS = 16 };
+enum { MOST_MEASURED = 10, PASSES = 40 };
 
 /* Where no cell can be exact, how far the accuracy or the correlation may be below the best cell's.
  */
@@ -26,7 +26,7 @@ static mv_status computes(mv_sweep *sweep, const mv_peak *peak, uint64_t number,
     const mv_quality best =
         mv_experiment_assess(experiment, points->count, points->targets, sweep->scan.best_outputs);
     const bool classes = experiment->task->two_classes,
-               gate = classes && points->count <= MOST_GATE_POINTS;
+               gate = classes && points->count <= MV_FEW_POINTS;
     const bool inverted = best.threshold.accuracy == 1 && best.threshold.inverted;
     const double gap = fmax(mv_requirements_read(experiment->config, 1).gap, DBL_MIN);
     double controls[MV_MAX_AXES];

@@ -24,8 +24,7 @@ static size_t width_of(const mv_twin *twin) {
 static void keep_readings(void *owner, const mv_request *request) {
     mv_twin *twin = owner;
     const size_t electrodes = twin->info->electrodes, readouts = twin->info->readouts;
-    const mv_range limits =
-        twin->info->clipping ? *twin->info->clipping : (mv_range){-INFINITY, INFINITY};
+    const mv_range limits = mv_current_range(twin->info);
     for (size_t row = 0; twin->at.surveyed > 0 && row < mv_batch_rows(&request->batch); row++) {
         double numbers[MV_MAX_ELECTRODES + MV_MAX_READOUTS];
         float cells[G_N_ELEMENTS(numbers)];
@@ -120,6 +119,7 @@ mv_status mv_twin_flush(mv_twin *twin, bool durable, mv_error *error) {
 mv_status mv_twin_survey(mv_twin *twin, size_t points, mv_error *error) {
     const size_t electrodes = twin->info->electrodes;
     g_autofree double *volts = g_new(double, points *width_of(twin));
+    const double resolution = mv_device_resolution(twin->work->device);
     mv_random shifts =
         mv_random_stream(mv_runtime_host(twin->work->runtime),
                          (uint64_t)mv_config_get(twin->work->config, "seed")->integer, "survey");
@@ -132,8 +132,8 @@ mv_status mv_twin_survey(mv_twin *twin, size_t points, mv_error *error) {
                 mv_sobol_coordinate(&axis, (uint32_t)(twin->at.surveyed + row)) ^ shift;
             const double wanted =
                 range.low + (range.high - range.low) * ldexp(place, -MV_SOBOL_BITS);
-            volts[row * electrodes + i] = mv_nearest_step(
-                fmin(wanted, range.high), mv_device_resolution(twin->work->device), range);
+            volts[row * electrodes + i] =
+                mv_nearest_step(fmin(wanted, range.high), resolution, range);
         }
     }
     twin->at.surveyed += points;

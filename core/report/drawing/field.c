@@ -32,11 +32,6 @@ static double position(mv_range range, size_t count, double index) {
     return range.low + (range.high - range.low) * index / (double)(count - 1);
 }
 
-mv_xy mv_field_position(const mv_field *field, size_t column, size_t row) {
-    return (mv_xy){position(field->x, field->columns, (double)column),
-                   position(field->y, field->rows, (double)row)};
-}
-
 mv_range mv_field_extent(const mv_field *field) {
     mv_range extent = field->scale.range;
     for (size_t i = 0; i < field->columns * field->rows; i++) {

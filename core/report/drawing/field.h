@@ -17,7 +17,6 @@ typedef struct mv_field {
 /* Free it with g_free. */
 mv_field *mv_field_new(size_t columns, size_t rows, mv_range x, mv_range y, const char *title);
 
-mv_xy mv_field_position(const mv_field *field, size_t column, size_t row);
 /* The scale's range, widened to hold the values and the threshold. */
 mv_range mv_field_extent(const mv_field *field);
 
